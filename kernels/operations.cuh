@@ -1,0 +1,55 @@
+// Runs the operations of step/ on the GPU. A profiler shows them as, for example, perItem<MoveGroups<LeapFrog>>.
+#pragma once
+
+#include "kernels.h"
+#include "warp.cuh"
+
+namespace mdmini::kernels {
+
+constexpr int itemThreads = 64; // small blocks spread a small system over more multiprocessors
+constexpr int teamThreads = 512;
+
+template <class Op> __global__ __launch_bounds__(itemThreads) void perItem(int count, const __grid_constant__ Op op) {
+    if (threadIndex() < count) op(threadIndex());
+}
+
+template <class Op> __global__ __launch_bounds__(itemThreads) void sumItems(int count, const __grid_constant__ Op op, Ledger ledger, int column) {
+    decltype(op(0)) values{};
+    if (threadIndex() < count) values = op(threadIndex());
+    post(ledger, column, values);
+}
+
+struct BlockTeam {
+    template <class Visit> __device__ static void forEach(Span span, Visit visit) {
+        for (int i = span.begin + threadIdx.x; i < span.end; i += teamThreads) visit(i);
+        __syncthreads();
+    }
+    __device__ static bool any(bool flag) { return __syncthreads_or(flag) != 0; }
+    __device__ static bool isLeader() { return threadIdx.x == 0; }
+};
+
+template <class Op> __global__ __launch_bounds__(teamThreads) void perTeam(const __grid_constant__ Op op, Ledger ledger, int column) {
+    const auto values = op(blockIdx.x, BlockTeam{});
+    if (column >= 0) post(ledger, column, values);
+}
+
+template <class Op> void forEach(cudaStream_t stream, int count, const Op& op) {
+    perItem<<<divideUp(count, itemThreads), itemThreads, 0, stream>>>(count, op);
+}
+
+template <class Op> void sum(cudaStream_t stream, int count, const Op& op, const Ledger& ledger, int column) {
+    sumItems<<<divideUp(count, itemThreads), itemThreads, 0, stream>>>(count, op, ledger, column);
+}
+
+template <class Op> void forEachTeam(cudaStream_t stream, int count, const Op& op, const Ledger& ledger, int column) {
+    perTeam<<<count, teamThreads, 0, stream>>>(op, ledger, column);
+}
+
+} // namespace mdmini::kernels
+
+// Compile an operation's kernels into the current file.
+#define MD_FOR_EACH_KERNEL(Op) template void forEach(cudaStream_t, int, const Op&)
+#define MD_SUM_KERNELS(Op) \
+    MD_FOR_EACH_KERNEL(Op); \
+    template void sum(cudaStream_t, int, const Op&, const Ledger&, int)
+#define MD_TEAM_KERNEL(Op) template void forEachTeam(cudaStream_t, int, const Op&, const Ledger&, int)

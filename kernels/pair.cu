@@ -1,0 +1,130 @@
+#include "kernels.h"
+#include "warp.cuh"
+
+namespace mdmini::kernels {
+namespace {
+
+constexpr int threads = 64;
+static_assert(PairLists::chunk == warpLanes);
+
+/// A list entry with what it points to.
+struct Neighbour {
+    ListEntry entry;
+    Float4 xq;
+    int type;
+
+    __device__ Neighbour(const Particles& particles, ListEntry listed, bool withType)
+        : entry(listed), xq(particles.xq[listed.slot()]), type(withType ? particles.type[listed.slot()] : 0) {}
+};
+
+/// One lane's view of a cluster: all eight atoms, and this lane's share of their forces.
+template <int Degree, LjKernel Kernel, bool Energy> class Tile {
+public:
+    __device__ Tile(const PairInput& in, int cluster) : in_(in), first_(cluster * clusterSize) {
+        MD_UNROLL
+        for (int i = 0; i < clusterSize; ++i) {
+            xq_[i] = in.particles.xq[first_ + i];
+            type_[i] = in.particles.type[first_ + i];
+        }
+    }
+
+    template <Section From> __device__ void add(const Neighbour& j, PairMask mask) {
+        const Vec3 xj = j.xq.xyz() + in_.particles.cell->shifts[j.entry.shift()].xyz();
+        const float qj = j.xq.w * in_.law.coulombScale;
+        Vec3 fj{};
+        MD_UNROLL
+        for (int i = 0; i < clusterSize; ++i) {
+            LjPair c{};
+            float meshC6 = 0;
+            if constexpr (From != Section::ChargeOnly) {
+                c = in_.ljTable[static_cast<unsigned>(type_[i] * in_.typeCount + j.type)];
+                if constexpr (Kernel == LjKernel::General) meshC6 = in_.meshCoefficient[type_[i]] * in_.meshCoefficient[j.type];
+            }
+            const Vec3 d = xq_[i].xyz() - xj;
+            const PairResult pair = interact<Degree, Kernel, From>(in_.law, norm2(d), xq_[i].w * qj, c, meshC6, mask, i);
+            f_[i] = {fmaf(pair.forceOverR, d.x, f_[i].x), fmaf(pair.forceOverR, d.y, f_[i].y), fmaf(pair.forceOverR, d.z, f_[i].z)};
+            fj = {fmaf(-pair.forceOverR, d.x, fj.x), fmaf(-pair.forceOverR, d.y, fj.y), fmaf(-pair.forceOverR, d.z, fj.z)};
+            ljEnergy_ += pair.ljEnergy;
+            coulombEnergy_ += pair.coulombEnergy;
+        }
+        if (j.entry.shift() != farShift) addAtomically(in_.particles.f[j.entry.slot()], fj);
+        // A tile's forces add up to zero, so its virial may be taken about a near origin, which rounds less.
+        addVirial(virial_, xj - xq_[0].xyz(), fj);
+    }
+
+    __device__ void finish(const Ledger& ledger) {
+        if constexpr (Energy) {
+            MD_UNROLL
+            for (int i = 1; i < clusterSize; ++i) addVirial(virial_, xq_[i].xyz() - xq_[0].xyz(), f_[i]);
+            post(ledger, sum::virial, virial_);
+            post(ledger, sum::ljShort, ljEnergy_);
+            post(ledger, sum::coulombShort, coulombEnergy_);
+        }
+        // In each round a lane hands half of its atoms to a partner: 27 shuffles in all, not 120.
+        const auto from = [](Vec3 v, int stride) {
+            return Vec3{__shfl_xor_sync(allLanes, v.x, stride), __shfl_xor_sync(allLanes, v.y, stride), __shfl_xor_sync(allLanes, v.z, stride)};
+        };
+        constexpr int lanesPerAtom = warpLanes / clusterSize;
+        MD_UNROLL
+        for (int held = clusterSize / 2; held > 0; held /= 2) {
+            const bool upper = (laneIndex() & held * lanesPerAtom) != 0;
+            MD_UNROLL
+            for (int i = 0; i < clusterSize / 2; ++i)
+                if (i < held) f_[i] = select(upper, f_[i + held], f_[i]) + from(select(upper, f_[i], f_[i + held]), held * lanesPerAtom);
+        }
+        MD_UNROLL
+        for (int stride = lanesPerAtom / 2; stride > 0; stride /= 2) f_[0] += from(f_[0], stride);
+        if (laneIndex() % lanesPerAtom == 0) addAtomically(in_.particles.f[first_ + laneIndex() / lanesPerAtom], f_[0]);
+    }
+
+private:
+    __device__ static Vec3 select(bool first, Vec3 a, Vec3 b) { return {first ? a.x : b.x, first ? a.y : b.y, first ? a.z : b.z}; }
+
+    const PairInput& in_;
+    int first_;
+    std::array<Float4, clusterSize> xq_;
+    std::array<int, clusterSize> type_;
+    std::array<Vec3, clusterSize> f_{};
+    Tensor virial_{}; // these three are compiled away without Energy
+    float ljEnergy_ = 0, coulombEnergy_ = 0;
+};
+
+/// Short-range forces.
+/// Threads: a warp per cluster. Every lane holds the cluster's atoms in registers, and takes one list entry
+///          of each chunk. So an entry's force needs no shuffle, only one atomic addition.
+/// Reads:   the list two chunks ahead, and the atoms that it names one chunk ahead.
+template <int Degree, LjKernel Kernel, bool Energy>
+__global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __grid_constant__ PairInput in, const Ledger ledger) {
+    const int cluster = warpIndex(), lane = laneIndex();
+    if (cluster >= in.lists.clusterCount) return;
+    const ListEntry* list = in.lists.innerOf(cluster) + lane;
+    const ListEntry firstEntry = list[0];
+    ListEntry upcoming = list[warpLanes]; // every list has room for two chunks
+    const SectionSizes sizes = in.lists.innerSizes[cluster];
+    Tile<Degree, Kernel, Energy> tile(in, cluster);
+    const int end = sizes.total(), ljEnd = sizes.masked + sizes.withLj;
+    if (end == 0) return;
+
+    Neighbour next(in.particles, firstEntry, true);
+    for (int at = 0; at < end; at += warpLanes) {
+        const Neighbour j = next;
+        if (at + warpLanes < end) next = Neighbour(in.particles, upcoming, at + warpLanes < ljEnd);
+        if (at + 2 * warpLanes < end) upcoming = list[at + 2 * warpLanes];
+        if (at >= ljEnd) tile.template add<Section::ChargeOnly>(j, PairMask::none());
+        else if (at >= sizes.masked) tile.template add<Section::WithLj>(j, PairMask::none());
+        else tile.template add<Section::Masked>(j, at + lane < sizes.masked ? in.lists.masksOf(cluster)[at + lane] : PairMask::none());
+    }
+    tile.finish(ledger);
+}
+
+} // namespace
+
+void addPairForces(cudaStream_t stream, const PairInput& input, const Ledger* ledger) {
+    const int blocks = divideUp(input.lists.clusterCount, threads / warpLanes);
+    withPairVariant(input.law, [&]<int Degree, LjKernel Kernel>() {
+        if (ledger != nullptr) pairForces<Degree, Kernel, true><<<blocks, threads, 0, stream>>>(input, *ledger);
+        else pairForces<Degree, Kernel, false><<<blocks, threads, 0, stream>>>(input, {});
+    });
+}
+
+} // namespace mdmini::kernels

@@ -1,0 +1,23 @@
+// Moving atoms and virtual sites; see step/update.h and step/sites.h.
+#include "step/update.h"
+
+#include "operations.cuh"
+#include "step/sites.h"
+
+namespace mdmini::kernels {
+
+#define MD_MOVE_KERNELS(Rule) \
+    MD_SUM_KERNELS(MoveGroups<Rule>); \
+    MD_TEAM_KERNEL(MoveNetworks<Rule>)
+
+MD_MOVE_KERNELS(LeapFrog);
+MD_MOVE_KERNELS(Langevin);
+MD_MOVE_KERNELS(HalfKick);
+MD_MOVE_KERNELS(Retrace);
+MD_MOVE_KERNELS(Displace);
+MD_MOVE_KERNELS(ProjectForce);
+
+MD_FOR_EACH_KERNEL(PlaceSites);
+MD_SUM_KERNELS(ShareSiteForces);
+
+} // namespace mdmini::kernels

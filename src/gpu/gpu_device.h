@@ -1,0 +1,97 @@
+// A GPU as a device for step/stepper.h: operations are queued on a stream, and repeated batches become graphs.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "gpu/cuda.h"
+#include "gpu/gpu_backend.h"
+#include "kernels.h"
+
+namespace mdmini {
+
+class GpuForces;
+
+class GpuDevice {
+public:
+    using Options = GpuOptions;
+    using Forces = GpuForces;
+    template <class T> using Array = DeviceArray<T>;
+    template <class T> using Mirror = PinnedArray<T>;
+    struct Event {
+        CudaEvent handle = makeEvent();
+    };
+
+    explicit GpuDevice(const Options& options);
+
+    const Options& options() const { return options_; }
+    /// Carries the step's longest chain, so it has the higher priority.
+    cudaStream_t stream() const { return stream_.get(); }
+
+    template <class Op> void forEach(int count, const Op& op) {
+        if (count > 0) kernels::forEach(stream(), count, op);
+    }
+    template <class Op> void sum(int count, const Op& op, const Ledger& ledger, int column) {
+        if (count > 0) kernels::sum(stream(), count, op, ledger, column);
+    }
+    template <class Op> void forEachTeam(int count, const Op& op, const Ledger& ledger, int column) {
+        if (count > 0) kernels::forEachTeam(stream(), count, op, ledger, column);
+    }
+    /// Stable. Keys are below `keyLimit`.
+    void sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys, const Array<int>& sortedValues, unsigned keyLimit);
+
+    template <class T> void copy(const Array<T>& to, const Array<T>& from) { queueCopy(to.data(), from.data(), from.bytes()); }
+    template <class T> void upload(const Array<T>& to, const std::vector<T>& from) {
+        queueCopy(to.data(), from.data(), to.bytes());
+        synchronise();
+    }
+    template <class T> std::vector<T> download(const Array<T>& from) {
+        std::vector<T> values(from.size());
+        queueCopy(values.data(), from.data(), from.bytes());
+        synchronise();
+        return values;
+    }
+    /// Only queues the copy: record an event and wait for it.
+    template <class T> void fetch(Mirror<T>& to, const Array<T>& from, std::size_t count) {
+        to.reserve(count);
+        queueCopy(to.data(), from.data(), count * sizeof(T));
+    }
+
+    void beginBatch();
+    /// Runs what `queue` queues, which must depend on `key` alone. From its second time on, that is one graph launch.
+    void replay(const std::vector<StepWork>& key, const std::function<void()>& queue);
+    /// Waits for the device and drops all graphs, so that arrays may be replaced.
+    void forgetRecordings();
+    void record(const Event& event);
+    void wait(const Event& event);
+
+    /// While this holds, parts are being timed, and must all go on `stream()`.
+    bool isSampling() const { return samplesLeft_ > 0; }
+    void timed(Part part, const std::function<void()>& queue);
+    Timings& timings();
+
+private:
+    struct Recording {
+        GraphExec graph;
+        Timings calls;
+    };
+    struct Sample {
+        Part part;
+        CudaEvent start = makeEvent(cudaEventDefault), stop = makeEvent(cudaEventDefault);
+    };
+
+    void queueCopy(void* to, const void* from, std::size_t bytes);
+    void synchronise();
+    void collectSamples();
+
+    Options options_;
+    Stream stream_;
+    DeviceArray<std::byte> sortScratch_;
+    std::map<std::vector<StepWork>, Recording> recordings_;
+    std::int64_t batches_ = 0;
+    int samplesLeft_ = 0;
+    std::vector<Sample> samples_;
+    Timings timings_;
+};
+
+} // namespace mdmini

@@ -1,0 +1,34 @@
+// Energy files: the names of the terms, then frames with running sums.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace mdmini {
+
+struct EnergyTerm {
+    std::string name, unit;
+    double value;
+};
+
+using EnergyTerms = std::vector<EnergyTerm>;
+
+/// The sum of each term and of its squared deviations, by Welford's update.
+struct EnergySums {
+    void add(const EnergyTerms& terms);
+
+    std::int64_t samples = 0;
+    std::vector<double> total, squaredDeviations;
+};
+
+struct EdrFrame {
+    std::int64_t step, stepsCovered;
+    double time, dt;
+};
+
+std::string encodeEdrHeader(const EnergyTerms& terms);
+/// `sums` covers the samples since the frame before.
+std::string encodeEdrFrame(const EdrFrame& frame, const EnergyTerms& terms, const EnergySums& sums);
+
+} // namespace mdmini

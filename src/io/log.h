@@ -1,0 +1,30 @@
+// The log, in the layouts of mdrun's that scripts look for.
+#pragma once
+
+#include "io/edr.h"
+#include "io/file.h"
+
+namespace mdmini {
+
+class Log {
+public:
+    explicit Log(const Path& path) : file_(path) {}
+
+    /// Each adds a line end.
+    void write(std::string_view text);
+    void writeAndShow(std::string_view text);
+    /// For a last word, when the failure may be the log's own.
+    void writeIfPossible(std::string_view text);
+
+    void writeEnergies(std::int64_t step, double time, const EnergyTerms& terms);
+    /// `names` gives the terms that `sums` holds.
+    void writeAverages(std::int64_t steps, const EnergySums& sums, EnergyTerms names);
+
+private:
+    OutputFile file_;
+};
+
+/// Now, as in "Mon Jan  5 11:52:25 2026".
+std::string dateAndTime();
+
+} // namespace mdmini

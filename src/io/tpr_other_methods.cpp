@@ -1,0 +1,192 @@
+#include "io/tpr_other_methods.h"
+
+#include <fmt/format.h>
+
+namespace mdmini::tpr {
+namespace {
+
+/// Notes the method if `isOn`, and returns that.
+bool note(Names& active, bool isOn, std::string_view name) {
+    if (isOn && std::ranges::find(active, name) == active.end()) active.emplace_back(name);
+    return isOn;
+}
+
+void skipIntegerList(XdrReader& in) { in.skip("i", in.integer()); }
+
+void skipPullCoordinate(XdrReader& in, int version) {
+    constexpr int externalPotential = 5, directionRelative = 4;
+    if (version < 107) in.skip("ii");
+    if (in.integer() == externalPotential && version >= 110) in.text();
+    if (in.integer() == directionRelative && version < 107) in.skip("ii");
+    if (version >= 107) skipIntegerList(in);
+    in.skip("iii");
+    if (version >= 124) in.text();
+    in.skip("rrrrrrbrrrr");
+}
+
+void skipPull(XdrReader& in, int version) {
+    const int groups = in.count(), coordinates = in.count();
+    in.skip(version < 109 ? "rrbbbbii" : "rrbbbii");
+    if (version >= 114) in.skip("b");
+    for (int g = 0; g < groups; ++g) {
+        skipIntegerList(in);
+        in.skip("r", in.integer());
+        in.skip("i");
+    }
+    for (int c = 0; c < coordinates; ++c) skipPullCoordinate(in, version);
+    if (version >= 116) in.skip("bb");
+}
+
+void skipAwh(XdrReader& in, int version) {
+    const int biases = in.count();
+    in.skip("iliiib");
+    for (int b = 0; b < biases; ++b) {
+        in.skip(version >= 130 ? "iddidi" : "iddii");
+        in.skip(version >= 132 ? "bdd" : "d");
+        const int dimensions = in.count();
+        in.skip(version >= 138 ? "ibd" : "ib");
+        in.skip("iiddddddd", dimensions);
+    }
+}
+
+void skipRotation(XdrReader& in) {
+    const int groups = in.count();
+    in.skip("ii");
+    for (int g = 0; g < groups; ++g) {
+        in.skip("ii");
+        in.skip("irrr", in.integer());
+        in.skip("rrrrrrrrrrriir");
+    }
+}
+
+void skipSwap(XdrReader& in, int version) {
+    if (version < 105) {
+        std::int64_t atoms = in.count();
+        atoms += in.count();
+        for (int split = 0; split < 2; ++split) {
+            atoms += in.count();
+            in.skip("i");
+        }
+        in.skip("iirrrrrrr");
+        in.skip("i", atoms + 4);
+        if (version == 104) in.skip("rr");
+        return;
+    }
+    for (int groups = in.count(); groups > 0; --groups) {
+        in.text();
+        skipIntegerList(in);
+        in.skip("ii");
+    }
+    in.skip("bbiirrrrrrrrr");
+}
+
+/// Walks a key-value tree, in which each module keeps its options.
+class ModuleTree {
+public:
+    ModuleTree(XdrReader& in, Names& active) : in_(in), active_(active) {}
+
+    void readMembers() {
+        constexpr std::size_t deepest = 32;
+        if (path_.size() > deepest) in_.fail("its module options are nested without end");
+        for (int members = in_.count(); members > 0; --members) {
+            path_.push_back(in_.text());
+            readValue();
+            path_.pop_back();
+        }
+    }
+
+private:
+    /// The key that many levels above the current one.
+    std::string_view key(std::size_t up) const { return up < path_.size() ? path_[path_.size() - 1 - up] : std::string_view(); }
+
+    void readValue() {
+        const int tag = in_.byte();
+        switch (tag) {
+        case 'O': return readMembers();
+        case 'A': return readArray();
+        case 's': note(active_, in_.text() != "inactive" && key(0) == "backend", fmt::format("{}-backend", key(1))); return;
+        case 'b': note(active_, in_.boolean() && key(0) == "active", fmt::format("{}-active", key(1))); return;
+        case 'f': return noteField(in_.get<float>());
+        case 'd': return noteField(in_.get<double>());
+        case 'i': return in_.skip("i");
+        case 'l': return in_.skip("l");
+        case 'c':
+        case 'u': return in_.skip("b");
+        default: in_.fail("its module options hold a value of unknown type");
+        }
+    }
+
+    void readArray() {
+        if (path_.size() > 32) in_.fail("its module options are nested without end");
+        path_.emplace_back();
+        for (int items = in_.count(); items > 0; --items) readValue();
+        path_.pop_back();
+    }
+
+    void noteField(double value) {
+        note(active_, value != 0 && key(0) == "E0" && key(2) == "electric-field", fmt::format("electric-field-{}", key(1)));
+    }
+
+    XdrReader& in_;
+    Names& active_;
+    std::vector<std::string> path_;
+};
+
+} // namespace
+
+void skipFreeEnergy(XdrReader& in, int version, Names& active) {
+    note(active, in.integer() != 0, "free-energy");
+    in.skip("idd");
+    const int lambdas = in.count();
+    for (int component = 0; component < (lambdas > 0 ? 7 : 0); ++component) {
+        in.skip("d", lambdas);
+        in.skip("b", 7);
+    }
+    in.skip("rirrbiiiidi");
+    in.skip(version >= 125 ? "irrri" : "i");
+    if (note(active, in.boolean(), "simulated-tempering")) {
+        in.skip("irr");
+        in.skip("r", lambdas);
+    }
+    if (note(active, in.boolean(), "free-energy = expanded")) {
+        in.skip("r", lambdas);
+        if (lambdas > 0 && version < 136) in.skip("b");
+        in.skip("iiiiiiirbiiirrrbiiiirr");
+        if (version >= 136) in.skip("rr", lambdas);
+    }
+}
+
+void skipSteering(XdrReader& in, int version, Names& active) {
+    if (version < 106 && note(active, in.boolean(), "adress")) {
+        in.skip("irrriirrr");
+        const std::int64_t first = in.count();
+        in.skip("r");
+        const int second = in.count();
+        in.skip("i", 1 + first + second);
+    }
+    if (note(active, in.boolean(), "pull")) skipPull(in, version);
+    if (version >= 112 && note(active, in.boolean(), "awh")) skipAwh(in, version);
+    if (note(active, in.boolean(), "rotation")) skipRotation(in);
+    if (in.boolean()) skipIntegerList(in); // IMD-group does nothing without mdrun's -imd flags
+}
+
+void skipTail(XdrReader& in, int version, Names& active) {
+    const int walls = in.integer();
+    note(active, walls > 0, fmt::format("nwall = {}", walls));
+    in.skip("iriirrr");
+    for (const char axis : std::string_view(version < 111 ? "xyz" : "")) {
+        const int terms = in.count(), timeTerms = in.count();
+        for (const double amplitude : in.reals(terms)) note(active, amplitude != 0, fmt::format("electric-field-{0} (E-{0})", axis));
+        in.skip("r", terms + 2 * std::int64_t{timeTerms});
+    }
+    if (note(active, in.integer() != 0, "swapcoords")) skipSwap(in, version);
+    const bool qmmm = note(active, in.boolean(), "qmmm");
+    in.skip("ir");
+    const int quantumGroups = in.integer();
+    if (qmmm) in.skip("iiiibiirriii", quantumGroups);
+    if (version >= 111) ModuleTree(in, active).readMembers();
+    Names ignored;
+    if (version >= 117) ModuleTree(in, ignored).readMembers(); // what active modules prepared for themselves
+}
+
+} // namespace mdmini::tpr

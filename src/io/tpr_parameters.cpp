@@ -1,0 +1,156 @@
+// The input record of a .tpr: the .mdp settings. A comment after `skip` names the fields passed over.
+#include "io/tpr.h"
+#include "io/tpr_other_methods.h"
+
+namespace mdmini {
+namespace {
+
+class ParameterReader {
+public:
+    ParameterReader(XdrReader& in, int version) : in_(in), version_(version) {}
+
+    Parameters read() && {
+        readRunControl();
+        readOutputControl();
+        readCutoffs();
+        readEwald();
+        readCoupling();
+        tpr::skipFreeEnergy(in_, version_, p_.otherMethods);
+        readAlgorithms();
+        tpr::skipSteering(in_, version_, p_.otherMethods);
+        readGroupOptions();
+        tpr::skipTail(in_, version_, p_.otherMethods);
+        return std::move(p_);
+    }
+
+private:
+    template <class T> void field(T& value) {
+        if constexpr (std::is_same_v<T, bool>) value = in_.boolean();
+        else if constexpr (std::is_same_v<T, double>) value = in_.real();
+        else if constexpr (std::is_same_v<T, DMat3>) value = in_.matrix();
+        else if constexpr (std::is_same_v<T, std::int64_t>) value = in_.get<T>();
+        else value = static_cast<T>(in_.integer());
+    }
+    template <class... T> void fields(T&... values) { (field(values), ...); }
+
+    bool note(bool isOn, const char* method) {
+        if (isOn) p_.otherMethods.emplace_back(method);
+        return isOn;
+    }
+
+    static bool anyNonZero(const std::vector<double>& values) {
+        return std::ranges::any_of(values, [](double value) { return value != 0; });
+    }
+
+    void readRunControl() {
+        fields(p_.pbc, p_.periodicMolecules, p_.integrator, p_.nsteps, p_.initStep);
+        in_.skip("i"); // simulation-part
+        if (version_ >= 122 && note(in_.boolean(), "mts")) in_.skip("ii", in_.integer());
+        if (version_ >= 131) in_.skip("r"); // mass-repartition-factor: the masses already have it
+        if (version_ >= 129) {
+            constexpr int constant = 1;
+            const int setting = in_.integer();
+            const double kelvin = in_.real();
+            if (setting == constant) p_.ensembleTemperature = kelvin;
+        }
+        fields(p_.nstcalcenergy, p_.cutoffScheme);
+        in_.skip("i");
+        fields(p_.nstlist);
+        in_.skip("ir"); // rtpi
+        fields(p_.nstcomm, p_.commMode);
+        in_.skip("ii"); // nstcgsteep, nbfgscorr
+    }
+
+    void readOutputControl() {
+        fields(p_.nstlog, p_.nstxout, p_.nstvout, p_.nstfout, p_.nstenergy, p_.nstxoutCompressed);
+        p_.tinit = in_.get<double>();
+        p_.dt = in_.get<double>();
+        fields(p_.compressedPrecision);
+    }
+
+    void readCutoffs() {
+        fields(p_.bufferTolerance);
+        if (version_ >= 133) fields(p_.bufferPressureTolerance);
+        fields(p_.rlist);
+        in_.skip(version_ < 108 ? "ri" : "i"); // rlistlong, of the group scheme
+        fields(p_.coulombType, p_.coulombModifier);
+        in_.skip("r"); // rcoulomb-switch
+        fields(p_.rcoulomb, p_.vdwType, p_.vdwModifier, p_.rvdwSwitch, p_.rvdw);
+        p_.dispCorr = static_cast<mdp::DispCorr>(in_.index(5, "DispCorr value"));
+        fields(p_.epsilonR, p_.epsilonRf);
+        in_.skip("r"); // table-extension
+        if (version_ >= 113) return;
+        in_.skip("iirr");
+        note(in_.integer() > 0, "implicit-solvent");
+        in_.skip("rrrrrir");
+    }
+
+    void readEwald() {
+        in_.skip("r"); // fourierspacing
+        fields(p_.fourierSize.x, p_.fourierSize.y, p_.fourierSize.z, p_.pmeOrder, p_.ewaldRtol, p_.ewaldRtolLj);
+        p_.slabGeometry = in_.integer() != 0;
+        fields(p_.epsilonSurface);
+        p_.ljPmeLorentzBerthelot = in_.integer() != 0;
+    }
+
+    void readCoupling() {
+        fields(p_.continuation, p_.tcoupl, p_.printNoseHooverVariables, p_.nsttcouple);
+        fields(p_.pcoupl, p_.pcouplType, p_.nstpcouple, p_.tauP, p_.refP, p_.compressibility);
+        p_.refcoordScaling = static_cast<mdp::RefcoordScaling>(in_.index(3, "refcoord-scaling value"));
+        const int centres = version_ >= 135 ? in_.count() : 1;
+        for (int k = 0; k < centres; ++k) p_.posresCom.push_back(in_.vector());
+        in_.skip("rrr", centres); // state B
+        fields(p_.shakeTolerance);
+    }
+
+    void readAlgorithms() {
+        in_.skip("iibrrirri"); // NMR restraints, which are refused by their lists
+        fields(p_.emstep, p_.emtol);
+        in_.skip("bir"); // shake-sor, niter, fcstep
+        p_.shake = in_.integer() != 0;
+        constexpr int highestCount = 1000;
+        p_.lincsOrder = in_.index(highestCount, "lincs-order");
+        in_.skip("r"); // lincs-warnangle
+        p_.lincsIterations = in_.index(highestCount, "lincs-iter");
+        in_.skip("r"); // bd-fric
+        fields(p_.seed);
+        note(anyNonZero(in_.reals(9)), "deform");
+        note(in_.real() != 0, "cos-acceleration");
+        in_.skip("iiiirrrr"); // userint, userreal
+    }
+
+    void readGroupOptions() {
+        constexpr int mostGroups = 257; // an atom's group is stored in a byte
+        std::vector<TemperatureGroup>& baths = p_.temperatureGroups;
+        baths.resize(in_.index(mostGroups, "temperature group"));
+        in_.skip("i"); // nh-chain-length: leap-frog has no chain
+        const int accelerated = version_ < 123 || version_ >= 126 ? in_.count() : 0;
+        p_.freezeDims.resize(in_.index(mostGroups, "freeze group"));
+        p_.energyGroupCount = in_.count();
+        for (const auto value : {&TemperatureGroup::degreesOfFreedom, &TemperatureGroup::refT, &TemperatureGroup::tauT})
+            for (TemperatureGroup& bath : baths) fields(bath.*value);
+        for (IVec3& frozen : p_.freezeDims) fields(frozen.x, frozen.y, frozen.z);
+        note(anyNonZero(in_.reals(3 * std::int64_t{accelerated})), "accelerate (acc-grps)");
+        const std::vector<int> pairFlags = in_.integers(square<std::int64_t>(p_.energyGroupCount));
+        note(std::ranges::any_of(pairFlags, [](int flags) { return flags % 2 != 0; }), "energygrp-excl");
+        note(std::ranges::any_of(pairFlags, [](int flags) { return flags > 1; }), "energygrp-table");
+
+        for (TemperatureGroup& bath : baths) fields(bath.annealing);
+        const std::vector<int> pointCounts = in_.integers(std::ssize(baths));
+        for (std::size_t g = 0; g < baths.size(); ++g) {
+            const std::vector<double> times = in_.reals(pointCounts[g]), kelvins = in_.reals(pointCounts[g]);
+            if (baths[g].annealing == mdp::Annealing::No) continue;
+            for (std::size_t k = 0; k < times.size(); ++k) baths[g].annealingPoints.push_back({times[k], kelvins[k]});
+        }
+    }
+
+    XdrReader& in_;
+    int version_;
+    Parameters p_;
+};
+
+} // namespace
+
+Parameters readTprParameters(XdrReader& in, int version) { return ParameterReader(in, version).read(); }
+
+} // namespace mdmini

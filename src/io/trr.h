@@ -1,0 +1,13 @@
+// Full-precision trajectories: a file is frames and nothing else.
+#pragma once
+
+#include "io/xdr.h"
+#include "system/run_input.h"
+
+namespace mdmini {
+
+/// Holds whichever of x, v and f the frame has.
+std::string encodeTrrFrame(const Frame& frame);
+Frame decodeTrrFrame(XdrReader& in);
+
+} // namespace mdmini

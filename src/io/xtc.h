@@ -1,0 +1,13 @@
+// Compressed trajectories: positions rounded to a grid, and stored as small steps where atoms are close.
+#pragma once
+
+#include "io/xdr.h"
+#include "system/run_input.h"
+
+namespace mdmini {
+
+/// `precision` is in grid points per nm.
+std::string encodeXtcFrame(const Frame& frame, float precision);
+Frame decodeXtcFrame(XdrReader& in);
+
+} // namespace mdmini

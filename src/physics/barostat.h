@@ -1,0 +1,96 @@
+// Barostats. Each proposes the next box; the atoms then follow it affinely.
+#pragma once
+
+#include "physics/box.h"
+#include "physics/constants.h"
+#include "physics/random.h"
+
+namespace mdmini {
+
+enum class Barostat { None, Berendsen, ParrinelloRahman, CRescale };
+enum class Isotropy { Isotropic, SemiIsotropic, Anisotropic };
+
+/// In bar.
+MD_HD DMat3 pressureTensor(const DMat3& kinetic, const DMat3& virial, const DMat3& box) {
+    return (2 * barPerPressureUnit / volume(box)) * (kinetic - virial);
+}
+
+struct Piston {
+    Barostat method;
+    Isotropy isotropy;
+    double interval, tau;       // ps
+    DMat3 target;               // bar
+    DMat3 compressibility;      // 1/bar
+    DMat3 shape;                // box elements over xx, for those that stay in proportion
+
+    /// Berendsen et al., J. Chem. Phys. 81, 3684 (1984). Returns the matrix that scales box and positions.
+    MD_HD DMat3 berendsenScaling(const DMat3& pressure) const { return fold(DMat3::identity() + strain(pressure)); }
+
+    /// Stochastic cell rescaling. Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020).
+    MD_HD DMat3 stochasticScaling(const DMat3& pressure, const DMat3& box, double kelvin, RandomStream random) const {
+        const double variance = 2 * barPerPressureUnit * boltzmann * kelvin * interval / (tau * volume(box));
+        const double lateral = std::sqrt(variance * compressibility.x.x), normal = std::sqrt(variance * compressibility.z.z);
+        const DVec3 r = random.normals().as<double>();
+        const DVec3 noise = isotropy == Isotropy::Isotropic
+                                ? (lateral * r.x / 3) * DVec3{1, 1, 1}
+                                : DVec3{lateral * r.x, lateral * r.x, std::sqrt(2.0) * normal * r.y} / std::sqrt(6.0);
+        const DVec3 exponent = diagonalOf(strain(pressure)) + noise;
+        return DMat3::diagonal({std::exp(exponent.x), std::exp(exponent.y), std::exp(exponent.z)});
+    }
+
+    /// What one Berendsen or C-rescale scaling adds to the conserved energy.
+    MD_HD static double scalingWork(const DMat3& scaling, const DMat3& virial) {
+        return -2 * trace((scaling - DMat3::identity()) * virial);
+    }
+
+    /// Parrinello and Rahman, J. Appl. Phys. 52, 7182 (1981).
+    MD_HD DMat3 boxAcceleration(const DMat3& pressure, const DMat3& box) const {
+        const DMat3 w = inverseMasses(box);
+        DMat3 push = fold(transpose(invertBox(box)) * (pressure - target));
+        const DVec3 relative{push.x.x / box.x.x, push.y.y / box.y.y, push.z.z / box.z.z};
+        if (isotropy == Isotropy::Isotropic) return (volume(box) * w.x.x * (relative.x + relative.y + relative.z) / 3) * box;
+        if (isotropy == Isotropy::SemiIsotropic) {
+            push.x = (relative.x + relative.y) / 2 * box.x;
+            push.y = (relative.x + relative.y) / 2 * box.y;
+        }
+        return volume(box) * elementwise(w, push);
+    }
+
+    /// What Parrinello-Rahman coupling adds to the conserved energy.
+    MD_HD double boxEnergy(const DMat3& box, const DMat3& boxVelocity) const {
+        const DMat3 w = inverseMasses(box);
+        double energy = volume(box) * trace(target) / 3;
+        for (int a = 0; a < 3; ++a)
+            for (int b = 0; b <= a; ++b)
+                if (w[a][b] > 0) energy += square(boxVelocity[a][b]) / (2 * w[a][b]);
+        return energy / barPerPressureUnit;
+    }
+
+    /// Keeps a box, or its velocity, from drifting out of proportion.
+    MD_HD DMat3 keepShape(DMat3 box) const {
+        const int columns = isotropy == Isotropy::Isotropic ? 3 : (isotropy == Isotropy::SemiIsotropic ? 2 : 0);
+        for (int row = 1; row < 3; ++row)
+            for (int column = 0; column < columns; ++column) box[row][column] = box.x.x * shape[row][column];
+        return box;
+    }
+
+private:
+    /// Moves the upper triangle to the lower one, which to first order only rotates the box.
+    MD_HD static DMat3 fold(const DMat3& a) {
+        return {{a.x.x, 0, 0}, {a.y.x + a.x.y, a.y.y, 0}, {a.z.x + a.x.z, a.z.y + a.y.z, a.z.z}};
+    }
+
+    MD_HD DMat3 strain(DMat3 pressure) const {
+        const double mean = trace(pressure) / 3, lateral = (pressure.x.x + pressure.y.y) / 2;
+        if (isotropy == Isotropy::Isotropic) pressure = DMat3::diagonal({mean, mean, mean});
+        if (isotropy == Isotropy::SemiIsotropic) pressure = DMat3::diagonal({lateral, lateral, pressure.z.z});
+        return (interval / (3 * tau)) * elementwise(compressibility, pressure - target);
+    }
+
+    MD_HD DMat3 inverseMasses(const DMat3& box) const {
+        const double longest = std::max(std::max(box.x.x, box.y.y), box.z.z);
+        return (square(2 * pi / tau) / (3 * longest)) * compressibility;
+    }
+};
+
+} // namespace mdmini

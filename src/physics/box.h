@@ -1,0 +1,95 @@
+// The periodic box: three row vectors that form a lower-triangular matrix.
+#pragma once
+
+#include <algorithm>
+
+#include "physics/vec.h"
+
+namespace mdmini {
+
+template <class T> MD_HD T volume(const Matrix<T>& box) { return box.x.x * box.y.y * box.z.z; }
+
+template <class T> MD_HD Matrix<T> invertBox(const Matrix<T>& b) {
+    const T x = 1 / b.x.x, y = 1 / b.y.y, z = 1 / b.z.z;
+    return {{x, 0, 0}, {-b.y.x * x * y, y, 0}, {(b.y.x * b.z.y * y - b.z.x) * x * z, -b.z.y * y * z, z}};
+}
+
+/// The longest list radius for which the shifts of a Cell reach every image.
+MD_HD double longestListRadius(const DMat3& box) {
+    return std::min(std::min(box.x.x, box.y.y - std::abs(box.z.y)), box.z.z);
+}
+
+/// The longest cut-off within which an atom meets only one image of another.
+MD_HD double longestCutoff(const DMat3& box) {
+    const double shortest = std::min(std::min(norm(box.x), norm(box.y)), norm(box.z));
+    return std::min(shortest / 2, longestListRadius(box));
+}
+
+/// The same lattice, with no vector tilted by much more than half of an earlier one.
+MD_HD DMat3 reduceTilt(DMat3 box) {
+    const auto excess = [](double tilt, double length) {
+        return std::abs(tilt) > 0.5005 * length ? std::rint(tilt / length) : 0.0;
+    };
+    box.z -= excess(box.z.y, box.y.y) * box.y;
+    box.z -= excess(box.z.x, box.x.x) * box.x;
+    box.y -= excess(box.y.x, box.x.x) * box.x;
+    return box;
+}
+
+struct Box {
+    Mat3 vectors;
+    Mat3 inverse;
+
+    MD_HD static Box from(const DMat3& box) { return {box.as<float>(), invertBox(box).as<float>()}; }
+
+    /// The image of a position in the brick [0, xx) x [0, yy) x [0, zz).
+    MD_HD Vec3 wrap(Vec3 x) const {
+        x -= std::floor(x.z * inverse.z.z) * vectors.z;
+        x -= std::floor(x.y * inverse.y.y) * vectors.y;
+        x -= std::floor(x.x * inverse.x.x) * vectors.x;
+        return x;
+    }
+
+    /// The shortest image of a difference that is known to be under half of every edge of the brick.
+    MD_HD Vec3 nearImage(Vec3 d) const {
+        d -= std::rint(d.z * inverse.z.z) * vectors.z;
+        d -= std::rint(d.y * inverse.y.y) * vectors.y;
+        d -= std::rint(d.x * inverse.x.x) * vectors.x;
+        return d;
+    }
+
+    /// The shortest image of any difference.
+    MD_HD Vec3 nearestImage(Vec3 d) const {
+        d = nearImage(d);
+        const float edge = std::min(std::min(vectors.x.x, vectors.y.y), vectors.z.z);
+        if (4 * norm2(d) <= square(edge)) return d;
+        Vec3 best = d;
+        for (int k = 0; k < 27; ++k) {
+            const Vec3 image = d + IVec3{k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1}.as<float>() * vectors;
+            if (norm2(image) < norm2(best)) best = image;
+        }
+        return best;
+    }
+};
+
+/// Two atoms in the brick can be neighbours through up to two x vectors and one each of y and z.
+constexpr int shiftCount = 5 * 3 * 3;
+/// An extra shift that moves an atom out of every cut-off; it pads pair lists.
+constexpr int farShift = shiftCount;
+constexpr float farAway = 1e5F; // nm
+
+/// The box as the force kernels read it.
+struct Cell {
+    std::array<Float4, shiftCount + 1> shifts;
+    Box box;
+
+    MD_HD void set(const DMat3& vectors) {
+        box = Box::from(vectors);
+        const Mat3 rows = box.vectors;
+        for (int k = 0; k < shiftCount; ++k)
+            shifts[k] = pack(IVec3{k % 5 - 2, k / 5 % 3 - 1, k / 15 - 1}.as<float>() * rows, 0);
+        shifts[farShift] = {farAway, farAway, farAway, 0};
+    }
+};
+
+} // namespace mdmini

@@ -1,0 +1,187 @@
+// Constraints that are coupled over more atoms than a RigidGroup holds: LINCS and SHAKE.
+//
+// A network is solved by one team of threads. `team.forEach(span, f)` shares out the indices and then
+// waits for all of them; `team.any(flag)` tells whether any member raised the flag.
+#pragma once
+
+#include <algorithm>
+
+#include "physics/vec.h"
+
+namespace mdmini {
+
+/// The indices from `begin` up to, but not including, `end`.
+struct Span {
+    int begin, end;
+    MD_HD int size() const { return end - begin; }
+};
+
+/// Whole molecules, so that no constraint joins two networks.
+struct Network {
+    Span members, links;
+    Span colours; // each colour is a span of links that share no atom
+    bool hasTriangles;
+};
+
+struct NetworkMember {
+    int atom;
+    float inverseMass;
+    Span ends; // of the links that hold it
+};
+
+struct NetworkLink {
+    int head, tail; // members
+    float length;
+    float scale; // the square root of the reduced mass
+    Span couplings;
+};
+
+struct LinkEnd {
+    int link;
+    float sign; // +1 at the head, -1 at the tail
+};
+
+struct LinkCoupling {
+    int link;
+    float massFactor; // times the cosine between the links: an element of the LINCS matrix
+    bool inTriangle;
+};
+
+struct LinkScratch {
+    Vec3 direction; // before the move
+    float length;   // before the move
+    std::array<float, 2> term;
+    float solution;
+    float impulse; // summed over all corrections; positive pushes apart
+};
+
+struct NetworkMethod {
+    bool shake;
+    int lincsOrder, lincsIterations;
+    float shakeTolerance;
+};
+
+struct NetworkSolver {
+    NetworkMethod method;
+    const NetworkMember* members;
+    const NetworkLink* links;
+    const LinkEnd* ends;
+    const LinkCoupling* couplings;
+    const Span* colours;
+    LinkScratch* scratch; // per link
+    float* matrix;        // per coupling
+    Vec3* velocity;       // per member: the field that is corrected
+
+    /// `bondVector(link)` leads from the link's tail to its head.
+    template <class Team, class BondVector> MD_HD void prepare(Team team, const Network& net, BondVector bondVector) const {
+        team.forEach(net.links, [&](int c) {
+            const Vec3 bond = bondVector(links[c]);
+            scratch[c] = {unit(bond), norm(bond), {}, 0, 0};
+        });
+        if (method.shake) return;
+        team.forEach(net.links, [&](int c) {
+            for (int k = links[c].couplings.begin; k < links[c].couplings.end; ++k)
+                matrix[k] = couplings[k].massFactor * dot(scratch[c].direction, scratch[couplings[k].link].direction);
+        });
+    }
+
+    /// Corrects `velocity` so that moving for `dt` gives the links their lengths. False if that failed.
+    /// LINCS: Hess et al., J. Comput. Chem. 18, 1463 (1997).
+    template <class Team> MD_HD bool constrain(Team team, const Network& net, float dt) const {
+        if (method.shake) {
+            return relax(team, net, [&](int c) {
+                const Vec3 bond = movedBond(c, dt);
+                const float excess = norm2(bond) - square(links[c].length);
+                if (std::abs(excess) < 2 * method.shakeTolerance * square(links[c].length)) return 0.F;
+                return excess / (2 * dt * dot(bond, scratch[c].direction));
+            });
+        }
+        cancel(team, net, [&](int c) { return (scratch[c].length - links[c].length) / dt + stretchRate(c); });
+        bool overturned = false;
+        for (int round = 0; round < method.lincsIterations; ++round) {
+            cancel(team, net, [&](int c) {
+                const float along2 = 2 * square(links[c].length) - norm2(movedBond(c, dt));
+                overturned = overturned || !(along2 > 0);
+                return (links[c].length - std::sqrt(std::max(along2, 0.F))) / dt;
+            });
+        }
+        return !team.any(overturned);
+    }
+
+    /// Removes from `velocity` whatever would change a link's length.
+    template <class Team> MD_HD void project(Team team, const Network& net) const {
+        if (!method.shake) return cancel(team, net, [&](int c) { return stretchRate(c); });
+        relax(team, net, [&](int c) {
+            const float rate = stretchRate(c);
+            const float speeds = norm(velocity[links[c].head]) + norm(velocity[links[c].tail]);
+            return std::abs(rate) > method.shakeTolerance * speeds ? rate : 0.F;
+        });
+    }
+
+    /// This thread's part of the virial of the corrections so far.
+    template <class Team> MD_HD Tensor virial(Team team, const Network& net, float forcePerImpulse) const {
+        Tensor sum{};
+        team.forEach(net.links, [&](int c) {
+            const LinkScratch& s = scratch[c];
+            addVirial(sum, s.length * s.direction, (forcePerImpulse * s.impulse) * s.direction);
+        });
+        return sum;
+    }
+
+private:
+    MD_HD Vec3 relativeVelocity(int c) const { return velocity[links[c].head] - velocity[links[c].tail]; }
+    MD_HD float stretchRate(int c) const { return dot(scratch[c].direction, relativeVelocity(c)); }
+    MD_HD Vec3 movedBond(int c, float dt) const {
+        return scratch[c].length * scratch[c].direction + dt * relativeVelocity(c);
+    }
+
+    /// One LINCS solve: lowers each link's stretch rate by `excess(link)`, inverting the coupling by a series.
+    template <class Team, class Excess> MD_HD void cancel(Team team, const Network& net, Excess excess) const {
+        team.forEach(net.links, [&](int c) { scratch[c].solution = scratch[c].term[0] = links[c].scale * excess(c); });
+        // The series converges slowly within triangles, so there it runs twice as far.
+        const int terms = method.lincsOrder * (net.hasTriangles ? 2 : 1);
+        for (int n = 0; n < terms; ++n) {
+            team.forEach(net.links, [&](int c) {
+                float sum = 0;
+                for (int k = links[c].couplings.begin; k < links[c].couplings.end; ++k)
+                    if (n < method.lincsOrder || couplings[k].inTriangle)
+                        sum += matrix[k] * scratch[couplings[k].link].term[n % 2];
+                scratch[c].term[1 - n % 2] = sum;
+                scratch[c].solution += sum;
+            });
+        }
+        team.forEach(net.members, [&](int m) {
+            Vec3 push{};
+            for (int k = members[m].ends.begin; k < members[m].ends.end; ++k) {
+                const int c = ends[k].link;
+                const float impulse = -links[c].scale * scratch[c].solution;
+                push += (ends[k].sign * impulse) * scratch[c].direction;
+                if (ends[k].sign > 0) scratch[c].impulse += impulse;
+            }
+            velocity[m] += members[m].inverseMass * push;
+        });
+    }
+
+    /// SHAKE: corrects link after link until `excess` is zero for all. Links of one colour go at once.
+    /// Ryckaert, Ciccotti and Berendsen, J. Comput. Phys. 23, 327 (1977).
+    template <class Team, class Excess> MD_HD bool relax(Team team, const Network& net, Excess excess) const {
+        constexpr int maxSweeps = 1000;
+        for (int sweep = 0; sweep < maxSweeps; ++sweep) {
+            bool changed = false;
+            for (int colour = net.colours.begin; colour < net.colours.end; ++colour) {
+                team.forEach(colours[colour], [&](int c) {
+                    const NetworkLink& link = links[c];
+                    const float impulse = -square(link.scale) * excess(c);
+                    changed = changed || impulse != 0;
+                    scratch[c].impulse += impulse;
+                    velocity[link.head] += (impulse * members[link.head].inverseMass) * scratch[c].direction;
+                    velocity[link.tail] -= (impulse * members[link.tail].inverseMass) * scratch[c].direction;
+                });
+            }
+            if (!team.any(changed)) return true;
+        }
+        return false;
+    }
+};
+
+} // namespace mdmini

@@ -1,0 +1,147 @@
+// Small vectors, matrices and tensors for host and device. Vectors are rows, as in GROMACS.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <type_traits>
+
+#ifdef __CUDACC__
+#define MD_HD __host__ __device__ __forceinline__
+#else
+#define MD_HD inline __attribute__((always_inline))
+#endif
+
+// Arrays stay in a GPU's registers only if every loop over them is unrolled.
+#ifdef __CUDA_ARCH__
+#define MD_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define MD_UNROLL
+#else
+#define MD_UNROLL _Pragma("GCC unroll 20")
+#endif
+
+namespace mdmini {
+
+template <class T> MD_HD constexpr T square(T value) { return value * value; }
+template <class T> MD_HD constexpr T cube(T value) { return value * value * value; }
+MD_HD constexpr int divideUp(int count, int unit) { return (count + unit - 1) / unit; }
+MD_HD constexpr int roundUp(int count, int unit) { return divideUp(count, unit) * unit; }
+
+/// One instruction on the GPU, good to 2 ulp.
+MD_HD float inverseSqrt(float value) {
+#ifdef __CUDA_ARCH__
+    return rsqrtf(value);
+#else
+    return 1 / std::sqrt(value);
+#endif
+}
+
+/// Two instructions on the GPU, good to 2 ulp.
+MD_HD float quickDivide(float numerator, float denominator) {
+#ifdef __CUDA_ARCH__
+    return __fdividef(numerator, denominator);
+#else
+    return numerator / denominator;
+#endif
+}
+
+/// The integer part of `value`, held within [0, count). Safe for NaN and infinity, so that an
+/// exploded system cannot index out of bounds.
+MD_HD int clampedIndex(float value, int count) {
+    if (!(value > 0)) return 0;
+    return value < static_cast<float>(count) ? static_cast<int>(value) : count - 1;
+}
+
+template <class T> struct Vector {
+    T x, y, z;
+
+    MD_HD T& operator[](int axis) { return axis == 0 ? x : (axis == 1 ? y : z); }
+    MD_HD T operator[](int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
+    template <class U> MD_HD Vector<U> as() const { return {static_cast<U>(x), static_cast<U>(y), static_cast<U>(z)}; }
+
+    MD_HD friend Vector operator+(Vector a, Vector b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+    MD_HD friend Vector operator-(Vector a, Vector b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+    MD_HD friend Vector operator-(Vector a) { return {-a.x, -a.y, -a.z}; }
+    MD_HD friend Vector operator*(T s, Vector a) { return {s * a.x, s * a.y, s * a.z}; }
+    MD_HD friend Vector operator/(Vector a, T s) { return {a.x / s, a.y / s, a.z / s}; }
+    MD_HD void operator+=(Vector b) { *this = *this + b; }
+    MD_HD void operator-=(Vector b) { *this = *this - b; }
+    bool operator==(const Vector&) const = default;
+};
+
+using Vec3 = Vector<float>;
+using DVec3 = Vector<double>;
+using IVec3 = Vector<int>;
+
+template <class T> MD_HD T dot(Vector<T> a, Vector<T> b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+template <class T> MD_HD T norm2(Vector<T> a) { return dot(a, a); }
+template <class T> MD_HD T norm(Vector<T> a) { return std::sqrt(norm2(a)); }
+template <class T> MD_HD Vector<T> unit(Vector<T> a) { return a / norm(a); }
+template <class T> MD_HD Vector<T> cross(Vector<T> a, Vector<T> b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+template <class T> MD_HD Vector<T> elementwise(Vector<T> a, Vector<T> b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+
+/// A vector and one more number, aligned for a single 16-byte load.
+struct alignas(16) Float4 {
+    float x, y, z, w;
+    MD_HD Vec3 xyz() const { return {x, y, z}; }
+};
+
+MD_HD Float4 pack(Vec3 v, float w) { return {v.x, v.y, v.z, w}; }
+
+/// Three rows. In a box, `x`, `y` and `z` are the box vectors.
+template <class T> struct Matrix {
+    Vector<T> x, y, z;
+
+    MD_HD static Matrix diagonal(Vector<T> d) { return {{d.x, 0, 0}, {0, d.y, 0}, {0, 0, d.z}}; }
+    MD_HD static Matrix identity() { return diagonal({1, 1, 1}); }
+    MD_HD Vector<T>& operator[](int row) { return row == 0 ? x : (row == 1 ? y : z); }
+    MD_HD Vector<T> operator[](int row) const { return row == 0 ? x : (row == 1 ? y : z); }
+    template <class U> MD_HD Matrix<U> as() const {
+        return {x.template as<U>(), y.template as<U>(), z.template as<U>()};
+    }
+
+    MD_HD friend Matrix operator+(const Matrix& a, const Matrix& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+    MD_HD friend Matrix operator-(const Matrix& a, const Matrix& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+    MD_HD friend Matrix operator*(T s, const Matrix& a) { return {s * a.x, s * a.y, s * a.z}; }
+    MD_HD friend Vector<T> operator*(Vector<T> v, const Matrix& a) { return v.x * a.x + v.y * a.y + v.z * a.z; }
+    MD_HD friend Matrix operator*(const Matrix& a, const Matrix& b) { return {a.x * b, a.y * b, a.z * b}; }
+    bool operator==(const Matrix&) const = default;
+};
+
+using Mat3 = Matrix<float>;
+using DMat3 = Matrix<double>;
+
+template <class T> MD_HD Vector<T> diagonalOf(const Matrix<T>& a) { return {a.x.x, a.y.y, a.z.z}; }
+template <class T> MD_HD T trace(const Matrix<T>& a) { return a.x.x + a.y.y + a.z.z; }
+template <class T> MD_HD Matrix<T> transpose(const Matrix<T>& a) {
+    return {{a.x.x, a.y.x, a.z.x}, {a.x.y, a.y.y, a.z.y}, {a.x.z, a.y.z, a.z.z}};
+}
+template <class T> MD_HD Matrix<T> elementwise(const Matrix<T>& a, const Matrix<T>& b) {
+    return {elementwise(a.x, b.x), elementwise(a.y, b.y), elementwise(a.z, b.z)};
+}
+template <class T> bool isDiagonal(const Matrix<T>& a) { return a == Matrix<T>::diagonal(diagonalOf(a)); }
+
+/// A symmetric tensor as xx, yy, zz, xy, xz, yz: a virial or a kinetic energy.
+using Tensor = std::array<float, 6>;
+
+/// Adds a (x) b. Only the upper triangle is kept, so the finished sum must be symmetric.
+MD_HD void addOuter(Tensor& sum, Vec3 a, Vec3 b) {
+    sum[0] += a.x * b.x;
+    sum[1] += a.y * b.y;
+    sum[2] += a.z * b.z;
+    sum[3] += a.x * b.y;
+    sum[4] += a.x * b.z;
+    sum[5] += a.y * b.z;
+}
+
+/// Adds the virial of `force` acting at `position`, -1/2 x (x) F.
+MD_HD void addVirial(Tensor& virial, Vec3 position, Vec3 force) { addOuter(virial, -0.5F * position, force); }
+
+/// The full matrix of six consecutive numbers in the order of a Tensor.
+template <class T> MD_HD Matrix<T> expandTensor(const T* t) {
+    return {{t[0], t[3], t[4]}, {t[3], t[1], t[5]}, {t[4], t[5], t[2]}};
+}
+
+} // namespace mdmini

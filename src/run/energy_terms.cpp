@@ -1,0 +1,130 @@
+#include "run/energy_terms.h"
+
+#include <fmt/format.h>
+
+namespace mdmini {
+namespace {
+
+constexpr const char* energyUnit = "kJ/mol";
+constexpr std::string_view axes = "XYZ";
+
+} // namespace
+
+double valueOf(const EnergyTerms& terms, std::string_view name) {
+    return terms.at(std::ranges::find(terms, name, &EnergyTerm::name) - terms.begin()).value;
+}
+
+EnergyNamer::EnergyNamer(const Model& model, bool rerun) : model_(model), p_(model.input.parameters), rerun_(rerun) {
+    for (int id = 0; id < functionCount; ++id) {
+        const auto function = static_cast<Function>(id);
+        const bool implicitSolvent = function >= Function::Gb12 && function <= Function::Gb14;
+        if (isBonded(function) && !implicitSolvent && model.input.topology.uses(function)) bonded_.push_back(function);
+    }
+}
+
+EnergyTerms EnergyNamer::name(const Report& report, std::span<const BathReport> baths) const {
+    EnergyTerms terms;
+    addPotential(terms, report);
+    if (!rerun_) addThermodynamics(terms, report);
+    if (p_.hasBarostat()) addBox(terms, report);
+    if (rerun_) return terms;
+    addTensors(terms, report);
+    addBaths(terms, baths);
+    return terms;
+}
+
+void EnergyNamer::addPotential(EnergyTerms& terms, const Report& report) const {
+    double potential = 0;
+    const auto add = [&](std::string_view name, double value) {
+        terms.push_back({std::string(name), energyUnit, value});
+        potential += value;
+    };
+    const auto energyOf = [&](Function function) { return report.sums.at(sum::bonded(function)); };
+    const auto isPair = [](Function function) { return function == Function::Pair || function == Function::ChargedPair; };
+
+    for (const Function function : bonded_)
+        if (function < Function::Pair) add(info(function).name, energyOf(function));
+    if (std::ranges::any_of(bonded_, isPair)) {
+        add("LJ-14", energyOf(Function::Pair) + energyOf(Function::ChargedPair));
+        add("Coulomb-14", report.sums[sum::coulombListed]);
+    }
+    add("LJ (SR)", report.sums[sum::ljShort]);
+    if (p_.dispCorr != mdp::DispCorr::No) add("Disper. corr.", report.dispersionEnergy);
+    add("Coulomb (SR)", report.sums[sum::coulombShort]);
+    if (p_.usesCoulombMesh()) add("Coul. recip.", report.sums[sum::coulombMesh]);
+    if (p_.usesDispersionMesh()) add("LJ recip.", report.sums[sum::ljMesh]);
+    for (const Function function : bonded_)
+        if (function > Function::ChargedPair) add(info(function).name, energyOf(function));
+    terms.push_back({"Potential", energyUnit, potential});
+}
+
+void EnergyNamer::addThermodynamics(EnergyTerms& terms, const Report& report) const {
+    if (p_.isDynamics()) {
+        const double kinetic = trace(report.kinetic), total = valueOf(terms, "Potential") + kinetic;
+        terms.push_back({"Kinetic En.", energyUnit, kinetic});
+        terms.push_back({"Total Energy", energyUnit, total});
+        const bool shearsBox = p_.pcoupl == mdp::Pcoupl::ParrinelloRahman && !isDiagonal(p_.refP);
+        if (p_.integrator != mdp::Integrator::Sd && (p_.hasThermostat() || p_.hasBarostat()) && !shearsBox)
+            terms.push_back({"Conserved En.", energyUnit, total + report.couplingEnergy});
+        double degreesOfFreedom = 0;
+        for (const TemperatureGroup& group : p_.temperatureGroups) degreesOfFreedom += group.degreesOfFreedom;
+        terms.push_back({"Temperature", "K", degreesOfFreedom > 0 ? 2 * kinetic / (boltzmann * degreesOfFreedom) : 0});
+    }
+    if (p_.dispCorr != mdp::DispCorr::No) terms.push_back({"Pres. DC", "bar", report.dispersionPressure});
+    terms.push_back({"Pressure", "bar", trace(report.pressure) / 3});
+    if (const auto count = static_cast<double>(model_.constraints.listed.size()); count > 0 && !p_.shake)
+        terms.push_back({"Constr. rmsd", "", std::sqrt(report.sums[sum::constraintError] / count)});
+}
+
+void EnergyNamer::addBoxElements(EnergyTerms& terms, std::string_view prefix, const DMat3& values, const char* unit) const {
+    const auto add = [&](int row, int column) { terms.push_back({fmt::format("{}{}{}", prefix, axes[row], axes[column]), unit, values[row][column]}); };
+    for (int axis = 0; axis < 3; ++axis) add(axis, axis);
+    if (isDiagonal(p_.compressibility)) return;
+    add(1, 0);
+    add(2, 0);
+    add(2, 1);
+}
+
+void EnergyNamer::addBox(EnergyTerms& terms, const Report& report) const {
+    if (isDiagonal(p_.compressibility))
+        for (int axis = 0; axis < 3; ++axis) terms.push_back({fmt::format("Box-{}", axes[axis]), "nm", report.box[axis][axis]});
+    else addBoxElements(terms, "Box-", report.box, "nm");
+    terms.push_back({"Volume", "nm^3", volume(report.box)});
+    terms.push_back({"Density", "kg/m^3", kgPerM3PerDensityUnit * model_.atoms.totalMass / volume(report.box)});
+    if (rerun_ || !isDiagonal(p_.refP)) return;
+    const double work = volume(report.box) * trace(p_.refP) / 3 / barPerPressureUnit;
+    terms.push_back({"pV", energyUnit, work});
+    terms.push_back({"Enthalpy", energyUnit, valueOf(terms, "Total Energy") + work});
+}
+
+void EnergyNamer::addTensors(EnergyTerms& terms, const Report& report) const {
+    const auto addTensor = [&](std::string_view prefix, const DMat3& values, const char* unit) {
+        for (int row = 0; row < 3; ++row)
+            for (int column = 0; column < 3; ++column) terms.push_back({fmt::format("{}{}{}", prefix, axes[row], axes[column]), unit, values[row][column]});
+    };
+    const DMat3& pressure = report.pressure;
+    addTensor("Vir-", report.virial, energyUnit);
+    addTensor("Pres-", pressure, "bar");
+    terms.push_back({"#Surf*SurfTen", "bar nm", (pressure.z.z - (pressure.x.x + pressure.y.y) / 2) * report.box.z.z});
+    if (p_.hasBarostat() && p_.pcoupl == mdp::Pcoupl::ParrinelloRahman) addBoxElements(terms, "Box-Vel-", report.boxVelocity, "nm/ps");
+    if (p_.slabGeometry && p_.usesCoulombMesh())
+        for (int axis = 0; axis < 3; ++axis) terms.push_back({fmt::format("Mu-{}", axes[axis]), "D", debyePerDipoleUnit * report.sums.at(sum::dipole + axis)});
+}
+
+void EnergyNamer::addBaths(EnergyTerms& terms, std::span<const BathReport> baths) const {
+    const std::vector<std::string>& names = model_.input.topology.groups(GroupKind::Temperature).names;
+    const auto add = [&](std::string_view prefix, std::size_t g, const char* unit, double value) {
+        terms.push_back({fmt::format("{}-{}", prefix, g < names.size() ? names[g] : "rest"), unit, value});
+    };
+    for (std::size_t g = 0; g < baths.size(); ++g) add("T", g, "K", baths[g].temperature);
+    for (std::size_t g = 0; p_.hasThermostat() && g < baths.size(); ++g) {
+        if (p_.tcoupl != mdp::Tcoupl::NoseHoover) {
+            add("Lamb", g, "", baths[g].scale);
+        } else if (p_.printNoseHooverVariables) {
+            add("Xi", g, "1/ps", baths[g].frictionIntegral);
+            add("vXi", g, "1/ps", baths[g].friction);
+        }
+    }
+}
+
+} // namespace mdmini

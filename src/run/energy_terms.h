@@ -1,0 +1,37 @@
+// Names a report's numbers as mdrun does. Scripts select terms by name and by position, so both matter.
+#pragma once
+
+#include <span>
+
+#include "io/edr.h"
+#include "step/report.h"
+#include "system/model.h"
+
+namespace mdmini {
+
+class EnergyNamer {
+public:
+    /// A rerun has no velocities, and so only the potential terms and the box.
+    EnergyNamer(const Model& model, bool rerun);
+
+    EnergyTerms name(const Report& report, std::span<const BathReport> baths) const;
+
+private:
+    void addPotential(EnergyTerms& terms, const Report& report) const;
+    void addThermodynamics(EnergyTerms& terms, const Report& report) const;
+    void addBox(EnergyTerms& terms, const Report& report) const;
+    void addTensors(EnergyTerms& terms, const Report& report) const;
+    void addBaths(EnergyTerms& terms, std::span<const BathReport> baths) const;
+    /// The diagonal, and the lower triangle too if the box can shear.
+    void addBoxElements(EnergyTerms& terms, std::string_view prefix, const DMat3& values, const char* unit) const;
+
+    const Model& model_;
+    const Parameters& p_;
+    bool rerun_;
+    std::vector<Function> bonded_; // those in use
+};
+
+/// The term must be there.
+double valueOf(const EnergyTerms& terms, std::string_view name);
+
+} // namespace mdmini

@@ -1,0 +1,110 @@
+// Steepest descent. A trial moves the atom with the largest force by the step size, and the others in
+// proportion. The step grows while the energy falls, and is halved when it does not.
+#include <utility>
+
+#include "run/evaluation.h"
+#include "run/loops.h"
+#include "run/run_clock.h"
+#include "run/schedule.h"
+#include "system/error.h"
+
+namespace mdmini {
+namespace {
+
+constexpr double growth = 1.2, shrinkage = 0.5;
+constexpr double smallestStep = 1e-6; // nm; single precision resolves nothing finer
+
+class Descent {
+public:
+    explicit Descent(const Run& run) : run_(run), p_(run.model.input.parameters), namer_(run.model, false), best_(evaluate()), stepSize_(p_.emstep) {
+        if (!std::isfinite(best_.report.largestForce) || !std::isfinite(best_.potential()))
+            throw Error("The force on {} is not finite, so atoms lie on top of each other. Move them apart in the structure and rerun gmx grompp.",
+                        run.model.input.topology.describeAtom(best_.report.largestForceAtom));
+        failures_ = best_.report.constraintFailures;
+        show(best_, true);
+        record();
+    }
+
+    bool hasConverged() const { return best_.report.largestForce < p_.emtol; }
+    bool isStuck() const { return stepSize_ < smallestStep || best_.report.largestForce == 0; }
+    bool goesOn() const { return !hasConverged() && !isStuck() && step_ != p_.nsteps; }
+    std::int64_t evaluations() const { return step_ + 1; }
+
+    void tryStep() {
+        ++step_;
+        run_.backend.descend(static_cast<float>(stepSize_ / best_.report.largestForce));
+        Evaluation trial = evaluate();
+        const bool constrained = std::exchange(failures_, trial.report.constraintFailures) == trial.report.constraintFailures;
+        const bool better = constrained && trial.potential() < best_.potential() && std::isfinite(trial.report.largestForce);
+        show(trial, better);
+        stepSize_ *= better ? growth : shrinkage;
+        if (!better) return;
+        best_ = std::move(trial);
+        record();
+    }
+
+    void finish() {
+        Frame frame = bestFrame();
+        run_.outputs.writeStructure(frame);
+        if (p_.nstfout == 0) frame.f.clear();
+        if (lastFullFrame_ != step_) run_.outputs.writeFullFrame(frame);
+        run_.outputs.flush();
+
+        std::string outcome = fmt::format("did not converge to Fmax < {:g} in {} steps.", p_.emtol, evaluations());
+        if (hasConverged()) outcome = fmt::format("converged to Fmax < {:g} in {} steps", p_.emtol, evaluations());
+        else if (isStuck()) outcome = fmt::format("converged to machine precision in {} steps,\nbut did not reach the requested Fmax < {:g}.", evaluations(), p_.emtol);
+        const Report& report = best_.report;
+        run_.outputs.log().writeAndShow(fmt::format(
+            "\nSteepest Descents {}\nPotential Energy  = {:14.7e}\nMaximum force     = {:14.7e} on atom {}\nNorm of force     = {:14.7e}\n", outcome,
+            best_.potential(), report.largestForce, report.largestForceAtom + 1, std::sqrt(report.sums[sum::forceSquared] / run_.model.atoms.size())));
+    }
+
+private:
+    Evaluation evaluate() const { return {run_.backend, namer_, Motion::ProjectForces, false}; }
+
+    Frame bestFrame() const {
+        Frame frame = run_.backend.bestFrame();
+        frame.step = step_;
+        frame.time = static_cast<double>(step_);
+        return frame;
+    }
+
+    /// Keeps and writes the state that has just become the best.
+    void record() {
+        run_.backend.keepAsBest();
+        run_.outputs.writeEnergies(step_, static_cast<double>(step_), best_.terms);
+        run_.outputs.log().writeEnergies(step_, static_cast<double>(step_), best_.terms);
+        if (isDue(step_, p_.nstxout) || isDue(step_, p_.nstfout)) run_.outputs.writeDueFrames(bestFrame());
+        if (isDue(step_, p_.nstxout)) lastFullFrame_ = step_;
+    }
+
+    void show(const Evaluation& trial, bool accepted) const {
+        if (!run_.options.verbose) return;
+        fmt::print(stderr, "Step={:5}, Dmax= {:6.1e} nm, Epot= {:12.5e} Fmax= {:11.5e}, atom= {}{}", step_, stepSize_, trial.potential(),
+                   trial.report.largestForce, trial.report.largestForceAtom + 1, accepted ? '\n' : '\r');
+    }
+
+    const Run& run_;
+    const Parameters& p_;
+    EnergyNamer namer_;
+    Evaluation best_;
+    double stepSize_;
+    std::int64_t step_ = 0, lastFullFrame_ = -1;
+    int failures_ = 0;
+};
+
+} // namespace
+
+void runMinimisation(const Run& run) {
+    const Parameters& p = run.model.input.parameters;
+    run.outputs.log().writeAndShow(fmt::format("Steepest Descents:\n   Tolerance (Fmax)   = {:12.5e}\n   Number of steps    = {:12}", p.emtol, p.nsteps));
+    run.backend.prepareStart();
+    RunClock clock(run.backend, run.outputs);
+    Descent descent(run);
+    while (descent.goesOn()) descent.tryStep();
+    descent.finish();
+    clock.countSteps(descent.evaluations());
+    clock.report(std::nullopt);
+}
+
+} // namespace mdmini

@@ -1,0 +1,44 @@
+// The potential energy of each frame of a trajectory. Positions are taken as they are, virtual sites included.
+#include "run/evaluation.h"
+#include "run/loops.h"
+#include "run/run_clock.h"
+#include "run/schedule.h"
+#include "system/error.h"
+
+namespace mdmini {
+
+void requireFrameFits(const Frame& frame, const RunInput& input, const Path& source) {
+    if (std::ssize(frame.x) != input.topology.atomCount)
+        throw Error("{} has {} atoms at step {}, but the run input has {}. Rerun a trajectory of the whole system, or cut the input "
+                    "down with gmx convert-tpr -n.", source.string(), frame.x.size(), frame.step, input.topology.atomCount);
+    const DMat3 box = frame.box.as<double>();
+    if (box.x.y != 0 || box.x.z != 0 || box.y.z != 0 || !(longestCutoff(reduceTilt(box)) >= input.parameters.cutoff()))
+        throw Error("The box of {} at step {} does not hold twice the cut-off of {:g} nm, or is not in GROMACS's form. Set one with "
+                    "gmx trjconv -box.", source.string(), frame.step, input.parameters.cutoff());
+}
+
+void runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
+    const Parameters& p = run.model.input.parameters;
+    const EnergyNamer namer(run.model, true);
+    RunClock clock(run.backend, run.outputs);
+    std::int64_t frames = 0, step = -1;
+    for (std::optional<Frame> next = std::move(frame); next; next = reader.next()) {
+        requireFrameFits(*next, run.model.input, *run.options.files.rerun);
+        step = frames > 0 && next->step == 0 ? step + 1 : next->step; // a file without step numbers has zeros
+        run.backend.setPositions(*next);
+        Evaluation result(run.backend, namer, Motion::None, isDue(step, p.nstfout));
+        run.outputs.sampleEnergies(result.terms);
+        run.outputs.writeEnergies(step, next->time, result.terms);
+        run.outputs.log().writeEnergies(step, next->time, result.terms);
+        run.outputs.writeDueFrames({step, next->time, next->box, std::move(next->x), {}, std::move(result.frame.f)});
+        if (run.options.verbose) fmt::print(stderr, "\rframe {}, time {:g} ps", frames, next->time);
+        ++frames;
+    }
+    if (run.options.verbose) fmt::print(stderr, "\n");
+    run.outputs.flush();
+    run.outputs.logAverages(frames);
+    clock.countSteps(frames);
+    clock.report(std::nullopt);
+}
+
+} // namespace mdmini

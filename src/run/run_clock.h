@@ -1,0 +1,39 @@
+// Wall-clock time: progress on the terminal, and the account at the end of the log.
+#pragma once
+
+#include <ctime>
+#include <optional>
+
+#include "run/outputs.h"
+#include "step/backend.h"
+
+namespace mdmini {
+
+class RunClock {
+public:
+    RunClock(Backend& backend, Outputs& outputs) : backend_(backend), outputs_(outputs) { reset(); }
+
+    /// The back end must have been drained, so that no earlier work is counted.
+    void reset();
+    void countSteps(std::int64_t steps) { steps_ += steps; }
+
+    /// Rewrites the progress line, a few times a second at most. `dt` is in ps.
+    void showProgress(std::int64_t step, std::optional<std::int64_t> stepsLeft, double dt);
+    /// Ends the progress line, if there is one.
+    void endProgress();
+
+    /// Writes where the time went, and with a `dt` the speed.
+    void report(std::optional<double> dt);
+
+private:
+    std::string partTable(double wallSeconds) const;
+
+    Backend& backend_;
+    Outputs& outputs_;
+    Stopwatch wall_;
+    std::clock_t cpuStart_ = 0;
+    std::int64_t steps_ = 0;
+    std::optional<Stopwatch> sinceProgress_;
+};
+
+} // namespace mdmini

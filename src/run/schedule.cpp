@@ -1,0 +1,45 @@
+#include "run/schedule.h"
+
+namespace mdmini {
+
+Schedule::Schedule(const Parameters& p, const ListPlan& plan, bool finalFrame) : p_(p), plan_(plan), finalFrame_(finalFrame) {}
+
+/// Leap-frog has the kinetic energy of a due step only once that is over, so it couples on the next.
+bool Schedule::couplesTemperature(std::int64_t step) const {
+    return p_.hasThermostat() && isDue(p_.integrator == mdp::Integrator::MdVv ? step : step - 1, p_.nsttcouple);
+}
+
+StepWork Schedule::workAt(std::int64_t step) const {
+    const int age = static_cast<int>((step % plan_.outerLifetime + plan_.outerLifetime) % plan_.outerLifetime);
+    const bool endsWithFrame = finalFrame_ && step == lastStep();
+    StepWork work;
+    work.first = step == firstStep();
+    work.search = work.first || age == 0;
+    work.prune = work.search || isDue(age, plan_.innerLifetime);
+    work.energy = needsEnergy(step);
+    work.report = reports(step);
+    work.thermostat = couplesTemperature(step);
+    // Leap-frog's kinetic energy at a step is the mean of those after the last move and after this one.
+    work.kinetic = work.energy || (p_.integrator == mdp::Integrator::MdVv ? work.thermostat : needsEnergy(step + 1) || couplesTemperature(step + 1));
+    if (p_.hasBarostat() && p_.pcoupl == mdp::Pcoupl::ParrinelloRahman) work.accelerateBox = isDue(step - 1, p_.nstpcouple);
+    else if (p_.hasBarostat()) work.scaleBox = isDue(step, p_.nstpcouple);
+    work.removeDrift = p_.removesDrift() && isDue(step, p_.nstcomm);
+    work.positions = endsWithFrame || isDue(step, p_.nstxout) || isDue(step, p_.nstxoutCompressed);
+    work.velocities = endsWithFrame || isDue(step, p_.nstvout);
+    work.forces = isDue(step, p_.nstfout);
+    return work;
+}
+
+Batch Schedule::batchFrom(std::int64_t step, std::int64_t end) const {
+    Batch batch{step, {workAt(step)}};
+    bool hasFrame = batch.steps.front().hasFrame();
+    while (++step < end && !isDue(step, Batch::maxSteps)) { // ending on round steps makes batches repeat
+        const StepWork work = workAt(step);
+        if (work.search || (hasFrame && work.hasFrame())) break;
+        hasFrame = hasFrame || work.hasFrame();
+        batch.steps.push_back(work);
+    }
+    return batch;
+}
+
+} // namespace mdmini

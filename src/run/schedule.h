@@ -1,0 +1,40 @@
+// What happens on which step of a run of dynamics.
+#pragma once
+
+#include <optional>
+
+#include "step/work.h"
+#include "system/list_plan.h"
+
+namespace mdmini {
+
+/// Whether something with this interval falls on `step`. An interval of 0 means never.
+constexpr bool isDue(std::int64_t step, std::int64_t interval) { return interval > 0 && step % interval == 0; }
+
+class Schedule {
+public:
+    Schedule(const Parameters& p, const ListPlan& plan, bool finalFrame);
+
+    std::int64_t firstStep() const { return p_.initStep; }
+    /// Nothing for a run without end.
+    std::optional<std::int64_t> lastStep() const { return p_.nsteps < 0 ? std::nullopt : std::optional(p_.initStep + p_.nsteps); }
+
+    bool samplesEnergy(std::int64_t step) const { return isDue(step, p_.nstcalcenergy); }
+    bool writesEnergy(std::int64_t step) const { return isDue(step, p_.nstenergy) || step == lastStep(); }
+    bool logsEnergy(std::int64_t step) const { return isDue(step, p_.nstlog) || step == firstStep() || step == lastStep(); }
+
+    StepWork workAt(std::int64_t step) const;
+    /// As many steps as one batch can hold, from `step` up to but not including `end`.
+    Batch batchFrom(std::int64_t step, std::int64_t end) const;
+
+private:
+    bool reports(std::int64_t step) const { return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step); }
+    bool needsEnergy(std::int64_t step) const { return reports(step) || (p_.hasBarostat() && isDue(step, p_.nstpcouple)); }
+    bool couplesTemperature(std::int64_t step) const;
+
+    const Parameters& p_;
+    ListPlan plan_;
+    bool finalFrame_;
+};
+
+} // namespace mdmini

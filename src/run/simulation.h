@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/options.h"
+
+namespace mdmini {
+
+/// Reads, checks, places and runs. No file is written until the input and the hardware have been accepted.
+void simulate(const Options& options);
+
+/// What -version prints.
+std::string versionText();
+
+} // namespace mdmini

@@ -1,0 +1,98 @@
+#include "step/controller.h"
+
+namespace mdmini {
+namespace {
+
+Thermostat thermostatOf(const Parameters& p) {
+    if (!p.hasThermostat()) return Thermostat::None;
+    if (p.tcoupl == mdp::Tcoupl::Berendsen) return Thermostat::Berendsen;
+    return p.tcoupl == mdp::Tcoupl::NoseHoover ? Thermostat::NoseHoover : Thermostat::VRescale;
+}
+
+Barostat barostatOf(const Parameters& p) {
+    if (!p.hasBarostat()) return Barostat::None;
+    if (p.pcoupl == mdp::Pcoupl::Berendsen) return Barostat::Berendsen;
+    return p.pcoupl == mdp::Pcoupl::CRescale ? Barostat::CRescale : Barostat::ParrinelloRahman;
+}
+
+Piston makePiston(const RunInput& input) {
+    const Parameters& p = input.parameters;
+    Isotropy isotropy = Isotropy::Anisotropic;
+    if (p.pcouplType == mdp::PcouplType::Isotropic) isotropy = Isotropy::Isotropic;
+    if (p.pcouplType == mdp::PcouplType::SemiIsotropic) isotropy = Isotropy::SemiIsotropic;
+    return {barostatOf(p), isotropy, p.nstpcouple * p.dt, p.tauP, p.refP, p.compressibility,
+            (1 / input.box.x.x) * reduceTilt(input.box)};
+}
+
+int driftGroupCount(const RunInput& input) {
+    return input.parameters.removesDrift() ? static_cast<int>(input.topology.groups(GroupKind::Drift).names.size()) : 0;
+}
+
+} // namespace
+
+ControlSettings makeControlSettings(const Model& model, double listRadius) {
+    const Parameters& p = model.input.parameters;
+    return {.tinit = p.tinit,
+            .dt = p.dt,
+            .seed = p.seed,
+            .velocityVerlet = p.integrator == mdp::Integrator::MdVv,
+            .thermostat = thermostatOf(p),
+            .thermostatInterval = p.nsttcouple * p.dt,
+            .ensembleTemperature = p.ensembleTemperature,
+            .piston = makePiston(model.input),
+            .dispersion = model.dispersion,
+            .netChargeEnergy = model.nonbonded.netChargeEnergy,
+            .coulombSelfEnergy = model.nonbonded.coulombSelfEnergy,
+            .ljSelfEnergy = model.nonbonded.ljSelfEnergy,
+            .cutoff = p.cutoff(),
+            .listRadius = listRadius,
+            .bathCount = static_cast<int>(p.temperatureGroups.size()),
+            .driftGroupCount = driftGroupCount(model.input)};
+}
+
+CouplingState makeCouplingState(const RunInput& input) {
+    CouplingState state{};
+    state.batchStart = input.parameters.initStep;
+    state.box = input.box;
+    state.boxVelocity = input.boxVelocity;
+    return state;
+}
+
+std::vector<HeatBath> makeHeatBaths(const Parameters& p) {
+    std::vector<HeatBath> baths;
+    for (const TemperatureGroup& group : p.temperatureGroups) {
+        HeatBath bath{};
+        bath.degreesOfFreedom = group.degreesOfFreedom;
+        bath.tau = group.tauT;
+        bath.scale = 1;
+        bath.setTarget(std::max(group.refT, 0.0), p.dt);
+        if (thermostatOf(p) == Thermostat::NoseHoover && group.tauT > 0) bath.inertia = bath.target * square(group.tauT / (2 * pi));
+        baths.push_back(bath);
+    }
+    return baths;
+}
+
+std::vector<DriftGroup> makeDriftGroups(const Model& model) {
+    std::vector<DriftGroup> groups(driftGroupCount(model.input));
+    for (int a = 0; a < model.atoms.size(); ++a)
+        if (const std::size_t g = model.atoms.traits[a].driftGroup; g < groups.size()) groups[g].mass += model.atoms.mass[a];
+    return groups;
+}
+
+std::vector<AnnealingPlan> makeAnnealingPlans(const Parameters& p) {
+    std::vector<AnnealingPlan> plans;
+    for (const TemperatureGroup& group : p.temperatureGroups) {
+        const int first = plans.empty() ? 0 : plans.back().points.end;
+        plans.push_back({{first, first + static_cast<int>(group.annealingPoints.size())}, group.annealing == mdp::Annealing::Periodic});
+    }
+    return plans;
+}
+
+std::vector<AnnealingPoint> makeAnnealingPoints(const Parameters& p) {
+    std::vector<AnnealingPoint> points;
+    for (const TemperatureGroup& group : p.temperatureGroups)
+        points.insert(points.end(), group.annealingPoints.begin(), group.annealingPoints.end());
+    return points;
+}
+
+} // namespace mdmini

@@ -1,0 +1,117 @@
+// The pair list: for each cluster, the single atoms near it. Each pair is in one list only.
+//
+// An entry is a slot and a periodic shift. A list has three sections, so that the pair kernel can use a
+// leaner loop for each: atoms that need a mask, atoms with Lennard-Jones, and atoms with only a charge.
+#pragma once
+
+#include "step/clusters.h"
+
+namespace mdmini {
+
+struct ListEntry {
+    static constexpr unsigned slotBits = 26;
+    static constexpr int maxSlots = 1 << slotBits;
+
+    unsigned bits;
+
+    MD_HD static ListEntry of(int slot, int shift) { return {static_cast<unsigned>(shift) << slotBits | static_cast<unsigned>(slot)}; }
+    MD_HD static ListEntry padding() { return of(0, farShift); }
+    MD_HD int slot() const { return static_cast<int>(bits % maxSlots); }
+    MD_HD int shift() const { return static_cast<int>(bits >> slotBits); }
+
+    /// Where the listed image of the atom is, and its charge.
+    MD_HD Float4 image(const Particles& particles) const {
+        const Float4 xq = particles.xq[slot()], offset = particles.cell->shifts[shift()];
+        return pack(xq.xyz() + offset.xyz(), xq.w);
+    }
+};
+
+/// Two bits for each atom of the cluster.
+struct PairMask {
+    std::uint16_t bits;
+
+    MD_HD static PairMask none() { return {0}; }
+    MD_HD static unsigned excludedBit(int i) { return 1U << static_cast<unsigned>(i); }
+    /// Within one cluster, each pair comes up twice and each atom meets itself.
+    MD_HD static unsigned skippedBit(int i) { return excludedBit(i + clusterSize); }
+    MD_HD bool included(int i) const { return (bits & excludedBit(i)) == 0; }
+    MD_HD bool computed(int i) const { return (bits & skippedBit(i)) == 0; }
+};
+
+enum class Section { Masked, WithLj, ChargeOnly, OutOfReach };
+
+/// The lengths of a list's sections.
+struct alignas(16) SectionSizes {
+    int masked, withLj, chargeOnly;
+    MD_HD int total() const { return masked + withLj + chargeOnly; }
+};
+
+/// Every cluster has the same room, so that its lists are found and written without a prefix sum.
+struct PairLists {
+    /// Inner lists are padded to whole chunks, and capacities are multiples of it.
+    static constexpr int chunk = 32;
+
+    int clusterCount;
+    int maskedCapacity, otherCapacity;
+    float outerRadius, innerRadius;
+    /// The masked entries; then those with Lennard-Jones from the front, and the others from the back.
+    ListEntry* outer;
+    SectionSizes* outerSizes;
+    PairMask* masks;
+    /// The three sections with no gaps. Pruning keeps every masked entry, so the same masks apply.
+    ListEntry* inner;
+    SectionSizes* innerSizes;
+
+    MD_HD int stride() const { return maskedCapacity + otherCapacity; }
+    MD_HD ListEntry* outerOf(int cluster) const { return outer + static_cast<std::size_t>(cluster) * stride(); }
+    MD_HD ListEntry* innerOf(int cluster) const { return inner + static_cast<std::size_t>(cluster) * stride(); }
+    MD_HD PairMask* masksOf(int cluster) const { return masks + static_cast<std::size_t>(cluster) * maskedCapacity; }
+
+    /// Where the k-th entry of a section is in an outer list.
+    MD_HD int outerPlace(Section section, int k) const {
+        if (section == Section::Masked) return k;
+        return section == Section::WithLj ? maskedCapacity + k : stride() - 1 - k;
+    }
+
+    /// Drops the entry if there is no room; `finish` then reports the overflow.
+    MD_HD void store(int cluster, Section section, int k, ListEntry entry, PairMask mask) const {
+        if (k >= (section == Section::Masked ? maskedCapacity : otherCapacity)) return;
+        outerOf(cluster)[outerPlace(section, k)] = entry;
+        if (section == Section::Masked) masksOf(cluster)[k] = mask;
+    }
+
+    /// A list that overflowed is left empty. The host enlarges the lists, and repeats the steps since the search.
+    MD_HD void finish(int cluster, SectionSizes sizes, Status& status) const {
+        const bool fits = sizes.masked <= maskedCapacity && sizes.withLj + sizes.chargeOnly <= otherCapacity;
+        outerSizes[cluster] = fits ? sizes : SectionSizes{};
+        if (fits) return;
+        raiseAtomically(status.maskedEntriesNeeded, sizes.masked);
+        raiseAtomically(status.otherEntriesNeeded, sizes.withLj + sizes.chargeOnly);
+    }
+};
+
+/// Tells whether a point is near any atom of a cluster, in three multiply-adds an atom.
+class ClusterProbe {
+public:
+    MD_HD ClusterProbe(const Particles& particles, int cluster) : origin_(particles.xq[cluster * clusterSize].xyz()) {
+        MD_UNROLL
+        for (int i = 1; i < clusterSize; ++i) {
+            const Vec3 r = particles.xq[cluster * clusterSize + i].xyz() - origin_;
+            planes_[i - 1] = pack(-2.F * r, norm2(r));
+        }
+    }
+
+    MD_HD bool reaches(Vec3 point, float radius) const {
+        const Vec3 p = point - origin_;
+        float nearest = 0; // |p - r|^2 - |p|^2
+        MD_UNROLL
+        for (const Float4& a : planes_) nearest = std::fmin(nearest, a.x * p.x + (a.y * p.y + (a.z * p.z + a.w)));
+        return nearest + norm2(p) < square(radius);
+    }
+
+private:
+    Vec3 origin_;
+    std::array<Float4, clusterSize - 1> planes_{};
+};
+
+} // namespace mdmini

@@ -1,0 +1,25 @@
+// What an energy step sends to the host.
+#pragma once
+
+#include <cstdint>
+
+#include "step/ledger.h"
+
+namespace mdmini {
+
+struct Report {
+    std::array<double, sum::fixedCount> sums;
+    DMat3 box, boxVelocity;
+    DMat3 virial, kinetic, pressure;
+    double dispersionEnergy, dispersionPressure;
+    double couplingEnergy; // what thermostats and barostat add to the conserved energy
+    float largestForce;    // in a minimisation
+    int largestForceAtom;
+    int constraintFailures; // since the start
+};
+
+struct BathReport {
+    double temperature, scale, friction, frictionIntegral;
+};
+
+} // namespace mdmini

@@ -1,0 +1,204 @@
+// The order of work in a step, for any device. Nothing here waits: each call queues an operation.
+//
+// A Device runs operations (`forEach`, `sum`, `forEachTeam`, `sortPairs`, `copy`) and has a class
+// `Forces` for the parts whose best form differs between CPU and GPU: lists, pairs, bonded terms, mesh.
+#pragma once
+
+#include "step/atom_passes.h"
+#include "step/sites.h"
+#include "step/storage.h"
+#include "step/update.h"
+
+namespace mdmini {
+
+template <class Device> class Stepper {
+public:
+    using Snapshot = typename Storage<Device>::Snapshot;
+
+    Stepper(Device& device, Storage<Device>& storage, typename Device::Forces& forces)
+        : device_(device), s_(storage), forces_(forces), p_(storage.model.input.parameters), dt_(static_cast<float>(p_.dt)) {}
+
+    void runSteps(const std::vector<StepWork>& steps) {
+        int reports = 0;
+        for (int offset = 0; offset < std::ssize(steps); ++offset) {
+            runStep(steps[offset], offset, reports);
+            if (steps[offset].report) ++reports;
+        }
+        once(AdvanceClock{s_.coupling.data(), static_cast<int>(steps.size())});
+    }
+
+    /// Saves the state, and makes clusters and the outer list from it.
+    void search() {
+        device_.timed(Part::Sort, [&] {
+            once(PrepareBox{s_.controller()});
+            save(s_.saved);
+            device_.copy(s_.savedCoupling, s_.coupling);
+            device_.copy(s_.savedBaths, s_.baths);
+            sortSavedAtoms();
+            forces_.followSort();
+        });
+        device_.timed(Part::Search, [&] { forces_.search(); });
+    }
+
+    /// Goes back to the state at the last search.
+    void rewind() {
+        restore(s_.saved);
+        device_.copy(s_.coupling, s_.savedCoupling);
+        device_.copy(s_.baths, s_.savedBaths);
+    }
+
+    /// Takes the positions in `saved` as the current ones.
+    void adoptSavedPositions(const DMat3& box) {
+        once(SetBox{s_.controller(), box});
+        sortSavedAtoms();
+    }
+
+    void prepareStart() {
+        const StepWork drift{.removeDrift = true}, kinetic{.kinetic = true};
+        if (!p_.continuation) move(Displace{{1, 0}, 0});
+        placeSites(0);
+        if (!p_.isDynamics()) return;
+        if (!p_.continuation) {
+            if (velocityVerlet()) move(HalfKick{{0, 0}});
+            else move(Retrace{{-dt_, 0}});
+            measureMotion(drift);
+            rescale(drift);
+        }
+        measureMotion(kinetic);
+    }
+
+    void descend(const Snapshot& from, float scale) {
+        restore(from);
+        move(Displace{{1, 0}, scale});
+        placeSites(1);
+    }
+
+    void save(const Snapshot& to) { perAtom(SaveAtoms{s_.particles(), to.xq.data(), to.v.data()}); }
+
+private:
+    void runStep(StepWork work, int offset, int reportIndex) {
+        forces_.compute(work);
+        if (p_.slabGeometry && p_.usesCoulombMesh()) addSlabForce(work);
+        // The update shares out the forces of water sites itself, but that is too late for a frame.
+        shareSiteForces(work.forces ? 0 : 1, work);
+
+        const bool integrates = work.motion == Motion::Integrate;
+        if (integrates && velocityVerlet()) finishVerletStep(work);
+        if (work.hasFrame()) device_.timed(Part::Frame, [&] { perAtom(CaptureFrame{s_.particles(), work, s_.frame.data()}); });
+        if (integrates) integrate(work, offset);
+        if (work.motion == Motion::ProjectForces) {
+            move(ProjectForce{{1, 1}}, work.energy);
+            sumOver(s_.atomCount, MeasureForces{s_.particles()}, sum::forceSquared);
+        }
+        close(work, offset, reportIndex);
+        if (integrates) placeSites(1);
+    }
+
+    void integrate(StepWork work, int offset) {
+        const bool langevin = p_.integrator == mdp::Integrator::Sd;
+        if (work.thermostat || work.accelerateBox || (langevin && s_.annealingPoints.size() > 0))
+            device_.timed(Part::Coupling, [&] { once(OpenStep{s_.controller(), work, offset}); });
+        const float kick = velocityVerlet() ? dt_ / 2 : dt_;
+        const LeapFrog leapFrog{{dt_, 1 / kick}, kick, work.thermostat ? s_.baths.data() : nullptr,
+                                work.accelerateBox ? s_.coupling.data() : nullptr};
+        if (langevin) move(Langevin{leapFrog, s_.controller(), offset}, work.energy);
+        else move(leapFrog, work.energy);
+    }
+
+    /// Brings the velocities from half a step ago to now.
+    void finishVerletStep(StepWork work) {
+        if (!work.first) move(HalfKick{{dt_ / 2, 0}});
+        if (!work.kinetic && !work.removeDrift) return;
+        device_.timed(Part::Coupling, [&] {
+            measureMotion(work);
+            rescale(work);
+        });
+    }
+
+    /// Everything after the move: sums, pressure, report, drift removal and the next box.
+    void close(StepWork work, int offset, int reportIndex) {
+        if (velocityVerlet()) work.kinetic = work.removeDrift = false;
+        if (!work.energy && !work.kinetic && !work.removeDrift && !work.accelerateBox) return;
+        device_.timed(Part::Coupling, [&] {
+            if (work.kinetic || work.removeDrift) sumMotion();
+            if (work.report)
+                sumOver(static_cast<int>(s_.listedConstraints.size()), SumConstraintError{s_.particles(), s_.listedConstraints.data()}, sum::constraintError);
+            totalLedger({sum::virial, s_.ledger().width});
+            once(CloseStep{s_.controller(), work, offset, s_.reports.data() + reportIndex, s_.bathReports.data() + reportIndex * s_.baths.size()});
+            rescale(work);
+        });
+    }
+
+    template <class Rule> void move(const Rule& rule, bool sumVirial = false) {
+        device_.timed(Part::Update, [&] {
+            const Mobility<Rule> atoms{s_.particles(), rule};
+            sumOver(static_cast<int>(s_.groups.size()), MoveGroups<Rule>{atoms, s_.groups.data(), s_.groupRecipe.data(), s_.recipes.data()}, sum::virial, sumVirial);
+            device_.forEachTeam(static_cast<int>(s_.networks.size()), MoveNetworks<Rule>{atoms, s_.networks.data(), s_.networkSolver()},
+                                s_.ledger(), sumVirial ? sum::virial : -1);
+        });
+    }
+
+    void sumMotion() {
+        for (int group = 0; group < s_.motionGroupCount; ++group) sumOver(s_.atomCount, SumMotion{s_.particles(), group}, sum::kinetic(group));
+    }
+
+    /// Leaves the other sums in the ledger, where the constraint virial may still have to join them.
+    void measureMotion(StepWork work) {
+        sumMotion();
+        totalLedger({sum::fixedCount, s_.ledger().width});
+        once(TakeMotion{s_.controller(), work});
+    }
+
+    void rescale(StepWork work) {
+        const bool followBox = work.scaleBox || work.accelerateBox;
+        if (work.removeDrift || followBox) perAtom(Rescale{s_.particles(), s_.controller(), work.removeDrift, followBox});
+    }
+
+    void addSlabForce(StepWork work) {
+        sumOver(s_.atomCount, SumDipole{s_.particles()}, sum::dipole);
+        totalLedger({sum::dipole, sum::virial});
+        const AddSlabForce slab{s_.particles(), s_.totals.data(), s_.model.nonbonded.law.coulombScale, s_.model.atoms.totalCharge};
+        sumOver(s_.atomCount, slab, sum::coulombMesh, work.energy);
+    }
+
+    void placeSites(int firstLevel) {
+        for (int level = firstLevel; level < std::ssize(s_.model.sites.levels); ++level)
+            device_.timed(Part::Sites, [&] { device_.forEach(s_.model.sites.levels[level].size(), PlaceSites{siteLevel(level)}); });
+    }
+
+    void shareSiteForces(int firstLevel, StepWork work) {
+        for (auto level = static_cast<int>(s_.model.sites.levels.size()) - 1; level >= firstLevel; --level)
+            device_.timed(Part::Sites, [&] { sumOver(s_.model.sites.levels[level].size(), ShareSiteForces{siteLevel(level)}, sum::virial, work.energy); });
+    }
+
+    SiteLevel siteLevel(int level) const { return {s_.particles(), s_.sites.data() + s_.model.sites.levels[level].begin, s_.siteParents.data()}; }
+
+    void sortSavedAtoms() {
+        const ColumnGrid grid = s_.grid();
+        perAtom(KeyAtoms{s_.particles(), grid, s_.saved.xq.data(), s_.keys.data(), s_.keyedAtoms.data()});
+        device_.sortPairs(s_.keys, s_.keyedAtoms, s_.sortedKeys, s_.sortedAtoms, grid.columnCount() * unsigned{ColumnGrid::heights});
+        device_.forEach(grid.columnCount() + 1, FindBinStarts{grid.sortedKeys, s_.atomCount, ColumnGrid::heightBits, s_.columnStart.data()});
+        device_.forEach(s_.slotCount, ClearSlots{s_.particles(), s_.model.nonbonded.typeCount - 1});
+        perAtom(FillSlots{s_.particles(), grid, s_.sortedAtoms.data(), s_.saved.xq.data(), s_.atomType.data()});
+    }
+
+    void restore(const Snapshot& from) { perAtom(RestoreAtoms{s_.particles(), from.xq.data(), from.v.data()}); }
+    void totalLedger(Span columns) { device_.forEach(columns.size(), TotalLedger{s_.ledger(), columns.begin}); }
+    bool velocityVerlet() const { return p_.integrator == mdp::Integrator::MdVv; }
+
+    template <class Op> void once(const Op& op) { device_.forEach(1, op); }
+    template <class Op> void perAtom(const Op& op) { device_.forEach(s_.atomCount, op); }
+    /// Adds what `op` returns to the ledger from `column` on, if that is `wanted`.
+    template <class Op> void sumOver(int count, const Op& op, int column, bool wanted = true) {
+        if (wanted) device_.sum(count, op, s_.ledger(), column);
+        else device_.forEach(count, op);
+    }
+
+    Device& device_;
+    Storage<Device>& s_;
+    typename Device::Forces& forces_;
+    const Parameters& p_;
+    float dt_;
+};
+
+} // namespace mdmini

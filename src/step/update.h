@@ -1,0 +1,157 @@
+// The update: kick, drift, constrain, place a water's fourth site and clear the force, in one pass.
+// Both operations return their share of the constraint virial.
+#pragma once
+
+#include "physics/rigid_group.h"
+#include "step/moves.h"
+
+namespace mdmini {
+
+/// Reads and writes atoms on behalf of a rule, and keeps frozen components still.
+template <class Rule> struct Mobility {
+    Particles particles;
+    Rule rule;
+
+    struct Loaded : Mover {
+        int slot;
+        float charge;
+    };
+
+    MD_HD Loaded load(int atom) const {
+        const int slot = particles.slotOf[atom];
+        const Float4 v = particles.v[atom], xq = particles.xq[slot], f = particles.f[slot];
+        return {{atom, xq.xyz(), v.xyz(), f.xyz(), v.w}, slot, xq.w};
+    }
+    MD_HD Vec3 propose(const Loaded& m) const { return particles.freePart(m.atom, rule.propose(m, particles)); }
+    MD_HD Vec3 revise(Loaded& m, Vec3 v) const {
+        return particles.freePart(m.atom, rule.revise(m, particles.freePart(m.atom, v), particles));
+    }
+    MD_HD void accept(Loaded& m, Vec3 v) const {
+        rule.accept(m, particles.freePart(m.atom, v));
+        particles.v[m.atom] = pack(m.v, m.inverseMass);
+        place(m);
+    }
+    MD_HD void place(const Loaded& m) const {
+        if constexpr (Rule::changesPosition) particles.xq[m.slot] = pack(m.x, m.charge);
+        if constexpr (Rule::clearsForce) particles.f[m.slot] = {};
+    }
+    MD_HD void countFailure() const { addAtomically(particles.status->constraintFailures, 1); }
+};
+
+/// Per small group.
+template <class Rule> struct MoveGroups {
+    Mobility<Rule> atoms;
+    const GroupAtoms* groups;
+    const int* groupRecipe;
+    const GroupRecipe* recipes;
+
+    MD_HD Tensor operator()(int g) const {
+        const GroupAtoms group = groups[g];
+        const GroupRecipe& recipe = recipes[groupRecipe[g]];
+        switch (recipe.shape) {
+        case GroupShape::TriangleWithSite: return move<Triangle, true>(group, recipe);
+        case GroupShape::Triangle: return move<Triangle>(group, recipe);
+        case GroupShape::Star3: return move<Star<3>>(group, recipe);
+        case GroupShape::Star2: return move<Star<2>>(group, recipe);
+        case GroupShape::Star1: return move<Star<1>>(group, recipe);
+        case GroupShape::Single: moveAlone(group.atoms[0]);
+        }
+        return {};
+    }
+
+private:
+    using Loaded = typename Mobility<Rule>::Loaded;
+
+    MD_HD void moveAlone(int atom) const {
+        Loaded m = atoms.load(atom);
+        Vec3 v = atoms.propose(m);
+        if constexpr (Rule::revises) v = atoms.revise(m, v);
+        atoms.accept(m, v);
+    }
+
+    template <class Shape, bool HasSite = false> MD_HD Tensor move(const GroupAtoms& group, const GroupRecipe& recipe) const {
+        constexpr int n = Shape::atoms;
+        const Box box = atoms.particles.cell->box;
+        const std::array<float, 3> lengths = recipe.lengths;
+        std::array<Loaded, n> m{};
+        MD_UNROLL
+        for (int k = 0; k < n; ++k) m[k] = atoms.load(group.atoms[k]);
+        Loaded site{};
+        const auto [weight1, weight2] = recipe.siteWeights;
+        if constexpr (HasSite) {
+            site = atoms.load(group.atoms[3]);
+            m[0].f += (1 - weight1 - weight2) * site.f;
+            m[1].f += weight1 * site.f;
+            m[2].f += weight2 * site.f;
+        }
+
+        std::array<Vec3, n> r{}, v{};
+        std::array<float, n> inverseMass{};
+        MD_UNROLL
+        for (int k = 0; k < n; ++k) {
+            if (k > 0) r[k] = box.nearImage(m[k].x - m[0].x);
+            v[k] = atoms.propose(m[k]);
+            inverseMass[k] = m[k].inverseMass;
+        }
+        RigidGroup<Shape> rigid(r, inverseMass);
+        const auto correct = [&] {
+            if constexpr (Rule::projects) rigid.project(v);
+            else if (!rigid.constrain(v, atoms.rule.dt, lengths)) atoms.countFailure();
+        };
+        correct();
+        const Tensor virial = rigid.virial(atoms.rule.forcePerImpulse);
+        if constexpr (Rule::revises) {
+            MD_UNROLL
+            for (int k = 0; k < n; ++k) v[k] = atoms.revise(m[k], v[k]);
+            correct();
+        }
+        MD_UNROLL
+        for (int k = 0; k < n; ++k) atoms.accept(m[k], v[k]);
+
+        if constexpr (HasSite) {
+            const Vec3 arm = weight1 * box.nearImage(m[1].x - m[0].x) + weight2 * box.nearImage(m[2].x - m[0].x);
+            site.x += box.nearImage(m[0].x - site.x + arm); // stays in the image that the pair list knows
+            atoms.place(site);
+        }
+        return virial;
+    }
+};
+
+/// Per network, with a team of threads.
+template <class Rule> struct MoveNetworks {
+    Mobility<Rule> atoms;
+    const Network* networks;
+    NetworkSolver solver;
+
+    template <class Team> MD_HD Tensor operator()(int index, Team team) const {
+        const Network net = networks[index];
+        const Particles& particles = atoms.particles;
+        const auto correct = [&] {
+            if constexpr (Rule::projects) solver.project(team, net);
+            else if (!solver.constrain(team, net, atoms.rule.dt) && team.isLeader()) atoms.countFailure();
+        };
+
+        team.forEach(net.members, [&](int k) { solver.velocity[k] = atoms.propose(atoms.load(solver.members[k].atom)); });
+        solver.prepare(team, net, [&](const NetworkLink& link) {
+            return particles.cell->box.nearImage(particles.position(solver.members[link.head].atom) -
+                                                 particles.position(solver.members[link.tail].atom));
+        });
+        correct();
+        const Tensor virial = solver.virial(team, net, atoms.rule.forcePerImpulse);
+        if constexpr (Rule::revises) {
+            team.forEach(net.members, [&](int k) {
+                auto m = atoms.load(solver.members[k].atom);
+                solver.velocity[k] = atoms.revise(m, solver.velocity[k]);
+                particles.v[m.atom] = pack(m.v, m.inverseMass);
+            });
+            correct();
+        }
+        team.forEach(net.members, [&](int k) {
+            auto m = atoms.load(solver.members[k].atom);
+            atoms.accept(m, solver.velocity[k]);
+        });
+        return virial;
+    }
+};
+
+} // namespace mdmini

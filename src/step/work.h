@@ -1,0 +1,42 @@
+// What a step has to do, as plain flags. The run loop decides; a back end only obeys.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <vector>
+
+namespace mdmini {
+
+enum class Motion : std::uint8_t {
+    Integrate,     // a step of dynamics
+    ProjectForces, // for a minimiser: no move, and forces without their parts along constraints
+    None,          // for a rerun
+};
+
+struct StepWork {
+    Motion motion = Motion::Integrate;
+    bool first = false;        // of the run
+    bool search = false;       // sort the atoms and make the outer list; only on the first step of a batch
+    bool prune = false;        // make the inner list
+    bool energy = false;       // sum energies and the virial
+    bool report = false;       // ... and send them to the host
+    bool kinetic = false;      // sum the kinetic energy
+    bool thermostat = false;   // couple the temperature before the move
+    bool accelerateBox = false; // Parrinello-Rahman, which also acts before the move
+    bool scaleBox = false;     // Berendsen or C-rescale, after the move
+    bool removeDrift = false;  // of the centre of mass
+    bool positions = false, velocities = false, forces = false; // send a frame with these to the host
+
+    bool hasFrame() const { return positions || velocities || forces; }
+    auto operator<=>(const StepWork&) const = default;
+};
+
+/// Consecutive steps that are queued at once. At most one has a frame.
+struct Batch {
+    static constexpr int maxSteps = 100;
+
+    std::int64_t firstStep = 0;
+    std::vector<StepWork> steps;
+};
+
+} // namespace mdmini

@@ -1,0 +1,49 @@
+#include "system/atom_table.h"
+
+#include <algorithm>
+
+#include "system/error.h"
+
+namespace mdmini {
+namespace {
+
+AtomTraits traitsOf(const RunInput& input, int atom) {
+    const Topology& top = input.topology;
+    const std::vector<IVec3>& freezeDims = input.parameters.freezeDims;
+    const IVec3 frozen = freezeDims.empty() ? IVec3{} : freezeDims[top.groups(GroupKind::Freeze).of(atom)];
+    return {static_cast<std::uint8_t>(top.groups(GroupKind::Temperature).of(atom)),
+            static_cast<std::uint8_t>(top.groups(GroupKind::Drift).of(atom)),
+            static_cast<std::uint8_t>((frozen.x != 0 ? 1 : 0) + (frozen.y != 0 ? 2 : 0) + (frozen.z != 0 ? 4 : 0))};
+}
+
+} // namespace
+
+AtomTable::AtomTable(const RunInput& input) : exclusionStart{0} {
+    constexpr int allAxes = 7;
+    const bool dynamics = input.parameters.isDynamics();
+    input.topology.forEachMolecule([&](const MoleculeType& molecule, int first) {
+        for (int a = 0; a < std::ssize(molecule.atoms); ++a) {
+            const Atom& atom = molecule.atoms[a];
+            traits.push_back(traitsOf(input, first + a));
+            const bool moves = atom.particle != ParticleType::VirtualSite && traits.back().frozenAxes != allAxes;
+            if (moves && dynamics && !(atom.mass > 0))
+                throw Error("{} has no mass but is not a virtual site. Correct the topology and rerun gmx grompp.",
+                            input.topology.describeAtom(first + a));
+            mass.push_back(static_cast<float>(atom.mass));
+            charge.push_back(static_cast<float>(atom.charge));
+            inverseMass.push_back(moves ? static_cast<float>(dynamics ? 1 / atom.mass : 1) : 0);
+            type.push_back(atom.type);
+            anyFrozen = anyFrozen || traits.back().frozenAxes != 0;
+            totalMass += atom.mass;
+            totalCharge += atom.charge;
+
+            exclusions.push_back(first + a);
+            for (int k = molecule.exclusionStart[a]; k < molecule.exclusionStart[a + 1]; ++k)
+                if (molecule.exclusions[k] != a) exclusions.push_back(first + molecule.exclusions[k]);
+            std::sort(exclusions.begin() + exclusionStart.back(), exclusions.end());
+            exclusionStart.push_back(static_cast<int>(exclusions.size()));
+        }
+    });
+}
+
+} // namespace mdmini

@@ -1,0 +1,213 @@
+#include "system/constraint_table.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+
+#include "system/error.h"
+
+namespace mdmini {
+namespace {
+
+using Constraints = std::span<const DistanceConstraint>;
+
+struct SmallGroup {
+    GroupRecipe recipe;
+    GroupAtoms members;
+};
+
+/// Sorts constraints so that coupled ones are adjacent, and returns each such run.
+std::vector<Constraints> splitIntoCoupledSets(std::vector<DistanceConstraint>& constraints, int atomCount) {
+    std::vector<int> parent(atomCount);
+    std::iota(parent.begin(), parent.end(), 0);
+    const auto root = [&](int atom) {
+        while (parent[atom] != atom) atom = parent[atom] = parent[parent[atom]];
+        return atom;
+    };
+    for (const DistanceConstraint& c : constraints) {
+        const int a = root(c.first), b = root(c.second);
+        parent[std::max(a, b)] = std::min(a, b);
+    }
+    for (int atom = 0; atom < atomCount; ++atom) parent[atom] = parent[parent[atom]];
+    std::ranges::stable_sort(constraints, {}, [&](const DistanceConstraint& c) { return parent[c.first]; });
+
+    std::vector<Constraints> sets;
+    for (auto begin = constraints.begin(); begin != constraints.end();) {
+        const auto end = std::find_if(begin, constraints.end(), [&](const DistanceConstraint& c) { return parent[c.first] != parent[begin->first]; });
+        sets.emplace_back(begin, end);
+        begin = end;
+    }
+    return sets;
+}
+
+bool holds(const DistanceConstraint& c, int atom) { return c.first == atom || c.second == atom; }
+int otherEnd(const DistanceConstraint& c, int atom) { return c.first == atom ? c.second : c.first; }
+
+std::optional<SmallGroup> asStar(Constraints set) {
+    if (set.size() > 3) return {};
+    for (const int centre : {set[0].first, set[0].second}) {
+        if (!std::ranges::all_of(set, [&](const DistanceConstraint& c) { return holds(c, centre); })) continue;
+        constexpr std::array shapes{GroupShape::Star1, GroupShape::Star2, GroupShape::Star3};
+        SmallGroup star{{shapes.at(set.size() - 1), {}, {}}, {{centre}}};
+        for (std::size_t k = 0; k < set.size(); ++k) {
+            star.members.atoms.at(k + 1) = otherEnd(set[k], centre);
+            star.recipe.lengths.at(k) = set[k].length;
+        }
+        return star;
+    }
+    return {};
+}
+
+std::optional<SmallGroup> asTriangle(Constraints set) {
+    if (set.size() != 3) return {};
+    const int a = set[0].first, b = set[0].second;
+    const DistanceConstraint &fromA = set[holds(set[1], a) ? 1 : 2], &fromB = set[holds(set[1], a) ? 2 : 1];
+    if (!holds(fromA, a) || !holds(fromB, b) || otherEnd(fromA, a) != otherEnd(fromB, b)) return {};
+    return SmallGroup{{GroupShape::Triangle, {set[0].length, fromA.length, fromB.length}, {}}, {{a, b, otherEnd(fromA, a)}}};
+}
+
+/// Orders links so that those of one colour, which share no atom, are adjacent. Returns each colour's size.
+std::vector<int> sortByColour(std::vector<DistanceConstraint>& links) {
+    std::unordered_map<int, std::uint64_t> coloursAt;
+    std::map<int, std::vector<DistanceConstraint>> byColour;
+    for (const DistanceConstraint& c : links) {
+        const int colour = std::countr_one(coloursAt[c.first] | coloursAt[c.second]);
+        if (colour == 64) throw Error("Atom {} has too many constraints for SHAKE. Use constraint-algorithm = lincs.", c.first + 1);
+        coloursAt[c.first] |= std::uint64_t{1} << colour;
+        coloursAt[c.second] |= std::uint64_t{1} << colour;
+        byColour[colour].push_back(c);
+    }
+    std::vector<int> sizes;
+    links.clear();
+    for (const auto& [colour, ofColour] : byColour) {
+        links.insert(links.end(), ofColour.begin(), ofColour.end());
+        sizes.push_back(static_cast<int>(ofColour.size()));
+    }
+    return sizes;
+}
+
+template <class T> int count(const std::vector<T>& items) { return static_cast<int>(items.size()); }
+
+void addCouplings(ConstraintTable& table, Network& net, int c) {
+    NetworkLink& link = table.links[c];
+    const auto farMember = [&](const LinkEnd& end) { return end.sign > 0 ? table.links[end.link].tail : table.links[end.link].head; };
+    const auto endsOf = [&](int member) { return std::span(table.ends).subspan(table.members[member].ends.begin, table.members[member].ends.size()); };
+    link.couplings.begin = count(table.couplings);
+    for (const auto& [shared, far, sign] : {std::tuple{link.head, link.tail, 1.F}, std::tuple{link.tail, link.head, -1.F}}) {
+        for (const LinkEnd& other : endsOf(shared)) {
+            if (other.link == c) continue;
+            const bool inTriangle = std::ranges::count(endsOf(far), farMember(other), farMember) > 0;
+            const float massFactor = -sign * other.sign * table.members[shared].inverseMass * link.scale * table.links[other.link].scale;
+            table.couplings.push_back({other.link, massFactor, inTriangle});
+            net.hasTriangles = net.hasTriangles || inTriangle;
+        }
+    }
+    link.couplings.end = count(table.couplings);
+}
+
+void addNetwork(ConstraintTable& table, std::vector<DistanceConstraint> constraints, const AtomTable& atoms) {
+    Network net{{count(table.members), 0}, {count(table.links), 0}, {count(table.colours), 0}, false};
+    if (table.method.shake) {
+        int next = net.links.begin;
+        for (const int size : sortByColour(constraints)) table.colours.push_back({std::exchange(next, next + size), next});
+    }
+
+    std::map<int, std::vector<LinkEnd>> endsAt;
+    for (const DistanceConstraint& c : constraints) {
+        endsAt[c.first].push_back({count(table.links), 1});
+        endsAt[c.second].push_back({count(table.links), -1});
+        table.links.push_back({0, 0, c.length, 1 / std::sqrt(atoms.inverseMass[c.first] + atoms.inverseMass[c.second]), {}});
+    }
+    for (const auto& [atom, ends] : endsAt) {
+        for (const LinkEnd& end : ends) (end.sign > 0 ? table.links[end.link].head : table.links[end.link].tail) = count(table.members);
+        table.members.push_back({atom, atoms.inverseMass[atom], {count(table.ends), count(table.ends) + count(ends)}});
+        table.ends.insert(table.ends.end(), ends.begin(), ends.end());
+    }
+    net.members.end = count(table.members);
+    net.links.end = count(table.links);
+    net.colours.end = count(table.colours);
+    for (int c = net.links.begin; c < net.links.end; ++c) addCouplings(table, net, c);
+    table.networks.push_back(net);
+}
+
+void attachWaterSites(std::vector<SmallGroup>& groups, const SiteTable& sites, const Topology& top) {
+    std::unordered_map<int, const VirtualSite*> siteOfOxygen;
+    for (int k = 0; k < sites.levels[0].end; ++k) siteOfOxygen[sites.parents[sites.sites[k].parents.begin].atom] = &sites.sites[k];
+    for (SmallGroup& group : groups) {
+        const auto found = siteOfOxygen.find(group.members.atoms[0]);
+        if (found == siteOfOxygen.end() || group.recipe.shape != GroupShape::Triangle) continue;
+        group.recipe.shape = GroupShape::TriangleWithSite;
+        group.recipe.siteWeights = {found->second->rule.a, found->second->rule.b};
+        group.members.atoms[3] = found->second->atom;
+        siteOfOxygen.erase(found);
+    }
+    if (!siteOfOxygen.empty())
+        throw Error("{} has both [ settles ] and other constraints. Remove one of them and rerun gmx grompp.", top.describeAtom(siteOfOxygen.begin()->first));
+}
+
+void storeGroups(ConstraintTable& table, std::vector<SmallGroup> groups) {
+    std::ranges::stable_sort(groups, {}, [](const SmallGroup& group) { return group.recipe.shape; });
+    std::map<GroupRecipe, int> known;
+    for (const SmallGroup& group : groups) {
+        const auto [entry, isNew] = known.try_emplace(group.recipe, count(table.recipes));
+        if (isNew) table.recipes.push_back(group.recipe);
+        table.groups.push_back(group.members);
+        table.groupRecipe.push_back(entry->second);
+    }
+}
+
+} // namespace
+
+std::vector<DistanceConstraint> listedConstraints(const Topology& top) {
+    std::vector<DistanceConstraint> constraints;
+    for (const Function function : {Function::Constraint, Function::UnconnectedConstraint})
+        top.forEachInteraction(function, [&](const Interaction& c) {
+            constraints.push_back({c.atoms[0], c.atoms[1], static_cast<float>(top.sets[c.set].values[0])});
+        });
+    return constraints;
+}
+
+std::vector<DistanceConstraint> waterConstraints(const Topology& top) {
+    std::vector<DistanceConstraint> constraints;
+    top.forEachInteraction(Function::Settle, [&](const Interaction& w) {
+        const auto oh = static_cast<float>(top.sets[w.set].values[0]), hh = static_cast<float>(top.sets[w.set].values[1]);
+        constraints.insert(constraints.end(), {{w.atoms[0], w.atoms[1], oh}, {w.atoms[0], w.atoms[2], oh}, {w.atoms[1], w.atoms[2], hh}});
+    });
+    return constraints;
+}
+
+ConstraintTable::ConstraintTable(const RunInput& input, const AtomTable& atoms, const SiteTable& sites)
+    : method{input.parameters.shake, input.parameters.lincsOrder, input.parameters.lincsIterations,
+             std::max(static_cast<float>(input.parameters.shakeTolerance), 5e-7F)}, // what single precision can reach
+      listed(listedConstraints(input.topology)) {
+    const auto cannotMove = [&](const DistanceConstraint& c) { return atoms.inverseMass[c.first] + atoms.inverseMass[c.second] == 0; };
+    std::vector<DistanceConstraint> all = waterConstraints(input.topology);
+    all.insert(all.end(), listed.begin(), listed.end());
+    std::erase_if(all, cannotMove);
+    std::erase_if(listed, cannotMove);
+
+    constexpr int linksPerNetwork = 192; // enough to keep a team busy; one molecule may have many more
+    std::vector<SmallGroup> small;
+    std::vector<DistanceConstraint> pending;
+    for (const Constraints set : splitIntoCoupledSets(all, atoms.size())) {
+        if (auto triangle = asTriangle(set)) small.push_back(*triangle);
+        else if (auto star = asStar(set)) small.push_back(*star);
+        else pending.insert(pending.end(), set.begin(), set.end());
+        if (count(pending) >= linksPerNetwork) addNetwork(*this, std::exchange(pending, {}), atoms);
+    }
+    if (!pending.empty()) addNetwork(*this, pending, atoms);
+
+    std::vector<bool> placed(atoms.size());
+    for (const DistanceConstraint& c : all) placed[c.first] = placed[c.second] = true;
+    for (const VirtualSite& site : sites.sites) placed[site.atom] = true;
+    for (int atom = 0; atom < atoms.size(); ++atom)
+        if (!placed[atom]) small.push_back({{GroupShape::Single, {}, {}}, {{atom}}});
+    attachWaterSites(small, sites, input.topology);
+    storeGroups(*this, std::move(small));
+}
+
+} // namespace mdmini

@@ -9,10 +9,13 @@ static_assert(BondedTable::batchSize == warpLanes);
 
 /// Every bonded term and restraint.
 /// Threads: one per term; a warp's terms share their formula.
-template <bool Energy> __global__ __launch_bounds__(threads, 12) void bondedForces(const __grid_constant__ BondedTerms terms, const Ledger ledger) {
+template <bool Energy>
+__global__ __launch_bounds__(threads, 12) void bondedForces(const __grid_constant__ BondedTerms terms,
+                                                            const Ledger ledger) {
     const int index = threadIndex();
     if (index >= terms.count) return; // whole warps leave
-    const TermSums sums = terms.evaluate(index, [&](int slot, Vec3 force) { addAtomically(terms.particles.f[slot], force); });
+    const TermSums sums =
+        terms.evaluate(index, [&](int slot, Vec3 force) { addAtomically(terms.particles.f[slot], force); });
     if constexpr (Energy) {
         post(ledger, sum::bonded(terms.functionOf(index)), sums.energy);
         post(ledger, sum::coulombListed, sums.coulombEnergy);

@@ -30,25 +30,33 @@ cudaError_t sortPairs(cudaStream_t stream, const SortJob& job, void* scratch, st
 void search(cudaStream_t stream, const SearchInput& input);
 void prune(cudaStream_t stream, const Particles& particles, const PairLists& lists);
 
+/// The shared memory that a block of the pair kernel needs.
+std::size_t pairSharedBytes(int typeCount);
+
 // A null ledger selects the variant without energies and virial.
 void addPairForces(cudaStream_t stream, const PairInput& input, const Ledger* ledger);
 void addBondedForces(cudaStream_t stream, const BondedTerms& terms, const Ledger* ledger);
 
 /// The mesh cut into bricks, and the atoms that were in each at the last search. A block takes a brick.
 struct Bricks {
-    static constexpr int edge = 8;   // mesh cells
-    static constexpr int margin = 2; // cells that an atom may stray from its brick and still take the fast path
+    static constexpr int edge = 8;       // mesh cells
+    static constexpr int tileWidth = 16; // mesh points that a block keeps in shared memory, per axis
+    /// Per axis: the cells whose atoms touch only the tile. Those beyond the brick's are for atoms that move.
+    MD_HD static constexpr int tileCells(int order) { return tileWidth + 1 - order; }
 
     IVec3 meshSize;
     const int* start; // in `slots`; one more than there are bricks
     const int* slots;
 
-    MD_HD IVec3 counts() const { return {divideUp(meshSize.x, edge), divideUp(meshSize.y, edge), divideUp(meshSize.z, edge)}; }
+    MD_HD IVec3 counts() const {
+        return {divideUp(meshSize.x, edge), divideUp(meshSize.y, edge), divideUp(meshSize.z, edge)};
+    }
     MD_HD int count() const { return counts().x * counts().y * counts().z; }
 };
 
 /// Gives each of the atoms its brick as a key, and its slot as a value.
-void keyBricks(cudaStream_t stream, const Particles& particles, const int* atoms, const Bricks& bricks, unsigned* keys, int* slots);
+void keyBricks(cudaStream_t stream, const Particles& particles, const int* atoms, const Bricks& bricks, int order,
+               unsigned* keys, int* slots);
 
 struct MeshView {
     MeshLaw law;

@@ -8,16 +8,17 @@ namespace mdmini::kernels {
 
 template <int Order> struct MeshTile {
     static constexpr int threads = 128;
-    static constexpr int cells = Bricks::edge + 2 * Bricks::margin; // per axis, in which an atom may be
-    static constexpr int width = cells + Order - 1, depth = roundUp(width, 4);
-    /// The tile moves to and from the mesh in runs of four points along z.
-    static constexpr int runCount = width * width * depth / 4;
+    static constexpr int width = Bricks::tileWidth, cells = Bricks::tileCells(Order);
+    /// The tile moves to and from the mesh in runs of four points along z. A spare run in
+    /// each row spreads the rows over the banks of shared memory.
+    static constexpr int runsPerRow = width / 4, rowLength = width + 4, runCount = width * width * rowLength / 4;
 
     IVec3 origin, meshSize;
 
     /// The grid of blocks has z in its x dimension, so that consecutive blocks are neighbours in memory.
     __device__ explicit MeshTile(const Bricks& bricks)
-        : origin(Bricks::edge * Vector<unsigned>{blockIdx.z, blockIdx.y, blockIdx.x}.as<int>()), meshSize(bricks.meshSize) {}
+        : origin(Bricks::edge * Vector<unsigned>{blockIdx.z, blockIdx.y, blockIdx.x}.as<int>()),
+          meshSize(bricks.meshSize) {}
 
     static dim3 blocks(const Bricks& bricks) { return dim3(bricks.counts().z, bricks.counts().y, bricks.counts().x); }
 
@@ -27,7 +28,7 @@ template <int Order> struct MeshTile {
         return {bricks.start[brick], bricks.start[brick + 1]};
     }
 
-    MD_HD static constexpr int index(int x, int y, int z) { return (x * width + y) * depth + z; }
+    MD_HD static constexpr int index(int x, int y, int z) { return (x * width + y) * rowLength + z; }
 
     /// Where in the tile a mesh cell is, or -1 if an atom there has strayed too far.
     __device__ int find(IVec3 cell) const {
@@ -37,15 +38,49 @@ template <int Order> struct MeshTile {
         return local.x < cells && local.y < cells && local.z < cells ? index(local.x, local.y, local.z) : -1;
     }
 
-    /// Where in the mesh the k-th point of a run is.
-    __device__ int meshIndexOf(int run, int k = 0) const {
-        constexpr unsigned runsPerRow = depth / 4;
-        const unsigned row = run / runsPerRow;
-        return meshIndex(origin + Vector<unsigned>{row / width, row % width, run % runsPerRow * 4 + k}.as<int>(), meshSize);
+    /// Shares the runs out over the block: `visit(run, row, z)` gets a run's number in the tile,
+    /// and where its row starts in the mesh and it starts in that row.
+    template <class Visit> __device__ void forEachRun(Visit visit) const {
+        constexpr int planesAtOnce = threads / (width * runsPerRow);
+        const int z = threadIdx.x % runsPerRow * 4, y = threadIdx.x / runsPerRow % width,
+                  firstX = threadIdx.x / (runsPerRow * width);
+        const auto wrap = [](int index, int size) {
+            return index < 2 * size ? wrapOnce(index, size) : index % size;
+        }; // a tiny mesh
+        const int meshY = wrap(origin.y + y, meshSize.y), meshZ = wrap(origin.z + z, meshSize.z);
+        int meshX = wrap(origin.x + firstX, meshSize.x);
+        MD_UNROLL
+        for (int x = 0; x < width; x += planesAtOnce) {
+            visit(index(firstX + x, y, z) / 4, (meshX * meshSize.y + meshY) * meshSize.z, meshZ);
+            meshX = wrapOnce(meshX + planesAtOnce, meshSize.x);
+        }
     }
 
     /// Whether every run is 16 aligned bytes of the mesh.
     __device__ bool runsAreWhole() const { return meshSize.z % 4 == 0; }
 };
+
+/// The lanes of a warp take the points of one atom that has left its tile, so that it holds up no step.
+/// Calls `visit(meshIndex, weight, gradient)` for this lane's points of the atom in lane `owner`.
+template <int Order, class Visit>
+__device__ void shareStray(const MeshPoint& own, int owner, IVec3 meshSize, Visit visit) {
+    const IVec3 cell = shuffle(own.cell, owner);
+    const Vec3 offset = shuffle(own.offset, owner);
+    const Spline<Order> x(offset.x), y(offset.y), z(offset.z);
+    const auto pick = [](const std::array<float, Order>& values, int k) { // an index would move them to local memory
+        float value = values[0];
+        MD_UNROLL
+        for (int other = 1; other < Order; ++other) value = k == other ? values[other] : value;
+        return value;
+    };
+#pragma unroll 2
+    for (int point = laneIndex(); point < cube(Order); point += warpLanes) {
+        const IVec3 at{point / square(Order), point / Order % Order, point % Order};
+        const Vec3 w{pick(x.weight, at.x), pick(y.weight, at.y), pick(z.weight, at.z)};
+        const Vec3 gradient{pick(x.slope, at.x) * w.y * w.z, w.x * pick(y.slope, at.y) * w.z,
+                            w.x * w.y * pick(z.slope, at.z)};
+        visit(meshIndex(cell + at, meshSize), w.x * w.y * w.z, gradient);
+    }
+}
 
 } // namespace mdmini::kernels

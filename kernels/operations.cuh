@@ -13,7 +13,9 @@ template <class Op> __global__ __launch_bounds__(itemThreads) void perItem(int c
     if (threadIndex() < count) op(threadIndex());
 }
 
-template <class Op> __global__ __launch_bounds__(itemThreads) void sumItems(int count, const __grid_constant__ Op op, Ledger ledger, int column) {
+template <class Op>
+__global__ __launch_bounds__(itemThreads) void sumItems(int count, const __grid_constant__ Op op, Ledger ledger,
+                                                        int column) {
     decltype(op(0)) values{};
     if (threadIndex() < count) values = op(threadIndex());
     post(ledger, column, values);
@@ -28,7 +30,8 @@ struct BlockTeam {
     __device__ static bool isLeader() { return threadIdx.x == 0; }
 };
 
-template <class Op> __global__ __launch_bounds__(teamThreads) void perTeam(const __grid_constant__ Op op, Ledger ledger, int column) {
+template <class Op>
+__global__ __launch_bounds__(teamThreads) void perTeam(const __grid_constant__ Op op, Ledger ledger, int column) {
     const auto values = op(blockIdx.x, BlockTeam{});
     if (column >= 0) post(ledger, column, values);
 }
@@ -49,7 +52,7 @@ template <class Op> void forEachTeam(cudaStream_t stream, int count, const Op& o
 
 // Compile an operation's kernels into the current file.
 #define MD_FOR_EACH_KERNEL(Op) template void forEach(cudaStream_t, int, const Op&)
-#define MD_SUM_KERNELS(Op) \
+#define MD_SUM_KERNELS(Op)  \
     MD_FOR_EACH_KERNEL(Op); \
     template void sum(cudaStream_t, int, const Op&, const Ledger&, int)
 #define MD_TEAM_KERNEL(Op) template void forEachTeam(cudaStream_t, int, const Op&, const Ledger&, int)

@@ -17,10 +17,43 @@ struct Neighbour {
         : entry(listed), xq(particles.xq[listed.slot()]), type(withType ? particles.type[listed.slot()] : 0) {}
 };
 
+/// A warp's tables in shared memory. From there they do not queue behind the prefetches, as cached loads would.
+class Tables {
+public:
+    static size_t bytesPerWarp(int typeCount) { return sizeof(Float4) * (shiftCount + 1 + atomPairs * typeCount); }
+
+    __device__ Tables(const PairInput& in, int cluster) : typeCount_(in.typeCount) {
+        extern __shared__ Float4 shared[];
+        shifts_ = shared + threadIdx.x / warpLanes * (shiftCount + 1 + atomPairs * typeCount_);
+        for (int k = laneIndex(); k <= shiftCount; k += warpLanes) shifts_[k] = in.particles.cell->shifts[k];
+        const int i = laneIndex() % clusterSize;
+        const LjPair* row = in.ljTable + in.particles.type[cluster * clusterSize + i] * typeCount_;
+#pragma unroll 4
+        for (int type = laneIndex() / clusterSize; type < typeCount_; type += warpLanes / clusterSize)
+            lj(i, type) = row[type];
+        __syncwarp();
+    }
+
+    __device__ Vec3 shift(ListEntry entry) const { return Float4(shifts_[entry.shift()]).xyz(); }
+    /// Of the cluster's atom `i` with an atom of `type`.
+    __device__ LjPair& lj(int i, int type) const {
+        return reinterpret_cast<TwoAtoms*>(shifts_ + shiftCount + 1)[i / 2 * typeCount_ + type].pairs[i % 2];
+    }
+
+private:
+    struct alignas(16) TwoAtoms {
+        std::array<LjPair, 2> pairs;
+    };
+    static constexpr int atomPairs = clusterSize / 2;
+
+    int typeCount_;
+    Float4* shifts_;
+};
+
 /// One lane's view of a cluster: all eight atoms, and this lane's share of their forces.
 template <int Degree, LjKernel Kernel, bool Energy> class Tile {
 public:
-    __device__ Tile(const PairInput& in, int cluster) : in_(in), first_(cluster * clusterSize) {
+    __device__ Tile(const PairInput& in, int cluster) : in_(in), tables_(in, cluster), first_(cluster * clusterSize) {
         MD_UNROLL
         for (int i = 0; i < clusterSize; ++i) {
             xq_[i] = in.particles.xq[first_ + i];
@@ -29,7 +62,7 @@ public:
     }
 
     template <Section From> __device__ void add(const Neighbour& j, PairMask mask) {
-        const Vec3 xj = j.xq.xyz() + in_.particles.cell->shifts[j.entry.shift()].xyz();
+        const Vec3 xj = j.xq.xyz() + tables_.shift(j.entry);
         const float qj = j.xq.w * in_.law.coulombScale;
         Vec3 fj{};
         MD_UNROLL
@@ -37,13 +70,17 @@ public:
             LjPair c{};
             float meshC6 = 0;
             if constexpr (From != Section::ChargeOnly) {
-                c = in_.ljTable[static_cast<unsigned>(type_[i] * in_.typeCount + j.type)];
-                if constexpr (Kernel == LjKernel::General) meshC6 = in_.meshCoefficient[type_[i]] * in_.meshCoefficient[j.type];
+                c = tables_.lj(i, j.type);
+                if constexpr (Kernel == LjKernel::General)
+                    meshC6 = in_.meshCoefficient[type_[i]] * in_.meshCoefficient[j.type];
             }
             const Vec3 d = xq_[i].xyz() - xj;
-            const PairResult pair = interact<Degree, Kernel, From>(in_.law, norm2(d), xq_[i].w * qj, c, meshC6, mask, i);
-            f_[i] = {fmaf(pair.forceOverR, d.x, f_[i].x), fmaf(pair.forceOverR, d.y, f_[i].y), fmaf(pair.forceOverR, d.z, f_[i].z)};
-            fj = {fmaf(-pair.forceOverR, d.x, fj.x), fmaf(-pair.forceOverR, d.y, fj.y), fmaf(-pair.forceOverR, d.z, fj.z)};
+            const PairResult pair =
+                interact<Degree, Kernel, From>(in_.law, norm2(d), xq_[i].w * qj, c, meshC6, mask, i);
+            f_[i] = {fmaf(pair.forceOverR, d.x, f_[i].x), fmaf(pair.forceOverR, d.y, f_[i].y),
+                     fmaf(pair.forceOverR, d.z, f_[i].z)};
+            fj = {fmaf(-pair.forceOverR, d.x, fj.x), fmaf(-pair.forceOverR, d.y, fj.y),
+                  fmaf(-pair.forceOverR, d.z, fj.z)};
             ljEnergy_ += pair.ljEnergy;
             coulombEnergy_ += pair.coulombEnergy;
         }
@@ -62,7 +99,8 @@ public:
         }
         // In each round a lane hands half of its atoms to a partner: 27 shuffles in all, not 120.
         const auto from = [](Vec3 v, int stride) {
-            return Vec3{__shfl_xor_sync(allLanes, v.x, stride), __shfl_xor_sync(allLanes, v.y, stride), __shfl_xor_sync(allLanes, v.z, stride)};
+            return Vec3{__shfl_xor_sync(allLanes, v.x, stride), __shfl_xor_sync(allLanes, v.y, stride),
+                        __shfl_xor_sync(allLanes, v.z, stride)};
         };
         constexpr int lanesPerAtom = warpLanes / clusterSize;
         MD_UNROLL
@@ -70,7 +108,9 @@ public:
             const bool upper = (laneIndex() & held * lanesPerAtom) != 0;
             MD_UNROLL
             for (int i = 0; i < clusterSize / 2; ++i)
-                if (i < held) f_[i] = select(upper, f_[i + held], f_[i]) + from(select(upper, f_[i], f_[i + held]), held * lanesPerAtom);
+                if (i < held)
+                    f_[i] = select(upper, f_[i + held], f_[i]) +
+                            from(select(upper, f_[i], f_[i + held]), held * lanesPerAtom);
         }
         MD_UNROLL
         for (int stride = lanesPerAtom / 2; stride > 0; stride /= 2) f_[0] += from(f_[0], stride);
@@ -78,9 +118,12 @@ public:
     }
 
 private:
-    __device__ static Vec3 select(bool first, Vec3 a, Vec3 b) { return {first ? a.x : b.x, first ? a.y : b.y, first ? a.z : b.z}; }
+    __device__ static Vec3 select(bool first, Vec3 a, Vec3 b) {
+        return {first ? a.x : b.x, first ? a.y : b.y, first ? a.z : b.z};
+    }
 
     const PairInput& in_;
+    Tables tables_;
     int first_;
     std::array<Float4, clusterSize> xq_;
     std::array<int, clusterSize> type_;
@@ -94,7 +137,8 @@ private:
 ///          of each chunk. So an entry's force needs no shuffle, only one atomic addition.
 /// Reads:   the list two chunks ahead, and the atoms that it names one chunk ahead.
 template <int Degree, LjKernel Kernel, bool Energy>
-__global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __grid_constant__ PairInput in, const Ledger ledger) {
+__global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __grid_constant__ PairInput in,
+                                                                      const Ledger ledger) {
     const int cluster = warpIndex(), lane = laneIndex();
     if (cluster >= in.lists.clusterCount) return;
     const ListEntry* list = in.lists.innerOf(cluster) + lane;
@@ -112,18 +156,26 @@ __global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __gr
         if (at + 2 * warpLanes < end) upcoming = list[at + 2 * warpLanes];
         if (at >= ljEnd) tile.template add<Section::ChargeOnly>(j, PairMask::none());
         else if (at >= sizes.masked) tile.template add<Section::WithLj>(j, PairMask::none());
-        else tile.template add<Section::Masked>(j, at + lane < sizes.masked ? in.lists.masksOf(cluster)[at + lane] : PairMask::none());
+        else
+            tile.template add<Section::Masked>(j, at + lane < sizes.masked ? in.lists.masksOf(cluster)[at + lane]
+                                                                           : PairMask::none());
     }
     tile.finish(ledger);
 }
 
 } // namespace
 
+size_t pairSharedBytes(int typeCount) { return threads / warpLanes * Tables::bytesPerWarp(typeCount); }
+
 void addPairForces(cudaStream_t stream, const PairInput& input, const Ledger* ledger) {
     const int blocks = divideUp(input.lists.clusterCount, threads / warpLanes);
+    const size_t shared = pairSharedBytes(input.typeCount);
     withPairVariant(input.law, [&]<int Degree, LjKernel Kernel>() {
-        if (ledger != nullptr) pairForces<Degree, Kernel, true><<<blocks, threads, 0, stream>>>(input, *ledger);
-        else pairForces<Degree, Kernel, false><<<blocks, threads, 0, stream>>>(input, {});
+        const auto kernel = ledger != nullptr ? pairForces<Degree, Kernel, true> : pairForces<Degree, Kernel, false>;
+        constexpr size_t sharedWithoutAsking = 48 << 10; // enough for 370 atom types
+        if (shared > sharedWithoutAsking)
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared);
+        kernel<<<blocks, threads, shared, stream>>>(input, ledger != nullptr ? *ledger : Ledger{});
     });
 }
 

@@ -11,7 +11,8 @@ constexpr int depth = 4;
 /// Makes the inner lists from the outer ones.
 /// Threads: a warp per cluster, a lane per entry.
 /// Writes:  the surviving entries with no gaps, then padding up to a whole chunk.
-__global__ __launch_bounds__(threads) void pruneClusters(const __grid_constant__ Particles particles, const __grid_constant__ PairLists lists) {
+__global__ __launch_bounds__(threads) void pruneClusters(const __grid_constant__ Particles particles,
+                                                         const __grid_constant__ PairLists lists) {
     const int cluster = warpIndex(), lane = laneIndex();
     if (cluster >= lists.clusterCount) return;
     const SectionSizes sizes = lists.outerSizes[cluster];
@@ -28,7 +29,8 @@ __global__ __launch_bounds__(threads) void pruneClusters(const __grid_constant__
         MD_UNROLL
         for (int d = 0; d < depth; ++d) {
             const int k = first + d * warpLanes + lane;
-            const int place = k < sizes.withLj ? lists.outerPlace(Section::WithLj, k) : lists.outerPlace(Section::ChargeOnly, k - sizes.withLj);
+            const int place = k < sizes.withLj ? lists.outerPlace(Section::WithLj, k)
+                                               : lists.outerPlace(Section::ChargeOnly, k - sizes.withLj);
             entry[d] = k < count ? outer[place] : ListEntry::padding();
         }
         MD_UNROLL
@@ -42,8 +44,7 @@ __global__ __launch_bounds__(threads) void pruneClusters(const __grid_constant__
             keptWithLj += keep && k < sizes.withLj ? 1 : 0;
         }
     }
-    MD_UNROLL
-    for (int stride = warpLanes / 2; stride > 0; stride /= 2) keptWithLj += __shfl_xor_sync(allLanes, keptWithLj, stride);
+    keptWithLj = warpSum(keptWithLj);
     if (kept + lane < roundUp(kept, PairLists::chunk)) inner[kept + lane] = ListEntry::padding();
     if (lane == 0) lists.innerSizes[cluster] = {sizes.masked, keptWithLj, kept - sizes.masked - keptWithLj};
 }

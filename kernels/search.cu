@@ -6,16 +6,29 @@ namespace {
 
 constexpr int threads = 64;
 
-/// Judges the slots of one column, 32 at a time, and appends those in reach to their sections.
-__device__ void listColumn(const SearchInput& in, const Neighbourhood& near, int cluster, Span slots, int shift, SectionSizes& sizes) {
-    for (int first = slots.begin; first < slots.end; first += warpLanes) {
-        const ListEntry entry = ListEntry::of(first + laneIndex(), shift);
-        const auto [section, mask] = entry.slot() < slots.end ? near.judge(entry) : Verdict{Section::OutOfReach, {}};
+/// Each lane brings the candidates of one column. The warp judges them 32 at a time, as one
+/// sequence with no idle lanes, and appends those in reach to their sections.
+__device__ void listColumns(const SearchInput& in, const Neighbourhood& near, int cluster, Span own, int shift,
+                            SectionSizes& sizes) {
+    int ownEnd = own.size(); // in the sequence
+    MD_UNROLL
+    for (int stride = 1; stride < warpLanes; stride *= 2)
+        if (const int before = __shfl_up_sync(allLanes, ownEnd, stride); laneIndex() >= stride) ownEnd += before;
+    const int total = __shfl_sync(allLanes, ownEnd, warpLanes - 1);
+    const Vec3 offset = in.particles.cell->shifts[shift].xyz();
+
+    for (int k = laneIndex(); k - laneIndex() < total; k += warpLanes) {
+        int bringer = 0;
+        MD_UNROLL
+        for (int stride = warpLanes / 2; stride > 0; stride /= 2)
+            if (__shfl_sync(allLanes, ownEnd, bringer + stride - 1) <= k) bringer += stride;
+        const int slot = k + __shfl_sync(allLanes, own.end - ownEnd, bringer);
+        const auto [section, mask] = k < total ? near.judge(slot, offset) : Verdict{Section::OutOfReach, {}};
         const int masked = claimPlace(section == Section::Masked, sizes.masked);
         const int withLj = claimPlace(section == Section::WithLj, sizes.withLj);
         const int chargeOnly = claimPlace(section == Section::ChargeOnly, sizes.chargeOnly);
-        if (section == Section::OutOfReach) continue;
-        in.lists.store(cluster, section, section == Section::Masked ? masked : (section == Section::WithLj ? withLj : chargeOnly), entry, mask);
+        const int place = section == Section::Masked ? masked : (section == Section::WithLj ? withLj : chargeOnly);
+        if (section != Section::OutOfReach) in.lists.store(cluster, section, place, ListEntry::of(slot, shift), mask);
     }
 }
 
@@ -28,16 +41,16 @@ __global__ __launch_bounds__(threads, 8) void searchClusters(const __grid_consta
     SectionSizes sizes{};
     if (!in.isEmpty(cluster)) {
         const Neighbourhood near(in, cluster);
-        const auto reachable = [&](int shift) { return __ballot_sync(allLanes, shift < shiftCount && near.window(shift).count > 0); };
-        for (auto shifts = reachable(lane) | std::uint64_t{reachable(warpLanes + lane)} << warpLanes; shifts != 0; shifts &= shifts - 1) {
+        const auto reachable = [&](int shift) {
+            return __ballot_sync(allLanes, shift < shiftCount && near.window(shift).count > 0);
+        };
+        for (auto shifts = reachable(lane) | std::uint64_t{reachable(warpLanes + lane)} << warpLanes; shifts != 0;
+             shifts &= shifts - 1) {
             const int shift = __ffsll(shifts) - 1;
             const ColumnWindow window = near.window(shift);
             for (int first = 0; first < window.count; first += warpLanes) {
                 const Span own = first + lane < window.count ? near.candidates(window, first + lane) : Span{};
-                for (unsigned finders = __ballot_sync(allLanes, own.size() > 0); finders != 0; finders &= finders - 1) {
-                    const int finder = __ffs(finders) - 1;
-                    listColumn(in, near, cluster, {__shfl_sync(allLanes, own.begin, finder), __shfl_sync(allLanes, own.end, finder)}, shift, sizes);
-                }
+                listColumns(in, near, cluster, own, shift, sizes);
             }
         }
     }

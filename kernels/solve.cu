@@ -8,7 +8,8 @@ constexpr int threads = 128;
 
 /// Turns the transformed density into the transformed potential.
 /// Threads: one per mode. There are over half as many modes as points, so each also clears two points.
-template <bool Energy> __global__ __launch_bounds__(threads) void solveModes(const __grid_constant__ MeshView mesh, const Ledger ledger) {
+template <bool Energy>
+__global__ __launch_bounds__(threads) void solveModes(const __grid_constant__ MeshView mesh, const Ledger ledger) {
     const int index = threadIndex();
     ModeSums sums{};
     if (index < mesh.law.modeCount()) {

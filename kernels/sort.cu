@@ -11,7 +11,8 @@ MD_FOR_EACH_KERNEL(ClearSlots);
 MD_FOR_EACH_KERNEL(FillSlots);
 
 cudaError_t sortPairs(cudaStream_t stream, const SortJob& job, void* scratch, std::size_t& scratchBytes) {
-    return cub::DeviceRadixSort::SortPairs(scratch, scratchBytes, job.keys, job.sortedKeys, job.values, job.sortedValues, job.count, 0, job.keyBits, stream);
+    return cub::DeviceRadixSort::SortPairs(scratch, scratchBytes, job.keys, job.sortedKeys, job.values,
+                                           job.sortedValues, job.count, 0, job.keyBits, stream);
 }
 
 cudaError_t probeDeviceCode() {

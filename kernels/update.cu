@@ -6,7 +6,7 @@
 
 namespace mdmini::kernels {
 
-#define MD_MOVE_KERNELS(Rule) \
+#define MD_MOVE_KERNELS(Rule)         \
     MD_SUM_KERNELS(MoveGroups<Rule>); \
     MD_TEAM_KERNEL(MoveNetworks<Rule>)
 

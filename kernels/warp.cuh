@@ -21,14 +21,30 @@ __device__ inline int claimPlace(bool hasItem, int& count) {
     return place;
 }
 
-/// Adds the warp's sum to the ledger.
-template <class Real> __device__ void post(const Ledger& ledger, int column, Real value) {
-    MD_UNROLL
-    for (int stride = warpLanes / 2; stride > 0; stride /= 2) value += __shfl_xor_sync(allLanes, value, stride);
-    if (laneIndex() == 0 && value != 0) atomicAdd(ledger.row(threadIndex() / warpLanes) + column, static_cast<double>(value));
+template <class T> __device__ Vector<T> shuffle(Vector<T> v, int lane) {
+    return {__shfl_sync(allLanes, v.x, lane), __shfl_sync(allLanes, v.y, lane), __shfl_sync(allLanes, v.z, lane)};
 }
 
-template <class Real, std::size_t N> __device__ void post(const Ledger& ledger, int column, const std::array<Real, N>& values) {
+template <class T> __device__ T warpSum(T value) {
+    MD_UNROLL
+    for (int stride = warpLanes / 2; stride > 0; stride /= 2) value += __shfl_xor_sync(allLanes, value, stride);
+    return value;
+}
+
+/// Calls `visit(lane)`, in all lanes, for each lane that has raised the flag.
+template <class Visit> __device__ void forEachFlaggedLane(bool flag, Visit visit) {
+    for (unsigned lanes = __ballot_sync(allLanes, flag); lanes != 0; lanes &= lanes - 1) visit(__ffs(lanes) - 1);
+}
+
+/// Adds the warp's sum to the ledger.
+template <class Real> __device__ void post(const Ledger& ledger, int column, Real value) {
+    value = warpSum(value);
+    if (laneIndex() == 0 && value != 0)
+        atomicAdd(ledger.row(threadIndex() / warpLanes) + column, static_cast<double>(value));
+}
+
+template <class Real, std::size_t N>
+__device__ void post(const Ledger& ledger, int column, const std::array<Real, N>& values) {
     MD_UNROLL
     for (int k = 0; k < static_cast<int>(N); ++k) post(ledger, column + k, values[k]);
 }

@@ -8,8 +8,8 @@ add_library(mdmini_engine STATIC
   run/schedule.cpp run/simulation.cpp
   step/controller.cpp step/pipeline.cpp
   system/atom_table.cpp system/bonded_table.cpp system/constraint_table.cpp system/dispersion_correction.cpp
-  system/function_types.cpp system/list_buffer.cpp system/list_plan.cpp system/nonbonded.cpp system/site_table.cpp
-  system/support.cpp system/topology.cpp system/whole_molecules.cpp)
+  system/function_types.cpp system/list_buffer.cpp system/list_plan.cpp system/nonbonded.cpp system/rational_fit.cpp
+  system/site_table.cpp system/support.cpp system/topology.cpp system/whole_molecules.cpp)
 target_include_directories(mdmini_engine PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${FFTW_INCLUDE_DIR})
 target_link_libraries(mdmini_engine
   PUBLIC fmt::fmt-header-only OpenMP::OpenMP_CXX Threads::Threads

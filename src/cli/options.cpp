@@ -48,14 +48,17 @@ const Flag* findFlag(std::string_view name) {
 }
 
 /// As opposed to a value, such as a negative number.
-bool looksLikeFlag(std::string_view word) { return word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) == 0; }
+bool looksLikeFlag(std::string_view word) {
+    return word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) == 0;
+}
 
 /// The flags that were given, with their values as text.
 class Given {
 public:
     explicit Given(std::span<const std::string> words) {
         for (auto word = words.begin(); word != words.end();) {
-            if (!looksLikeFlag(*word)) throw Error("\"{}\" belongs to no flag. The run input goes after -s; see mdmini -h.", *word);
+            if (!looksLikeFlag(*word))
+                throw Error("\"{}\" belongs to no flag. The run input goes after -s; see mdmini -h.", *word);
             const std::string_view name = std::string_view(*word).substr(word->starts_with("--") ? 2 : 1);
             ++word;
             const bool hasValue = word != words.end() && !looksLikeFlag(*word);
@@ -75,7 +78,9 @@ public:
         throw Error("-{} takes yes or no, not \"{}\".", name, value);
     }
 
-    template <class Number> std::optional<Number> number(std::string_view name, Number least, Number most = std::numeric_limits<Number>::max() / 2) const {
+    template <class Number>
+    std::optional<Number> number(std::string_view name, Number least,
+                                 Number most = std::numeric_limits<Number>::max() / 2) const {
         const auto value = text(name);
         if (!value) return {};
         Number parsed = 0;
@@ -93,7 +98,8 @@ public:
         if (value.ends_with(extension)) return value;
         for (const std::string_view other : {".pdb", ".g96", ".brk", ".ent", ".esp", ".tng", ".cpt"})
             if (value.ends_with(other))
-                throw Error("-{} {}: mdmini uses only {} here. Convert the file with GROMACS's tools.", name, value, extension);
+                throw Error("-{} {}: mdmini uses only {} here. Convert the file with GROMACS's tools.", name, value,
+                            extension);
         return value + extension;
     }
 
@@ -102,7 +108,8 @@ private:
         const Flag* flag = findFlag(name);
         const bool negated = flag == nullptr && name.starts_with("no");
         if (negated) flag = findFlag(name.substr(2));
-        if (flag == nullptr || (negated && !flag->value.empty())) throw Error("Unknown flag -{}. mdmini -h lists the flags.", name);
+        if (flag == nullptr || (negated && !flag->value.empty()))
+            throw Error("Unknown flag -{}. mdmini -h lists the flags.", name);
         if (negated && value) throw Error("-{} takes no value, but \"{}\" follows it.", name, *value);
         // As in GROMACS, a file flag on its own means the default name.
         const bool needsValue = !flag->value.empty() && (flag->value != "FILE" || name == "rerun");
@@ -115,7 +122,8 @@ private:
 };
 
 Processor parseProcessor(const std::string& text) {
-    for (const auto& [name, processor] : {std::pair{"auto", Processor::Auto}, {"cpu", Processor::Cpu}, {"gpu", Processor::Gpu}})
+    for (const auto& [name, processor] :
+         {std::pair{"auto", Processor::Auto}, {"cpu", Processor::Cpu}, {"gpu", Processor::Gpu}})
         if (!text.empty() && std::string_view(name).starts_with(text)) return processor;
     throw Error("-nb takes auto, cpu or gpu, not \"{}\".", text);
 }
@@ -134,14 +142,20 @@ Path findTrajectory(const std::string& name) {
 Options parseOptions(std::span<const std::string> arguments) {
     const Given given(arguments.subspan(1));
     Options options;
-    options.files = {given.file("s", "topol.tpr"), given.file("g", "md.log"), given.file("e", "ener.edr"),
-                     given.file("o", "traj.trr"), given.file("x", "traj_comp.xtc"), given.file("c", "confout.gro"), {}};
+    options.files = {given.file("s", "topol.tpr"),
+                     given.file("g", "md.log"),
+                     given.file("e", "ener.edr"),
+                     given.file("o", "traj.trr"),
+                     given.file("x", "traj_comp.xtc"),
+                     given.file("c", "confout.gro"),
+                     {}};
     if (const auto name = given.text("rerun")) options.files.rerun = findTrajectory(*name);
     if (const auto steps = given.number<std::int64_t>("nsteps", -2); steps != -2) options.nsteps = steps;
     if (const auto step = given.number<std::int64_t>("resetstep", -1); step != -1) options.resetStep = step;
     options.processor = parseProcessor(given.text("nb").value_or("auto"));
     if (const auto ids = given.text("gpu_id"); ids && !ids->empty()) options.gpuIds = parseGpuIds(*ids);
-    if (options.processor == Processor::Cpu && !options.gpuIds.empty()) throw Error("-gpu_id asks for a GPU, and -nb cpu for none. Keep one of them.");
+    if (options.processor == Processor::Cpu && !options.gpuIds.empty())
+        throw Error("-gpu_id asks for a GPU, and -nb cpu for none. Keep one of them.");
     options.threads = given.number("ntomp", 0, 1024).value_or(0);
     options.nstlist = given.number("nstlist", 0, 100000).value_or(0);
     options.tunePme = given.isOn("tunepme", true);
@@ -155,10 +169,12 @@ Options parseOptions(std::span<const std::string> arguments) {
 }
 
 std::string helpText() {
-    std::string text = "mdmini runs a GROMACS .tpr file, as gmx mdrun does.\n\nUsage: mdmini -s system.tpr -deffnm out [flags]\n\n";
+    std::string text =
+        "mdmini runs a GROMACS .tpr file, as gmx mdrun does.\n\nUsage: mdmini -s system.tpr -deffnm out [flags]\n\n";
     for (const Flag& flag : flags) {
         const bool usuallyOn = flag.help.ends_with("(yes)");
-        text += fmt::format("  {:<18} {}\n", fmt::format("-{}{} {}", usuallyOn ? "[no]" : "", flag.name, flag.value), flag.help);
+        text += fmt::format("  {:<18} {}\n", fmt::format("-{}{} {}", usuallyOn ? "[no]" : "", flag.name, flag.value),
+                            flag.help);
     }
     return text;
 }

@@ -9,7 +9,7 @@
 namespace mdmini {
 
 /// Measured on dhfr with AVX2.
-constexpr ListCosts cpuListCosts{2.0, 0.4, 0};
+constexpr ListCosts cpuListCosts{2.5, 0.6, 0};
 
 /// The model must outlive the back end.
 std::unique_ptr<Backend> makeCpuBackend(const Model& model, const ListPlan& plan, int threads);

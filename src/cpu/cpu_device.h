@@ -3,12 +3,10 @@
 
 #include <algorithm>
 #include <memory>
-#include <numeric>
 #include <vector>
 
 #include <omp.h>
 
-#include "physics/constraint_network.h"
 #include "step/ledger.h"
 #include "step/particles.h"
 #include "step/timings.h"
@@ -20,8 +18,11 @@ namespace mdmini {
 template <class T> class HostArray {
 public:
     HostArray() = default;
-    HostArray(std::string_view /*name*/, std::integral auto size) : size_(size), data_(std::make_unique<T[]>(size_)) {} // NOLINT(*-c-arrays)
-    HostArray(std::string_view name, const std::vector<T>& values) : HostArray(name, values.size()) { std::ranges::copy(values, data()); }
+    HostArray(std::string_view /*name*/, std::integral auto size)
+        : size_(size), data_(std::make_unique<T[]>(size_)) {} // NOLINT(*-c-arrays)
+    HostArray(std::string_view name, const std::vector<T>& values) : HostArray(name, values.size()) {
+        std::ranges::copy(values, data());
+    }
 
     T* data() const { return data_.get(); }
     std::size_t size() const { return size_; }
@@ -86,13 +87,22 @@ public:
         std::vector<std::pair<unsigned, int>> pairs(keys.size());
         for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = {keys.data()[i], values.data()[i]};
         std::ranges::stable_sort(pairs, {}, &std::pair<unsigned, int>::first);
-        for (std::size_t i = 0; i < pairs.size(); ++i) std::tie(sortedKeys.data()[i], sortedValues.data()[i]) = pairs[i];
+        for (std::size_t i = 0; i < pairs.size(); ++i)
+            std::tie(sortedKeys.data()[i], sortedValues.data()[i]) = pairs[i];
     }
 
-    template <class T> static void copy(const Array<T>& to, const Array<T>& from) { std::copy_n(from.data(), from.size(), to.data()); }
-    template <class T> static void upload(const Array<T>& to, const std::vector<T>& from) { std::ranges::copy(from, to.data()); }
-    template <class T> static std::vector<T> download(const Array<T>& from) { return {from.data(), from.data() + from.size()}; }
-    template <class T> static void fetch(Mirror<T>& to, const Array<T>& from, std::size_t count) { to.assign(from.data(), from.data() + count); }
+    template <class T> static void copy(const Array<T>& to, const Array<T>& from) {
+        std::copy_n(from.data(), from.size(), to.data());
+    }
+    template <class T> static void upload(const Array<T>& to, const std::vector<T>& from) {
+        std::ranges::copy(from, to.data());
+    }
+    template <class T> static std::vector<T> download(const Array<T>& from) {
+        return {from.data(), from.data() + from.size()};
+    }
+    template <class T> static void fetch(Mirror<T>& to, const Array<T>& from, std::size_t count) {
+        to.assign(from.data(), from.data() + count);
+    }
 
     // Nothing is queued, so there is nothing to record or wait for.
     static void beginBatch() {}

@@ -8,7 +8,8 @@ namespace mdmini {
 
 CpuForces::CpuForces(CpuDevice& device, const Storage<CpuDevice>& storage)
     : device_(device), storage_(storage), threadForces_(device.threads() - 1, std::vector<Float4>(storage.slotCount)) {
-    for (const MeshLaw& law : storage.model.nonbonded.meshes) meshes_.emplace_back(law, storage.slotCount, device.threads());
+    for (const MeshLaw& law : storage.model.nonbonded.meshes)
+        meshes_.emplace_back(law, storage.slotCount, device.threads());
 }
 
 void CpuForces::search() const {
@@ -71,12 +72,14 @@ void CpuForces::addBondedForces(bool energy) {
 void CpuForces::collectThreadForces() {
     Float4* total = storage_.f.data();
     CpuDevice::forEach(storage_.slotCount, [&](int slot) {
-        for (std::vector<Float4>& forces : threadForces_) total[slot] = pack(total[slot].xyz() + std::exchange(forces[slot], {}).xyz(), 0);
+        for (std::vector<Float4>& forces : threadForces_)
+            total[slot] = pack(total[slot].xyz() + std::exchange(forces[slot], {}).xyz(), 0);
     });
 }
 
 std::vector<std::string> CpuForces::describe() const {
-    std::vector<std::string> lines{fmt::format("Every part of the step runs on the CPU, on {} OpenMP thread{}.", device_.threads(), device_.threads() > 1 ? "s" : "")};
+    std::vector<std::string> lines{fmt::format("Every part of the step runs on the CPU, on {} OpenMP thread{}.",
+                                               device_.threads(), device_.threads() > 1 ? "s" : "")};
     for (const CpuMesh& mesh : meshes_) lines.push_back(describeMesh(mesh.law()));
     return lines;
 }

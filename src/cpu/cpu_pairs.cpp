@@ -1,5 +1,8 @@
 #include "cpu/cpu_pairs.h"
 
+#include <bit>
+#include <numeric>
+
 #include "cpu/cpu_device.h"
 #include "cpu/simd.h"
 
@@ -8,6 +11,18 @@ namespace {
 
 /// One number for each atom of a cluster: a SIMD register.
 struct alignas(32) Lanes : std::array<float, clusterSize> {};
+
+using Quad = float __attribute__((vector_size(16)));
+
+/// The three sums at once, which compilers do not find by themselves.
+MD_HD Quad sumLanes(const Lanes& x, const Lanes& y, const Lanes& z) {
+    const auto fold = [](const Lanes& lanes) {
+        const auto halves = std::bit_cast<std::array<Quad, 2>>(lanes);
+        return halves[0] + halves[1];
+    };
+    const auto pairUp = [](Quad a, Quad b) { return Quad{a[0], a[2], b[0], b[2]} + Quad{a[1], a[3], b[1], b[3]}; };
+    return pairUp(pairUp(fold(x), fold(y)), pairUp(fold(z), Quad{}));
+}
 
 /// How one atom type acts on the atoms of a cluster.
 struct LjLanes {
@@ -43,11 +58,12 @@ public:
         Lanes fx, fy, fz; // NOLINT(*-member-init)
 #pragma omp simd
         for (int i = 0; i < clusterSize; ++i) addLane<From>(i, j, lj, mask, fx[i], fy[i], fz[i]);
-        addForce(entry.slot(), j.xyz(), -Vec3{total(fx), total(fy), total(fz)});
+        addForce(entry.slot(), j, -sumLanes(fx, fy, fz));
     }
 
     void finish(PairSums& sums) {
-        for (int i = 0; i < clusterSize; ++i) addForce(first_ + i, {x_[i], y_[i], z_[i]}, {fx_[i], fy_[i], fz_[i]});
+        for (int i = 0; i < clusterSize; ++i)
+            addForce(first_ + i, {x_[i], y_[i], z_[i], 0}, Quad{fx_[i], fy_[i], fz_[i], 0});
         if constexpr (Energy) {
             for (std::size_t k = 0; k < virial_.size(); ++k) sums[k] += virial_[k];
             sums[sum::ljShort - sum::virial] += total(ljEnergy_);
@@ -56,10 +72,11 @@ public:
     }
 
 private:
-    template <Section From> MD_HD void addLane(int i, const Float4& j, const LjLanes& lj, PairMask mask, float& fx, float& fy, float& fz) {
+    template <Section From>
+    MD_HD void addLane(int i, const Float4& j, const LjLanes& lj, PairMask mask, float& fx, float& fy, float& fz) {
         const float dx = x_[i] - j.x, dy = y_[i] - j.y, dz = z_[i] - j.z;
-        const PairResult pair = interact<Degree, Kernel, From>(law_, dx * dx + dy * dy + dz * dz, q_[i] * j.w,
-                                                               {lj.dispersion[i], lj.repulsion[i]}, lj.meshC6[i], mask, i);
+        const PairResult pair = interact<Degree, Kernel, From>(
+            law_, dx * dx + dy * dy + dz * dz, q_[i] * j.w, {lj.dispersion[i], lj.repulsion[i]}, lj.meshC6[i], mask, i);
         fx_[i] += fx = pair.forceOverR * dx;
         fy_[i] += fy = pair.forceOverR * dy;
         fz_[i] += fz = pair.forceOverR * dz;
@@ -69,12 +86,13 @@ private:
         }
     }
 
-    static float total(const Lanes& a) { return ((a[0] + a[4]) + (a[2] + a[6])) + ((a[1] + a[5]) + (a[3] + a[7])); }
+    static float total(const Lanes& lanes) { return std::accumulate(lanes.begin(), lanes.end(), 0.F); }
 
     /// A tile's forces add up to zero, so its virial may be taken about a near origin, which rounds less.
-    void addForce(int slot, Vec3 position, Vec3 force) {
-        forces_[slot] = pack(forces_[slot].xyz() + force, 0);
-        if constexpr (Energy) addVirial(virial_, position - Vec3{x_[0], y_[0], z_[0]}, force);
+    void addForce(int slot, const Float4& position, Quad force) {
+        forces_[slot] = std::bit_cast<Float4>(std::bit_cast<Quad>(forces_[slot]) + force);
+        if constexpr (Energy)
+            addVirial(virial_, position.xyz() - Vec3{x_[0], y_[0], z_[0]}, {force[0], force[1], force[2]});
     }
 
     const PairInput& in_;
@@ -87,7 +105,8 @@ private:
 };
 
 template <int Degree, LjKernel Kernel, bool Energy>
-MD_MULTIVERSION void addCluster(const PairInput& in, int cluster, std::vector<LjLanes>& lj, Float4* forces, PairSums& sums) {
+MD_MULTIVERSION void addCluster(const PairInput& in, int cluster, std::vector<LjLanes>& lj, Float4* forces,
+                                PairSums& sums) {
     const SectionSizes sizes = in.lists.innerSizes[cluster];
     if (sizes.total() == 0) return;
     Tile<Degree, Kernel, Energy> tile(in, cluster, lj, forces);
@@ -106,12 +125,14 @@ MD_MULTIVERSION void searchCluster(const SearchInput& input, int cluster) {
         const Neighbourhood near(input, cluster);
         for (int shift = 0; shift < shiftCount; ++shift) {
             const ColumnWindow window = near.window(shift);
+            const Vec3 offset = input.particles.cell->shifts[shift].xyz();
             for (int column = 0; column < window.count; ++column) {
                 const Span slots = near.candidates(window, column);
                 for (int slot = slots.begin; slot < slots.end; ++slot) {
                     const ListEntry entry = ListEntry::of(slot, shift);
-                    const auto [section, mask] = near.judge(entry);
-                    if (section != Section::OutOfReach) input.lists.store(cluster, section, sizes[static_cast<int>(section)]++, entry, mask);
+                    const auto [section, mask] = near.judge(slot, offset);
+                    if (section != Section::OutOfReach)
+                        input.lists.store(cluster, section, sizes[static_cast<int>(section)]++, entry, mask);
                 }
             }
         }
@@ -132,7 +153,8 @@ MD_MULTIVERSION void pruneCluster(const Particles& particles, const PairLists& l
         }
         return static_cast<int>(next - first);
     };
-    lists.innerSizes[cluster] = {sizes.masked, keepNear(Section::WithLj, sizes.withLj), keepNear(Section::ChargeOnly, sizes.chargeOnly)};
+    lists.innerSizes[cluster] = {sizes.masked, keepNear(Section::WithLj, sizes.withLj),
+                                 keepNear(Section::ChargeOnly, sizes.chargeOnly)};
 }
 
 void addPairForces(const PairInput& input, Float4* forces, const std::optional<Ledger>& ledger) {

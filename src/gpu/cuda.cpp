@@ -6,15 +6,17 @@ namespace mdmini {
 
 void check(cudaError_t status, std::string_view doing) {
     if (status != cudaSuccess)
-        throw Error("The GPU failed while {}: {} (CUDA error {}). Check the device with nvidia-smi, or run with -nb cpu.", doing,
-                    cudaGetErrorString(status), static_cast<int>(status));
+        throw Error(
+            "The GPU failed while {}: {} (CUDA error {}). Check the device with nvidia-smi, or run with -nb cpu.",
+            doing, cudaGetErrorString(status), static_cast<int>(status));
 }
 
 Stream makeStream(Priority priority) {
     int lowest = 0, highest = 0;
     check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "reporting its stream priorities");
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority == Priority::High ? highest : lowest), "creating a stream");
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority == Priority::High ? highest : lowest),
+          "creating a stream");
     return Stream(stream);
 }
 
@@ -31,13 +33,17 @@ DeviceMemory allocateOnDevice(std::string_view name, std::size_t bytes, const vo
     if (status == cudaErrorMemoryAllocation) {
         std::size_t free = 0, total = 0;
         cudaMemGetInfo(&free, &total);
-        throw Error("The GPU is out of memory: {} MiB are needed for the {}, and {} of {} MiB are free. Stop other programs on it, "
-                    "choose another with -gpu_id, or run with -nb cpu.", (bytes >> 20U) + 1, name, free >> 20U, total >> 20U);
+        throw Error("The GPU is out of memory: {} MiB are needed for the {}, and {} of {} MiB are free. Stop other "
+                    "programs on it, "
+                    "choose another with -gpu_id, or run with -nb cpu.",
+                    (bytes >> 20U) + 1, name, free >> 20U, total >> 20U);
     }
     const std::string doing = fmt::format("setting up the {}", name);
     check(status, doing);
     DeviceMemory memory(address);
-    check(initial != nullptr ? cudaMemcpy(address, initial, bytes, cudaMemcpyHostToDevice) : cudaMemset(address, 0, bytes), doing);
+    check(initial != nullptr ? cudaMemcpy(address, initial, bytes, cudaMemcpyHostToDevice)
+                             : cudaMemset(address, 0, bytes),
+          doing);
     check(cudaStreamSynchronize(nullptr), doing); // the run's streams do not wait for this one
     return memory;
 }
@@ -48,14 +54,17 @@ PinnedMemory allocatePinned(std::size_t bytes) {
     return PinnedMemory(address);
 }
 
-void beginCapture(cudaStream_t stream) { check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "starting a graph"); }
+void beginCapture(cudaStream_t stream) {
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "starting a graph");
+}
 
 GraphExec endCapture(cudaStream_t stream) {
     cudaGraph_t captured = nullptr;
     check(cudaStreamEndCapture(stream, &captured), "recording a graph");
     const Owned<cudaGraph_t, cudaGraphDestroy> graph(captured);
     cudaGraphExec_t executable = nullptr;
-    check(cudaGraphInstantiateWithFlags(&executable, captured, cudaGraphInstantiateFlagUseNodePriority), "preparing a graph");
+    check(cudaGraphInstantiateWithFlags(&executable, captured, cudaGraphInstantiateFlagUseNodePriority),
+          "preparing a graph");
     return GraphExec(executable);
 }
 

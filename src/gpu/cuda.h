@@ -15,7 +15,8 @@ void check(cudaError_t status, std::string_view doing);
 template <auto Release> struct ReleaseWith {
     void operator()(auto* resource) const noexcept { Release(resource); }
 };
-template <class Pointer, auto Release> using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, ReleaseWith<Release>>;
+template <class Pointer, auto Release>
+using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, ReleaseWith<Release>>;
 
 using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
 using CudaEvent = Owned<cudaEvent_t, cudaEventDestroy>;
@@ -37,8 +38,10 @@ GraphExec endCapture(cudaStream_t stream);
 template <class T> class DeviceArray {
 public:
     DeviceArray() = default;
-    DeviceArray(std::string_view name, std::integral auto size) : size_(size), memory_(allocateOnDevice(name, bytes(), nullptr)) {}
-    DeviceArray(std::string_view name, const std::vector<T>& values) : size_(values.size()), memory_(allocateOnDevice(name, bytes(), values.data())) {}
+    DeviceArray(std::string_view name, std::integral auto size)
+        : size_(size), memory_(allocateOnDevice(name, bytes(), nullptr)) {}
+    DeviceArray(std::string_view name, const std::vector<T>& values)
+        : size_(values.size()), memory_(allocateOnDevice(name, bytes(), values.data())) {}
 
     T* data() const { return static_cast<T*>(memory_.get()); }
     std::size_t size() const { return size_; }

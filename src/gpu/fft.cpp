@@ -9,7 +9,8 @@ namespace {
 
 void checkFft(cufftResult status, std::string_view doing) {
     if (status != CUFFT_SUCCESS)
-        throw Error("cuFFT failed with error {} while {}. The GPU may be short of memory: stop other programs on it, or run with -nb cpu.",
+        throw Error("cuFFT failed with error {} while {}. The GPU may be short of memory: stop other programs on it, "
+                    "or run with -nb cpu.",
                     static_cast<int>(status), doing);
 }
 
@@ -53,22 +54,26 @@ void MeshTransform::Destroy::operator()(const cufftHandle* plan) const noexcept 
 
 MeshTransform::Plan MeshTransform::makePlan(IVec3 size, cufftType type, cudaStream_t stream) {
     cufftHandle handle = 0;
-    checkFft(cufftPlan3d(&handle, size.x, size.y, size.z, type), fmt::format("planning a {} x {} x {} mesh", size.x, size.y, size.z));
+    checkFft(cufftPlan3d(&handle, size.x, size.y, size.z, type),
+             fmt::format("planning a {} x {} x {} mesh", size.x, size.y, size.z));
     Plan plan(new cufftHandle(handle));
     checkFft(cufftSetStream(handle, stream), "taking a stream");
     return plan;
 }
 
 MeshTransform::MeshTransform(const MeshLaw& law, cudaStream_t stream)
-    : density("mesh density", law.pointCount()), potential("mesh potential", law.pointCount()), modes("mesh modes", law.modeCount()),
-      forward_(makePlan(law.size, CUFFT_R2C, stream)), back_(makePlan(law.size, CUFFT_C2R, stream)) {}
+    : density("mesh density", law.pointCount()), potential("mesh potential", law.pointCount()),
+      modes("mesh modes", law.modeCount()), forward_(makePlan(law.size, CUFFT_R2C, stream)),
+      back_(makePlan(law.size, CUFFT_C2R, stream)) {}
 
 void MeshTransform::forward() const {
-    checkFft(cufftExecR2C(*forward_, density.data(), reinterpret_cast<cufftComplex*>(modes.data())), "transforming the density");
+    checkFft(cufftExecR2C(*forward_, density.data(), reinterpret_cast<cufftComplex*>(modes.data())),
+             "transforming the density");
 }
 
 void MeshTransform::back() const {
-    checkFft(cufftExecC2R(*back_, reinterpret_cast<cufftComplex*>(modes.data()), potential.data()), "transforming the potential");
+    checkFft(cufftExecC2R(*back_, reinterpret_cast<cufftComplex*>(modes.data()), potential.data()),
+             "transforming the potential");
 }
 
 IVec3 fastestMeshSize(MeshLaw law, cudaStream_t stream) {
@@ -86,7 +91,8 @@ IVec3 fastestMeshSize(MeshLaw law, cudaStream_t stream) {
     double bestSeconds = std::numeric_limits<double>::infinity();
     for (const IVec3 size : candidates) {
         law.size = size;
-        const double seconds = timeTransforms(law, stream) + secondsPerPoint * law.pointCount() * (size.z % 4 == 0 ? 1 : 2);
+        const double seconds =
+            timeTransforms(law, stream) + secondsPerPoint * law.pointCount() * (size.z % 4 == 0 ? 1 : 2);
         if (seconds >= bestSeconds) continue;
         best = size;
         bestSeconds = seconds;

@@ -16,7 +16,7 @@ struct GpuOptions {
 };
 
 /// Measured on an H100.
-constexpr ListCosts gpuListCosts{2.0, 0.25, 5e6};
+constexpr ListCosts gpuListCosts{2.2, 0.33, 1e7};
 
 GpuSurvey surveyGpus();
 /// Empty if kernels run on that device; otherwise why they do not, and what to do.

@@ -10,8 +10,10 @@ GpuDevice::GpuDevice(const Options& options) : options_(options) {
     stream_ = makeStream(Priority::High);
 }
 
-void GpuDevice::sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys, const Array<int>& sortedValues, unsigned keyLimit) {
-    kernels::SortJob job{keys.data(), values.data(), sortedKeys.data(), sortedValues.data(), static_cast<int>(keys.size()), 32};
+void GpuDevice::sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,
+                          const Array<int>& sortedValues, unsigned keyLimit) {
+    kernels::SortJob job{
+        keys.data(), values.data(), sortedKeys.data(), sortedValues.data(), static_cast<int>(keys.size()), 32};
     std::size_t bytes = sortScratch_.bytes();
     if (bytes == 0) { // every sort has one key per atom, so room for the widest keys serves them all
         check(kernels::sortPairs(stream(), job, nullptr, bytes), "planning a sort");
@@ -54,7 +56,9 @@ void GpuDevice::forgetRecordings() {
     recordings_.clear();
 }
 
-void GpuDevice::record(const Event& event) { check(cudaEventRecord(event.handle.get(), stream()), "recording an event"); }
+void GpuDevice::record(const Event& event) {
+    check(cudaEventRecord(event.handle.get(), stream()), "recording an event");
+}
 
 void GpuDevice::wait(const Event& event) {
     const Stopwatch watch;

@@ -38,9 +38,12 @@ public:
         if (count > 0) kernels::forEachTeam(stream(), count, op, ledger, column);
     }
     /// Stable. Keys are below `keyLimit`.
-    void sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys, const Array<int>& sortedValues, unsigned keyLimit);
+    void sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,
+                   const Array<int>& sortedValues, unsigned keyLimit);
 
-    template <class T> void copy(const Array<T>& to, const Array<T>& from) { queueCopy(to.data(), from.data(), from.bytes()); }
+    template <class T> void copy(const Array<T>& to, const Array<T>& from) {
+        queueCopy(to.data(), from.data(), from.bytes());
+    }
     template <class T> void upload(const Array<T>& to, const std::vector<T>& from) {
         queueCopy(to.data(), from.data(), to.bytes());
         synchronise();

@@ -3,6 +3,15 @@
 namespace mdmini {
 
 GpuForces::GpuForces(GpuDevice& device, const Storage<GpuDevice>& storage) : device_(device), storage_(storage) {
+    int sharedLimit = 0;
+    check(cudaDeviceGetAttribute(&sharedLimit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device.options().id),
+          "describing itself");
+    if (const int types = storage.model.nonbonded.typeCount;
+        kernels::pairSharedBytes(types) > static_cast<std::size_t>(sharedLimit))
+        throw Error(
+            "The system has {} distinct Lennard-Jones types, too many for this GPU's shared memory. Run with -nb cpu.",
+            types - 1);
+
     const std::vector<MeshLaw>& laws = storage.model.nonbonded.meshes;
     if (laws.empty()) return;
     const IVec3 size = device.options().tuneMesh ? fastestMeshSize(laws.front(), device.stream()) : laws.front().size;
@@ -20,7 +29,8 @@ kernels::Bricks GpuForces::bricks() const { return {meshes_.front().law.size, br
 void GpuForces::followSort() {
     if (meshes_.empty()) return;
     const Storage<GpuDevice>& s = storage_;
-    kernels::keyBricks(device_.stream(), s.particles(), s.sortedAtoms.data(), bricks(), s.keys.data(), s.keyedAtoms.data());
+    kernels::keyBricks(device_.stream(), s.particles(), s.sortedAtoms.data(), bricks(), meshes_.front().law.order,
+                       s.keys.data(), s.keyedAtoms.data());
     device_.sortPairs(s.keys, s.keyedAtoms, brickKeys_, brickSlots_, bricks().count());
     device_.forEach(bricks().count() + 1, FindBinStarts{brickKeys_.data(), s.atomCount, 0, brickStart_.data()});
 }
@@ -42,9 +52,11 @@ void GpuForces::compute(StepWork work) {
 
     for (const Mesh& mesh : meshes_) addMeshForces(mesh, ledger);
     if (storage_.terms.size() > 0)
-        device_.timed(Part::Bonded, [&] { kernels::addBondedForces(fork(bondedBranch_), storage_.bondedTerms(), ledger); });
+        device_.timed(Part::Bonded,
+                      [&] { kernels::addBondedForces(fork(bondedBranch_), storage_.bondedTerms(), ledger); });
     cudaStream_t pairStream = meshes_.empty() ? device_.stream() : fork(pairBranch_);
-    if (work.prune) device_.timed(Part::Prune, [&] { kernels::prune(pairStream, storage_.particles(), storage_.lists()); });
+    if (work.prune)
+        device_.timed(Part::Prune, [&] { kernels::prune(pairStream, storage_.particles(), storage_.lists()); });
     device_.timed(Part::Pair, [&] { kernels::addPairForces(pairStream, storage_.pairInput(), ledger); });
 
     for (const Branch* branch : open) {
@@ -55,10 +67,12 @@ void GpuForces::compute(StepWork work) {
 
 void GpuForces::addMeshForces(const Mesh& mesh, const Ledger* ledger) {
     const NonbondedModel& nonbonded = storage_.model.nonbonded;
-    const float largest = mesh.law.kind == MeshKind::Coulomb ? nonbonded.largestCharge : std::ranges::max(nonbonded.meshCoefficient);
+    const float largest =
+        mesh.law.kind == MeshKind::Coulomb ? nonbonded.largestCharge : std::ranges::max(nonbonded.meshCoefficient);
     const MeshTransform& fft = mesh.transform;
-    const kernels::MeshView view{mesh.law, storage_.meshSource(mesh.law), bricks(), largest, mesh.inverseModuli.data(),
-                                 fft.density.data(), fft.modes.data(), fft.potential.data()};
+    const kernels::MeshView view{mesh.law,         storage_.meshSource(mesh.law), bricks(),
+                                 largest,          mesh.inverseModuli.data(),     fft.density.data(),
+                                 fft.modes.data(), fft.potential.data()};
     device_.timed(Part::Spread, [&] { kernels::spread(device_.stream(), view); });
     device_.timed(Part::Fft, [&] { fft.forward(); });
     device_.timed(Part::Solve, [&] { kernels::solve(device_.stream(), view, ledger); });
@@ -67,11 +81,16 @@ void GpuForces::addMeshForces(const Mesh& mesh, const Ledger* ledger) {
 }
 
 std::vector<std::string> GpuForces::describe() const {
-    std::vector<std::string> lines{fmt::format("Every part of the step runs on GPU {}: search, pair, mesh and bonded forces, virtual sites, "
-                                               "update, constraints and coupling.", device_.options().id)};
+    std::vector<std::string> lines{
+        fmt::format("Every part of the step runs on GPU {}: search, pair, mesh and bonded forces, virtual sites, "
+                    "update, constraints and coupling.",
+                    device_.options().id)};
     for (const Mesh& mesh : meshes_) lines.push_back(describeMesh(mesh.law));
-    if (const IVec3 asked = storage_.model.input.parameters.fourierSize; !meshes_.empty() && meshes_.front().law.size != asked)
-        lines.push_back(fmt::format("That mesh is finer than the input's {} x {} x {} and was timed to be quicker; -notunepme keeps the input's.", asked.x, asked.y, asked.z));
+    if (const IVec3 asked = storage_.model.input.parameters.fourierSize;
+        !meshes_.empty() && meshes_.front().law.size != asked)
+        lines.push_back(fmt::format("That mesh is finer than the input's {} x {} x {} and was timed to be quicker; "
+                                    "-notunepme keeps the input's.",
+                                    asked.x, asked.y, asked.z));
     return lines;
 }
 

@@ -5,7 +5,8 @@
 namespace mdmini {
 namespace {
 
-constexpr const char* reason = "this mdmini was built without CUDA; install the CUDA toolkit (12.0 or later) and build again";
+constexpr const char* reason =
+    "this mdmini was built without CUDA; install the CUDA toolkit (12.0 or later) and build again";
 
 } // namespace
 
@@ -13,7 +14,8 @@ GpuSurvey surveyGpus() { return {{}, reason}; }
 std::string probeGpu(const GpuInfo& /*gpu*/) { return reason; }
 std::string describeGpuSupport() { return "none"; }
 
-std::unique_ptr<Backend> makeGpuBackend(const Model& /*model*/, const ListPlan& /*plan*/, const GpuOptions& /*options*/) {
+std::unique_ptr<Backend> makeGpuBackend(const Model& /*model*/, const ListPlan& /*plan*/,
+                                        const GpuOptions& /*options*/) {
     throw Error("Cannot use a GPU: {}.", reason);
 }
 

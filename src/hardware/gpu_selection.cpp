@@ -18,8 +18,10 @@ std::vector<GpuInfo> namedGpus(const std::vector<int>& ids, const GpuSurvey& sur
         }
         std::string visible;
         for (const GpuInfo& gpu : survey.gpus) visible += "\n  " + describe(gpu);
-        throw Error("-gpu_id names GPU {}, but these are all that are visible:{}\nIds count from 0 among the devices that "
-                    "CUDA_VISIBLE_DEVICES leaves. Try -gpu_id 0.", id, visible);
+        throw Error(
+            "-gpu_id names GPU {}, but these are all that are visible:{}\nIds count from 0 among the devices that "
+            "CUDA_VISIBLE_DEVICES leaves. Try -gpu_id 0.",
+            id, visible);
     }
     return named;
 }
@@ -34,14 +36,17 @@ std::vector<int> parseGpuIds(std::string_view text) {
         int id = -1;
         const auto [end, failure] = std::from_chars(word.begin(), word.end(), id);
         if (failure != std::errc{} || end != word.end() || id < 0)
-            throw Error("-gpu_id \"{}\" is not a list of GPUs. Give digits, as in 0 or 01, or numbers with commas, as in 0,1.", text);
+            throw Error(
+                "-gpu_id \"{}\" is not a list of GPUs. Give digits, as in 0 or 01, or numbers with commas, as in 0,1.",
+                text);
         ids.push_back(id);
         rest.remove_prefix(std::min(rest.size(), word.size() + (separated ? 1 : 0)));
     }
     return ids;
 }
 
-GpuChoice chooseGpu(bool demanded, const std::vector<int>& ids, const GpuSurvey& survey, const std::function<std::string(const GpuInfo&)>& probe) {
+GpuChoice chooseGpu(bool demanded, const std::vector<int>& ids, const GpuSurvey& survey,
+                    const std::function<std::string(const GpuInfo&)>& probe) {
     std::vector<std::string> reasons;
     if (survey.gpus.empty()) reasons.push_back(survey.whyNone);
     for (const GpuInfo& gpu : ids.empty() || survey.gpus.empty() ? survey.gpus : namedGpus(ids, survey)) {
@@ -49,17 +54,20 @@ GpuChoice chooseGpu(bool demanded, const std::vector<int>& ids, const GpuSurvey&
             reasons.push_back(fmt::format("{} is unusable: {}", describe(gpu), problem));
             continue;
         }
-        if (ids.size() > 1) reasons.push_back(fmt::format("mdmini runs on one GPU, so of those in -gpu_id only {} is used", gpu.id));
+        if (ids.size() > 1)
+            reasons.push_back(fmt::format("mdmini runs on one GPU, so of those in -gpu_id only {} is used", gpu.id));
         for (std::string& reason : reasons) reason += '.';
         return {gpu, reasons};
     }
     if (demanded || !ids.empty())
-        throw Error("{} asks for a GPU, but {}. To run on the CPU, use -nb cpu without -gpu_id.", ids.empty() ? "-nb gpu" : "-gpu_id", fmt::join(reasons, "; "));
+        throw Error("{} asks for a GPU, but {}. To run on the CPU, use -nb cpu without -gpu_id.",
+                    ids.empty() ? "-nb gpu" : "-gpu_id", fmt::join(reasons, "; "));
     return {{}, {fmt::format("Using the CPU, because {}.", fmt::join(reasons, "; "))}};
 }
 
 std::string describe(const GpuInfo& gpu) {
-    return fmt::format("GPU {} ({}, compute capability {}.{}, {} MiB)", gpu.id, gpu.name, gpu.major, gpu.minor, gpu.memoryBytes >> 20U);
+    return fmt::format("GPU {} ({}, compute capability {}.{}, {} MiB)", gpu.id, gpu.name, gpu.major, gpu.minor,
+                       gpu.memoryBytes >> 20U);
 }
 
 } // namespace mdmini

@@ -31,7 +31,8 @@ struct GpuChoice {
 std::vector<int> parseGpuIds(std::string_view text);
 
 /// `probe` says why a GPU is unusable, or nothing. Falls back on the CPU unless a GPU is `demanded` or named in `ids`.
-GpuChoice chooseGpu(bool demanded, const std::vector<int>& ids, const GpuSurvey& survey, const std::function<std::string(const GpuInfo&)>& probe);
+GpuChoice chooseGpu(bool demanded, const std::vector<int>& ids, const GpuSurvey& survey,
+                    const std::function<std::string(const GpuInfo&)>& probe);
 
 std::string describe(const GpuInfo& gpu);
 

@@ -31,12 +31,14 @@ std::string encodeEdrFrame(const EdrFrame& frame, const EnergyTerms& terms, cons
     const auto termCount = static_cast<int>(terms.size());
     const int storedSamples = sums.samples > 1 ? static_cast<int>(sums.samples) : 0;
     XdrWriter out;
-    out.put(frameMarker, frameMagic, formatVersion, frame.time, frame.step, storedSamples, frame.stepsCovered, frame.dt);
-    out.put(termCount, 0, 0); // no blocks
+    out.put(frameMarker, frameMagic, formatVersion, frame.time, frame.step, storedSamples, frame.stepsCovered,
+            frame.dt);
+    out.put(termCount, 0, 0);                          // no blocks
     out.put(4 * termCount * int{sizeof(float)}, 0, 0); // readers insist on this size, whatever follows
     for (int k = 0; k < termCount; ++k) {
         out.put(static_cast<float>(terms[k].value));
-        if (storedSamples > 0) out.put(static_cast<float>(sums.squaredDeviations[k]), static_cast<float>(sums.total[k]));
+        if (storedSamples > 0)
+            out.put(static_cast<float>(sums.squaredDeviations[k]), static_cast<float>(sums.total[k]));
     }
     return out.take();
 }

@@ -27,7 +27,8 @@ std::optional<Path> backupName(const Path& path) {
         Path name = path.parent_path() / fmt::format("#{}.{}#", path.filename().string(), n);
         if (!fs::exists(name)) return name;
     }
-    throw Error("{} already has {} backups. Delete some, or raise GMX_MAXBACKUP (-1 overwrites).", path.string(), limit);
+    throw Error("{} already has {} backups. Delete some, or raise GMX_MAXBACKUP (-1 overwrites).", path.string(),
+                limit);
 }
 
 } // namespace

@@ -81,9 +81,11 @@ std::string encodeGro(const Topology& top, const Frame& frame) {
         for (const Atom& atom : molecule.atoms) {
             const Residue& residue = molecule.residues[atom.residue];
             const Vec3 x = frame.x[index];
-            fmt::format_to(out, "{:5}{:<5.5}{:>5.5}{:5}{:8.3f}{:8.3f}{:8.3f}", (renumbered ? lastNumber : residue.number) % wrapAt,
-                           residue.name, atom.name, (index + 1) % wrapAt, x.x, x.y, x.z);
-            if (!frame.v.empty()) fmt::format_to(out, "{:8.4f}{:8.4f}{:8.4f}", frame.v[index].x, frame.v[index].y, frame.v[index].z);
+            fmt::format_to(out, "{:5}{:<5.5}{:>5.5}{:5}{:8.3f}{:8.3f}{:8.3f}",
+                           (renumbered ? lastNumber : residue.number) % wrapAt, residue.name, atom.name,
+                           (index + 1) % wrapAt, x.x, x.y, x.z);
+            if (!frame.v.empty())
+                fmt::format_to(out, "{:8.4f}{:8.4f}{:8.4f}", frame.v[index].x, frame.v[index].y, frame.v[index].z);
             text += '\n';
             ++index;
         }
@@ -99,7 +101,8 @@ Frame decodeGroFrame(std::string_view& text, std::string_view fileName) {
     const auto require = [&](auto value, std::string_view what, std::string_view line) {
         constexpr std::size_t longestQuote = 80;
         if (value) return *value;
-        throw Error("{} is not a valid .gro file: where {} should be, it has \"{}\". Check that it is complete, and its columns unshifted.",
+        throw Error("{} is not a valid .gro file: where {} should be, it has \"{}\". Check that it is complete, and "
+                    "its columns unshifted.",
                     fileName, what, line.substr(0, std::min(line.find('\r'), longestQuote)));
     };
     Frame frame;

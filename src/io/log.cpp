@@ -13,9 +13,11 @@ namespace {
 /// The terms before the box and the tensors, five to a pair of lines.
 std::string energyBlock(const EnergyTerms& terms) {
     constexpr std::size_t perLine = 5;
-    const std::size_t shown = std::ranges::find_if(terms, [](const EnergyTerm& term) {
-        return term.name.starts_with("Box-") || term.name.starts_with("Vir-");
-    }) - terms.begin();
+    const std::size_t shown =
+        std::ranges::find_if(
+            terms,
+            [](const EnergyTerm& term) { return term.name.starts_with("Box-") || term.name.starts_with("Vir-"); }) -
+        terms.begin();
     std::string text = "   Energies (kJ/mol)\n";
     for (std::size_t first = 0; first < shown; first += perLine) {
         std::string values;
@@ -51,8 +53,10 @@ void Log::writeEnergies(std::int64_t step, double time, const EnergyTerms& terms
 void Log::writeAverages(std::int64_t steps, const EnergySums& sums, EnergyTerms names) {
     if (sums.samples == 0) return;
     for (std::size_t k = 0; k < names.size(); ++k) names[k].value = sums.total[k] / static_cast<double>(sums.samples);
-    write(fmt::format("\t<======  ###############  ==>\n\t<====  A V E R A G E S  ====>\n\t<==  ###############  ======>\n\n"
-                      "\tStatistics over {} steps using {} frames\n\n{}", steps, sums.samples, energyBlock(names)));
+    write(fmt::format(
+        "\t<======  ###############  ==>\n\t<====  A V E R A G E S  ====>\n\t<==  ###############  ======>\n\n"
+        "\tStatistics over {} steps using {} frames\n\n{}",
+        steps, sums.samples, energyBlock(names)));
 }
 
 std::string dateAndTime() {

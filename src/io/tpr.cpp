@@ -21,21 +21,25 @@ Header readHeader(XdrReader& in, RunInput& input) {
 
     const int version = input.formatVersion = in.integer();
     if (version < oldestTprVersion || version > newestTprVersion)
-        throw Error("{} has format version {} (written by GROMACS {}), but mdmini reads {} to {} (GROMACS 5.1 to 2026). "
-                    "Make it again with the gmx grompp of one of those releases.",
-                    in.fileName(), version, input.writer, oldestTprVersion, newestTprVersion);
+        throw Error(
+            "{} has format version {} (written by GROMACS {}), but mdmini reads {} to {} (GROMACS 5.1 to 2026). "
+            "Make it again with the gmx grompp of one of those releases.",
+            in.fileName(), version, input.writer, oldestTprVersion, newestTprVersion);
     in.skip("i"); // generation
     if (const std::string tag = in.text(); tag != "release")
-        throw Error("{} comes from a modified GROMACS (tag \"{}\"). Make it again with a released gmx grompp.", in.fileName(), tag);
+        throw Error("{} comes from a modified GROMACS (tag \"{}\"). Make it again with a released gmx grompp.",
+                    in.fileName(), tag);
 
     Header header{};
     header.atomCount = in.integer();
     header.temperatureGroupCount = in.count();
     in.skip("ir"); // lambda state
-    for (bool* flag : {&header.hasParameters, &header.hasTopology, &header.hasX, &header.hasV, &header.hasF, &header.hasBox})
+    for (bool* flag :
+         {&header.hasParameters, &header.hasTopology, &header.hasX, &header.hasV, &header.hasF, &header.hasBox})
         *flag = in.boolean();
     if (!header.hasParameters || !header.hasTopology || !header.hasX || !header.hasBox)
-        throw Error("{} lacks run parameters, topology, coordinates or box. Make it again with gmx grompp.", in.fileName());
+        throw Error("{} lacks run parameters, topology, coordinates or box. Make it again with gmx grompp.",
+                    in.fileName());
     return header;
 }
 
@@ -53,7 +57,8 @@ void checkGroups(const XdrReader& in, const RunInput& input) {
         in.checkedIndex(ofAtom.empty() ? 0 : *std::ranges::max_element(ofAtom), count, what);
     };
     check(GroupKind::Temperature, input.parameters.temperatureGroups.size(), "temperature group");
-    if (!input.parameters.freezeDims.empty()) check(GroupKind::Freeze, input.parameters.freezeDims.size(), "freeze group");
+    if (!input.parameters.freezeDims.empty())
+        check(GroupKind::Freeze, input.parameters.freezeDims.size(), "freeze group");
 }
 
 } // namespace

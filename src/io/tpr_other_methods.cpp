@@ -97,14 +97,18 @@ public:
 
 private:
     /// The key that many levels above the current one.
-    std::string_view key(std::size_t up) const { return up < path_.size() ? path_[path_.size() - 1 - up] : std::string_view(); }
+    std::string_view key(std::size_t up) const {
+        return up < path_.size() ? path_[path_.size() - 1 - up] : std::string_view();
+    }
 
     void readValue() {
         const int tag = in_.byte();
         switch (tag) {
         case 'O': return readMembers();
         case 'A': return readArray();
-        case 's': note(active_, in_.text() != "inactive" && key(0) == "backend", fmt::format("{}-backend", key(1))); return;
+        case 's':
+            note(active_, in_.text() != "inactive" && key(0) == "backend", fmt::format("{}-backend", key(1)));
+            return;
         case 'b': note(active_, in_.boolean() && key(0) == "active", fmt::format("{}-active", key(1))); return;
         case 'f': return noteField(in_.get<float>());
         case 'd': return noteField(in_.get<double>());
@@ -124,7 +128,8 @@ private:
     }
 
     void noteField(double value) {
-        note(active_, value != 0 && key(0) == "E0" && key(2) == "electric-field", fmt::format("electric-field-{}", key(1)));
+        note(active_, value != 0 && key(0) == "E0" && key(2) == "electric-field",
+             fmt::format("electric-field-{}", key(1)));
     }
 
     XdrReader& in_;
@@ -176,7 +181,8 @@ void skipTail(XdrReader& in, int version, Names& active) {
     in.skip("iriirrr");
     for (const char axis : std::string_view(version < 111 ? "xyz" : "")) {
         const int terms = in.count(), timeTerms = in.count();
-        for (const double amplitude : in.reals(terms)) note(active, amplitude != 0, fmt::format("electric-field-{0} (E-{0})", axis));
+        for (const double amplitude : in.reals(terms))
+            note(active, amplitude != 0, fmt::format("electric-field-{0} (E-{0})", axis));
         in.skip("r", terms + 2 * std::int64_t{timeTerms});
     }
     if (note(active, in.integer() != 0, "swapcoords")) skipSwap(in, version);

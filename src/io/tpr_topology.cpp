@@ -11,7 +11,8 @@ class TopologyReader {
 public:
     TopologyReader(XdrReader& in, int version) : in_(in), version_(version) {
         for (int id = 0; id < functionCount; ++id)
-            if (info(static_cast<Function>(id)).sinceVersion <= version) functions_.push_back(static_cast<Function>(id));
+            if (info(static_cast<Function>(id)).sinceVersion <= version)
+                functions_.push_back(static_cast<Function>(id));
     }
 
     Topology read() && {
@@ -34,7 +35,8 @@ private:
     std::string_view storedLayout(Function function) const {
         using enum Function;
         const std::string_view layout = info(function).layout;
-        if (version_ < 134 && (function == RestrictedAngle || function == RestrictedDihedral || function == BendingTorsion))
+        if (version_ < 134 &&
+            (function == RestrictedAngle || function == RestrictedDihedral || function == BendingTorsion))
             return layout.substr(0, layout.size() / 2); // no B state yet
         if (version_ >= 113 && function >= Gb12 && function <= Gb14) return "";
         if (version_ < 127 && function == Thole) return "rrrr";
@@ -44,14 +46,16 @@ private:
     void readForceField() {
         top_.atomTypeCount = in_.count();
         const std::vector<int> functionOfSet = in_.integers(in_.integer());
-        if (square<std::size_t>(top_.atomTypeCount) > functionOfSet.size()) in_.fail("its table of atom-type pairs is incomplete");
+        if (square<std::size_t>(top_.atomTypeCount) > functionOfSet.size())
+            in_.fail("its table of atom-type pairs is incomplete");
         top_.repulsionPower = in_.get<double>();
         top_.fudgeQq = in_.real();
         for (const int stored : functionOfSet) {
             ParameterSet set{functions_[in_.checkedIndex(stored, functions_.size(), "function type")]};
             const std::string_view layout = storedLayout(set.function);
             for (std::size_t k = 0; k < layout.size(); ++k)
-                set.values.at(k) = layout[k] == 'i' ? in_.integer() : in_.real() * (layout[k] == 'd' ? radiansPerDegree : 1);
+                set.values.at(k) =
+                    layout[k] == 'i' ? in_.integer() : in_.real() * (layout[k] == 'd' ? radiansPerDegree : 1);
             top_.sets.push_back(set);
         }
     }
@@ -61,13 +65,15 @@ private:
         for (const Function function : functions_) {
             std::vector<int>& list = lists.at(static_cast<int>(function)) = in_.integers(in_.integer());
             const std::size_t width = info(function).atoms + 1;
-            if (list.size() % width != 0 || (width == 1 && !list.empty())) in_.fail("an interaction list has the wrong length");
+            if (list.size() % width != 0 || (width == 1 && !list.empty()))
+                in_.fail("an interaction list has the wrong length");
             for (std::size_t at = 0; at < list.size(); ++at) {
                 if (at % width > 0) {
                     in_.checkedIndex(list[at], atomCount, "atom");
                     continue;
                 }
-                const Function ofSet = top_.sets[in_.checkedIndex(list[at], top_.sets.size(), "parameter set")].function;
+                const Function ofSet =
+                    top_.sets[in_.checkedIndex(list[at], top_.sets.size(), "parameter set")].function;
                 if (function == Function::Cmap && ofSet != function) in_.fail("a CMAP term has no map");
             }
         }
@@ -105,7 +111,8 @@ private:
         molecule.exclusionStart = in_.integers(listCount + std::int64_t{1});
         molecule.exclusions = in_.integers(exclusionCount);
         const std::vector<int>& start = molecule.exclusionStart;
-        if (listCount != atomCount || start.front() != 0 || start.back() != exclusionCount || !std::ranges::is_sorted(start))
+        if (listCount != atomCount || start.front() != 0 || start.back() != exclusionCount ||
+            !std::ranges::is_sorted(start))
             in_.fail("a molecule's exclusion lists do not match its atoms");
         for (const int atom : molecule.exclusions) in_.checkedIndex(atom, atomCount, "atom");
         return molecule;
@@ -133,22 +140,27 @@ private:
     void readCorrectionMaps() {
         const int mapCount = in_.count();
         top_.cmapSide = in_.integer();
-        if (mapCount > 0 && (top_.cmapSide < 2 || top_.cmapSide > 3600)) in_.fail("its CMAP grid has an impossible size");
+        if (mapCount > 0 && (top_.cmapSide < 2 || top_.cmapSide > 3600))
+            in_.fail("its CMAP grid has an impossible size");
         for (int n = 0; n < mapCount; ++n) top_.cmaps.push_back(in_.reals(4 * square<std::int64_t>(top_.cmapSide)));
         for (const ParameterSet& set : top_.sets)
-            if (set.function == Function::Cmap) in_.checkedIndex(static_cast<int>(set.values[0]), mapCount, "CMAP grid");
+            if (set.function == Function::Cmap)
+                in_.checkedIndex(static_cast<int>(set.values[0]), mapCount, "CMAP grid");
     }
 
     void readGroups() {
         std::vector<std::vector<int>> nameIndices;
-        for (std::size_t kind = 0; kind < top_.groupsByKind.size(); ++kind) nameIndices.push_back(in_.integers(in_.integer()));
+        for (std::size_t kind = 0; kind < top_.groupsByKind.size(); ++kind)
+            nameIndices.push_back(in_.integers(in_.integer()));
         std::vector<std::string> names;
         for (int n = in_.count(); n > 0; --n) names.push_back(symbol());
         for (std::size_t kind = 0; kind < nameIndices.size(); ++kind) {
             AtomGroups& groups = top_.groupsByKind.at(kind);
-            for (const int name : nameIndices[kind]) groups.names.push_back(names[in_.checkedIndex(name, names.size(), "group")]);
+            for (const int name : nameIndices[kind])
+                groups.names.push_back(names[in_.checkedIndex(name, names.size(), "group")]);
             groups.ofAtom.resize(in_.count());
-            if (!groups.ofAtom.empty() && std::ssize(groups.ofAtom) != top_.atomCount) in_.fail("a group does not cover its atoms");
+            if (!groups.ofAtom.empty() && std::ssize(groups.ofAtom) != top_.atomCount)
+                in_.fail("a group does not cover its atoms");
             for (std::uint8_t& group : groups.ofAtom) group = static_cast<std::uint8_t>(in_.byte());
         }
     }

@@ -5,7 +5,7 @@
 namespace mdmini {
 namespace {
 
-constexpr int magic = 1993;
+constexpr int trrMagic = 1993;
 
 int blockSize(const std::vector<Vec3>& vectors) { return static_cast<int>(vectors.size() * sizeof(Vec3)); }
 
@@ -15,7 +15,7 @@ std::string encodeTrrFrame(const Frame& frame) {
     constexpr std::string_view title = "GMX_trn_file";
     const auto atomCount = static_cast<int>(std::max({frame.x.size(), frame.v.size(), frame.f.size()}));
     XdrWriter out;
-    out.put(magic, static_cast<int>(title.size() + 1), title);
+    out.put(trrMagic, static_cast<int>(title.size() + 1), title);
     out.put(0, 0, int{sizeof(Mat3)}, 0, 0, 0, 0, blockSize(frame.x), blockSize(frame.v), blockSize(frame.f));
     out.put(atomCount, static_cast<int>(frame.step), 0, static_cast<float>(frame.time), 0.F);
     out.put(frame.box, frame.x, frame.v, frame.f);
@@ -23,7 +23,7 @@ std::string encodeTrrFrame(const Frame& frame) {
 }
 
 Frame decodeTrrFrame(XdrReader& in) {
-    if (in.integer() != magic) in.fail("a frame does not start as those of a .trr do");
+    if (in.integer() != trrMagic) in.fail("a frame does not start as those of a .trr do");
     in.text();
     in.skip("ii");
     const int boxSize = in.integer(), virialSize = in.integer(), pressureSize = in.integer();

@@ -30,13 +30,15 @@ std::string XdrReader::text() {
 }
 
 int XdrReader::checkedCount(std::int64_t items, std::size_t bytesEach) const {
-    if (items < 0 || items > std::numeric_limits<int>::max() || static_cast<std::size_t>(items) > rest_.size() / bytesEach)
+    if (items < 0 || items > std::numeric_limits<int>::max() ||
+        static_cast<std::size_t>(items) > rest_.size() / bytesEach)
         fail(fmt::format("it announces {} items where only {} bytes remain", items, rest_.size()));
     return static_cast<int>(items);
 }
 
 int XdrReader::checkedIndex(std::int64_t value, std::size_t size, std::string_view what) const {
-    if (value < 0 || static_cast<std::size_t>(value) >= size) fail(fmt::format("it refers to {} {} of {}", what, value, size));
+    if (value < 0 || static_cast<std::size_t>(value) >= size)
+        fail(fmt::format("it refers to {} {} of {}", what, value, size));
     return static_cast<int>(value);
 }
 

@@ -16,7 +16,9 @@ static_assert(std::endian::native == std::endian::little);
 
 class XdrWriter {
 public:
-    template <class T> requires std::is_arithmetic_v<T> void put(T value) {
+    template <class T>
+    requires std::is_arithmetic_v<T>
+    void put(T value) {
         static_assert(sizeof(T) % 4 == 0);
         const auto raw = std::bit_cast<std::array<char, sizeof(T)>>(value);
         bytes_.append(raw.rbegin(), raw.rend());
@@ -31,7 +33,8 @@ public:
         put(static_cast<std::int32_t>(text.size()));
         bytes_.append(text).append((4 - text.size() % 4) % 4, '\0');
     }
-    template <class... T> requires(sizeof...(T) > 1) void put(const T&... values) { (put(values), ...); }
+    template <class... T>
+    requires(sizeof...(T) > 1) void put(const T&... values) { (put(values), ...); }
 
     std::string take() { return std::move(bytes_); }
 

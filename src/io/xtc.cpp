@@ -13,7 +13,7 @@ namespace {
 __extension__ using Wide = unsigned __int128; // three coordinates take up to 72 bits
 using Point = Vector<std::int64_t>;
 
-constexpr int magic = 1995;
+constexpr int xtcMagic = 1995;
 constexpr int mostUncompressedAtoms = 9;
 constexpr int longestRun = 8;
 constexpr int narrowestStep = 9, widestStep = 72, stepWidthRange = 8;
@@ -21,11 +21,12 @@ constexpr int narrowestStep = 9, widestStep = 72, stepWidthRange = 8;
 /// Three digits of this base fit in `width` bits. The irregular entries are part of the format.
 std::int64_t stepBase(int width) {
     constexpr std::array<int, widestStep - narrowestStep + 1> bases{
-        8,       10,      12,      16,      20,      25,      32,      40,      50,      64,       80,       101,     128,
-        161,     203,     256,     322,     406,     512,     645,     812,     1024,    1290,     1625,     2048,    2580,
-        3250,    4096,    5060,    6501,    8192,    10321,   13003,   16384,   20642,   26007,    32768,    41285,   52015,
-        65536,   82570,   104031,  131072,  165140,  208063,  262144,  330280,  416127,  524287,   660561,   832255,  1048576,
-        1321122, 1664510, 2097152, 2642245, 3329021, 4194304, 5284491, 6658042, 8388607, 10568983, 13316085, 16777216};
+        8,       10,      12,      16,      20,      25,      32,       40,       50,      64,      80,
+        101,     128,     161,     203,     256,     322,     406,      512,      645,     812,     1024,
+        1290,    1625,    2048,    2580,    3250,    4096,    5060,     6501,     8192,    10321,   13003,
+        16384,   20642,   26007,   32768,   41285,   52015,   65536,    82570,    104031,  131072,  165140,
+        208063,  262144,  330280,  416127,  524287,  660561,  832255,   1048576,  1321122, 1664510, 2097152,
+        2642245, 3329021, 4194304, 5284491, 6658042, 8388607, 10568983, 13316085, 16777216};
     return bases.at(width - narrowestStep);
 }
 
@@ -54,14 +55,16 @@ class BitWriter {
 public:
     void put(std::uint64_t value, int width) {
         pending_ = pending_ << width | value;
-        for (pendingBits_ += width; pendingBits_ >= 8; pendingBits_ -= 8) bytes_ += static_cast<char>(pending_ >> (pendingBits_ - 8));
+        for (pendingBits_ += width; pendingBits_ >= 8; pendingBits_ -= 8)
+            bytes_ += static_cast<char>(pending_ >> (pendingBits_ - 8));
     }
 
     /// The number goes out byte by byte from its low end.
     void put(Point digits, const TripleCode& code) {
         for (int axis = 0; code.width == 0 && axis < 3; ++axis) put(digits[axis], bitLength(code.bases[axis]));
         Wide number = (static_cast<Wide>(digits.x) * code.bases.y + digits.y) * code.bases.z + digits.z;
-        for (int left = code.width; left > 0; left -= 8, number >>= 8U) put(static_cast<std::uint8_t>(number), std::min(left, 8));
+        for (int left = code.width; left > 0; left -= 8, number >>= 8U)
+            put(static_cast<std::uint8_t>(number), std::min(left, 8));
     }
 
     std::string finish() {
@@ -89,7 +92,8 @@ public:
         const Point& base = code.bases;
         if (code.width == 0) return {get(bitLength(base.x)), get(bitLength(base.y)), get(bitLength(base.z))};
         Wide number = 0;
-        for (int done = 0; done < code.width; done += 8) number |= static_cast<Wide>(get(std::min(code.width - done, 8))) << done;
+        for (int done = 0; done < code.width; done += 8)
+            number |= static_cast<Wide>(get(std::min(code.width - done, 8))) << done;
         return Vector<Wide>{number / base.z / base.y, number / base.z % base.y, number % base.z}.as<std::int64_t>();
     }
 
@@ -125,7 +129,8 @@ std::string compress(std::vector<Point> points, Point low, const TripleCode& abs
         if (at + 1 < points.size() && within(points[at], points[at + 1], reach)) std::swap(points[at], points[at + 1]);
         int run = 0;
         bool narrow = !widen && width > firstWidth;
-        for (std::size_t next = at + 1; run < longestRun && next < points.size() && within(points[next], points[next - 1], reach); ++next, ++run)
+        for (std::size_t next = at + 1;
+             run < longestRun && next < points.size() && within(points[next], points[next - 1], reach); ++next, ++run)
             narrow = narrow && norm2(points[next] - points[next - 1]) < square(stepBase(width - 1) / 2);
         const int change = widen ? 1 : (narrow && run > 0 ? -1 : 0);
 
@@ -133,7 +138,8 @@ std::string compress(std::vector<Point> points, Point low, const TripleCode& abs
         const bool announce = run != previousRun || change != 0;
         bits.put(announce ? 1 : 0, 1);
         if (announce) bits.put(3 * run + change + 1, 5);
-        for (int k = 0; k < run; ++k, ++at) bits.put(points[at] - points[at - 1] + uniform(reach), TripleCode::forSteps(width));
+        for (int k = 0; k < run; ++k, ++at)
+            bits.put(points[at] - points[at - 1] + uniform(reach), TripleCode::forSteps(width));
         previousRun = run;
         width += change;
     }
@@ -151,9 +157,11 @@ std::vector<Point> decompress(XdrReader& in, std::size_t atomCount) {
         points.push_back(low + bits.get(absolute));
         const int code = bits.get(1) != 0 ? static_cast<int>(bits.get(5)) : 3 * run + 1;
         run = code / 3;
-        if (width < narrowestStep - 1 || width > widestStep + 1 || (run > 0 && (width < narrowestStep || width > widestStep)))
+        if (width < narrowestStep - 1 || width > widestStep + 1 ||
+            (run > 0 && (width < narrowestStep || width > widestStep)))
             in.fail("a frame has an impossible step width");
-        for (int k = 0; k < run; ++k) points.push_back(points.back() + bits.get(TripleCode::forSteps(width)) - uniform(stepBase(width) / 2));
+        for (int k = 0; k < run; ++k)
+            points.push_back(points.back() + bits.get(TripleCode::forSteps(width)) - uniform(stepBase(width) / 2));
         if (run > 0) std::iter_swap(points.end() - run - 1, points.end() - run);
         width += code % 3 - 1;
     }
@@ -166,7 +174,7 @@ std::vector<Point> decompress(XdrReader& in, std::size_t atomCount) {
 std::string encodeXtcFrame(const Frame& frame, float precision) {
     const auto atomCount = static_cast<int>(frame.x.size());
     XdrWriter out;
-    out.put(magic, atomCount, static_cast<int>(frame.step), static_cast<float>(frame.time), frame.box, atomCount);
+    out.put(xtcMagic, atomCount, static_cast<int>(frame.step), static_cast<float>(frame.time), frame.box, atomCount);
     if (atomCount <= mostUncompressedAtoms) {
         out.put(frame.x);
         return out.take();
@@ -179,8 +187,10 @@ std::string encodeXtcFrame(const Frame& frame, float precision) {
         for (int axis = 0; axis < 3; ++axis) {
             const float scaled = frame.x[a][axis] * precision;
             if (!(std::abs(scaled) < largest))
-                throw Error("A coordinate of {:g} nm at step {} does not fit an .xtc file. Lower compressed-x-precision, or if the "
-                            "system has blown up, equilibrate it further.", frame.x[a][axis], frame.step);
+                throw Error("A coordinate of {:g} nm at step {} does not fit an .xtc file. Lower "
+                            "compressed-x-precision, or if the "
+                            "system has blown up, equilibrate it further.",
+                            frame.x[a][axis], frame.step);
             points[a][axis] = std::llround(scaled);
             low[axis] = std::min(low[axis], points[a][axis]);
             high[axis] = std::max(high[axis], points[a][axis]);
@@ -195,7 +205,7 @@ std::string encodeXtcFrame(const Frame& frame, float precision) {
 }
 
 Frame decodeXtcFrame(XdrReader& in) {
-    if (in.integer() != magic) in.fail("a frame does not start as those of an .xtc do");
+    if (in.integer() != xtcMagic) in.fail("a frame does not start as those of an .xtc do");
     Frame frame;
     const int atomCount = in.integer();
     frame.step = in.integer();

@@ -18,10 +18,10 @@ MD_HD DMat3 pressureTensor(const DMat3& kinetic, const DMat3& virial, const DMat
 struct Piston {
     Barostat method;
     Isotropy isotropy;
-    double interval, tau;       // ps
-    DMat3 target;               // bar
-    DMat3 compressibility;      // 1/bar
-    DMat3 shape;                // box elements over xx, for those that stay in proportion
+    double interval, tau;  // ps
+    DMat3 target;          // bar
+    DMat3 compressibility; // 1/bar
+    DMat3 shape;           // box elements over xx, for those that stay in proportion
 
     /// Berendsen et al., J. Chem. Phys. 81, 3684 (1984). Returns the matrix that scales box and positions.
     MD_HD DMat3 berendsenScaling(const DMat3& pressure) const { return fold(DMat3::identity() + strain(pressure)); }
@@ -29,7 +29,8 @@ struct Piston {
     /// Stochastic cell rescaling. Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020).
     MD_HD DMat3 stochasticScaling(const DMat3& pressure, const DMat3& box, double kelvin, RandomStream random) const {
         const double variance = 2 * barPerPressureUnit * boltzmann * kelvin * interval / (tau * volume(box));
-        const double lateral = std::sqrt(variance * compressibility.x.x), normal = std::sqrt(variance * compressibility.z.z);
+        const double lateral = std::sqrt(variance * compressibility.x.x),
+                     normal = std::sqrt(variance * compressibility.z.z);
         const DVec3 r = random.normals().as<double>();
         const DVec3 noise = isotropy == Isotropy::Isotropic
                                 ? (lateral * r.x / 3) * DVec3{1, 1, 1}
@@ -48,7 +49,8 @@ struct Piston {
         const DMat3 w = inverseMasses(box);
         DMat3 push = fold(transpose(invertBox(box)) * (pressure - target));
         const DVec3 relative{push.x.x / box.x.x, push.y.y / box.y.y, push.z.z / box.z.z};
-        if (isotropy == Isotropy::Isotropic) return (volume(box) * w.x.x * (relative.x + relative.y + relative.z) / 3) * box;
+        if (isotropy == Isotropy::Isotropic)
+            return (volume(box) * w.x.x * (relative.x + relative.y + relative.z) / 3) * box;
         if (isotropy == Isotropy::SemiIsotropic) {
             push.x = (relative.x + relative.y) / 2 * box.x;
             push.y = (relative.x + relative.y) / 2 * box.y;

@@ -10,12 +10,6 @@
 
 namespace mdmini {
 
-/// The indices from `begin` up to, but not including, `end`.
-struct Span {
-    int begin, end;
-    MD_HD int size() const { return end - begin; }
-};
-
 /// Whole molecules, so that no constraint joins two networks.
 struct Network {
     Span members, links;
@@ -73,7 +67,8 @@ struct NetworkSolver {
     Vec3* velocity;       // per member: the field that is corrected
 
     /// `bondVector(link)` leads from the link's tail to its head.
-    template <class Team, class BondVector> MD_HD void prepare(Team team, const Network& net, BondVector bondVector) const {
+    template <class Team, class BondVector>
+    MD_HD void prepare(Team team, const Network& net, BondVector bondVector) const {
         team.forEach(net.links, [&](int c) {
             const Vec3 bond = bondVector(links[c]);
             scratch[c] = {unit(bond), norm(bond), {}, 0, 0};

@@ -54,11 +54,11 @@ struct MeshPoint {
     }
 };
 
-/// For a non-negative index that is seldom beyond the mesh.
-MD_HD int wrapIndex(int index, int size) { return index < size ? index : index % size; }
+/// For an index below twice the size. An atom's points are, because no mesh is smaller than its order.
+MD_HD int wrapOnce(int index, int size) { return index < size ? index : index - size; }
 
 MD_HD int meshIndex(IVec3 point, IVec3 size) {
-    return (wrapIndex(point.x, size.x) * size.y + wrapIndex(point.y, size.y)) * size.z + wrapIndex(point.z, size.z);
+    return (wrapOnce(point.x, size.x) * size.y + wrapOnce(point.y, size.y)) * size.z + wrapOnce(point.z, size.z);
 }
 
 /// Calls `add(i, j, k, share)` for the points at these offsets from the atom's cell.
@@ -133,7 +133,7 @@ MD_HD ModeSums solveMode(const MeshLaw& law, const Box& box, const float* invers
     const IVec3 m{row / size.y, row % size.y, index - row * depth};
     const IVec3 frequency{2 * m.x < size.x ? m.x : m.x - size.x, 2 * m.y < size.y ? m.y : m.y - size.y, m.z};
     const Vec3 h = frequency.as<float>() * transpose(box.inverse);
-    const float h2 = norm2(h), width = square(quickDivide(piF, law.splitting)), gaussian = std::exp(-width * h2);
+    const float h2 = norm2(h), width = square(piF * quickInverse(law.splitting)), gaussian = std::exp(-width * h2);
 
     float green = 0, strain = 0; // G and -2 dG/d(h^2)
     if (law.kind == MeshKind::Dispersion) {
@@ -142,12 +142,12 @@ MD_HD ModeSums solveMode(const MeshLaw& law, const Box& box, const float* invers
         green = atZero * ((1 - 2 * y * y) * gaussian + 2 * y * y * screened);
         strain = 6 * width * atZero * (gaussian - screened);
     } else if (index > 0) {
-        green = quickDivide(law.scale * gaussian, piF * h2);
+        green = law.scale * gaussian * quickInverse(piF * h2);
         strain = 2 * green * (1 / h2 + width);
     }
 
-    const float factor = volume(box.inverse) * inverseModuli[m.x] * inverseModuli[size.x + m.y] *
-                         inverseModuli[size.x + size.y + m.z];
+    const float factor =
+        volume(box.inverse) * inverseModuli[m.x] * inverseModuli[size.x + m.y] * inverseModuli[size.x + size.y + m.z];
     const float copies = m.z == 0 || 2 * m.z == size.z ? 1 : 2;
     const float power = 0.5F * copies * factor * (square(mode.re) + square(mode.im));
     mode = {mode.re * factor * green, mode.im * factor * green};

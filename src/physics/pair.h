@@ -1,15 +1,35 @@
 // The short-range interaction of two atoms: Coulomb and Lennard-Jones.
 #pragma once
 
-#include <algorithm>
-
 #include "physics/vec.h"
 
 namespace mdmini {
 
-/// Reaction field and Ewald both add to 1/r a potential that is smooth in r^2, so one polynomial serves
-/// both, with no exp, erfc or division. Kernels are compiled for these degrees of its force.
-constexpr int reactionFieldDegree = 0, ewaldDegree = 12, tightEwaldDegree = 18;
+/// Reaction field and Ewald both add to 1/r a potential that is smooth in r^2, so one rational function
+/// serves both, with no exp or erfc. Kernels are compiled for these degrees of its force.
+constexpr int reactionFieldDegree = 0, ewaldDegree = 4, tightEwaldDegree = 6;
+constexpr int ewaldEnergyDegree = 5;
+
+/// constant + P(x) / Q(x), where Q leads with x^degree and P is one degree lower. Coefficients ascend.
+struct Rational {
+    float constant;
+    std::array<float, tightEwaldDegree> numerator, denominator;
+
+    /// `first` plus the function's value.
+    template <int Degree> MD_HD float addTo(float first, float x) const {
+        if constexpr (Degree == 0) {
+            return first + constant;
+        } else {
+            float p = numerator[Degree - 1], q = x + denominator[Degree - 1];
+            MD_UNROLL
+            for (int k = Degree - 2; k >= 0; --k) {
+                p = p * x + numerator[k];
+                q = q * x + denominator[k];
+            }
+            return (first + constant) + p * quickInverse(q);
+        }
+    }
+};
 
 enum class LjModifier { Shift, ForceSwitch, PotentialSwitch, Ewald };
 
@@ -31,12 +51,11 @@ struct PairLaw {
     int degree;
     LjKernel ljKernel;
 
-    float cutoff2;      // nm^2; the longer of the two cut-offs
-    float coulombScale; // 1 / (4 pi eps0 eps_r)
-    float coulombShift; // taken off 1/r of pairs that are not excluded
-    float centre;       // the polynomials are in r^2 - centre, so that their float sums do not cancel
-    std::array<float, tightEwaldDegree + 1> smoothForce; // force / r
-    std::array<float, tightEwaldDegree + 2> smoothEnergy;
+    float cutoff2;        // nm^2; the longer of the two cut-offs
+    float coulombScale;   // 1 / (4 pi eps0 eps_r)
+    float coulombShift;   // taken off 1/r of pairs that are not excluded
+    Rational smoothForce; // over r
+    Rational smoothEnergy;
 
     LjModifier ljModifier;
     float ljCutoff2;
@@ -60,37 +79,31 @@ struct Separation {
           included(isIncluded) {}
 };
 
-template <int Degree, std::size_t Size> MD_HD float polynomial(const std::array<float, Size>& coefficients, float u) {
-    float sum = coefficients[Degree];
-    MD_UNROLL
-    for (int k = Degree - 1; k >= 0; --k) sum = sum * u + coefficients[k];
-    return sum;
-}
-
 /// qq includes `coulombScale`. An excluded pair keeps the smooth part. The caller applies the cut-off.
 template <int Degree> MD_HD PairTerm coulombPair(const PairLaw& law, const Separation& r, float qq) {
-    const float u = r.r2 - law.centre;
     const float bare = r.included ? r.inverse - law.coulombShift : 0;
-    return {qq * (r.inverse2 * r.inverse + polynomial<Degree>(law.smoothForce, u)),
-            qq * (bare + polynomial<Degree + 1>(law.smoothEnergy, u))};
+    const float energy = Degree == reactionFieldDegree
+                             ? bare + law.smoothEnergy.constant - law.smoothForce.constant * r.r2 / 2
+                             : law.smoothEnergy.addTo<ewaldEnergyDegree>(bare, r.r2);
+    return {qq * law.smoothForce.addTo<Degree>(r.inverse2 * r.inverse, r.r2), qq * energy};
 }
 
 MD_HD PairTerm shiftedLj(const PairLaw& law, const Separation& r, LjPair c) {
     const float r6 = cube(r.inverse2);
-    const float energy = c.repulsion * (r6 * r6 - law.power12.shift) * (1.F / 12) -
-                         c.dispersion * (r6 - law.power6.shift) * (1.F / 6);
+    const float energy =
+        c.repulsion * (r6 * r6 - law.power12.shift) * (1.F / 12) - c.dispersion * (r6 - law.power6.shift) * (1.F / 6);
     return {(c.repulsion * r6 - c.dispersion) * r6 * r.inverse2, r.included ? energy : 0};
 }
 
 MD_HD PairTerm switchForce(const PairLaw& law, const Separation& r, LjPair c, PairTerm lj) {
-    const float s = std::max(r.r2 * r.inverse - law.switchRadius, 0.F);
+    const float s = positivePart(r.r2 * r.inverse - law.switchRadius);
     const float a = c.repulsion * law.power12.a - c.dispersion * law.power6.a;
     const float b = c.repulsion * law.power12.b - c.dispersion * law.power6.b;
     return {lj.forceOverR + (a + b * s) * (s * s * r.inverse), lj.energy - (a * (1.F / 3) + b * s * 0.25F) * cube(s)};
 }
 
 MD_HD PairTerm switchPotential(const PairLaw& law, const Separation& r, PairTerm lj) {
-    const float t = std::max(r.r2 * r.inverse - law.switchRadius, 0.F) * law.inverseSwitchWidth;
+    const float t = positivePart(r.r2 * r.inverse - law.switchRadius) * law.inverseSwitchWidth;
     const float factor = 1 + cube(t) * (-10 + t * (15 - 6 * t));
     const float slope = -30 * square(t * (1 - t)) * law.inverseSwitchWidth;
     return {lj.forceOverR * factor - lj.energy * slope * r.inverse, lj.energy * factor};

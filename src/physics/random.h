@@ -30,9 +30,11 @@ enum class RandomUse : std::uint32_t { Thermostat, Barostat, Langevin };
 class RandomStream {
 public:
     MD_HD RandomStream(std::int64_t seed, RandomUse use, std::int64_t step, int index)
-        : key_(static_cast<std::uint64_t>(seed)),
-          counter_{static_cast<std::uint32_t>(step), static_cast<std::uint32_t>(static_cast<std::uint64_t>(step) >> 32U),
-                   static_cast<std::uint32_t>(index), static_cast<std::uint32_t>(use) << 24U} {}
+        : key_(static_cast<std::uint64_t>(seed)), counter_{static_cast<std::uint32_t>(step),
+                                                           static_cast<std::uint32_t>(
+                                                               static_cast<std::uint64_t>(step) >> 32U),
+                                                           static_cast<std::uint32_t>(index),
+                                                           static_cast<std::uint32_t>(use) << 24U} {}
 
     /// Three independent standard normal numbers, by the Box-Muller transform.
     MD_HD Vec3 normals() {

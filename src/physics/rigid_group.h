@@ -30,7 +30,7 @@ struct Triangle {
 template <std::size_t N> MD_HD void solveSmall(std::array<std::array<float, N>, N>& a, std::array<float, N>& b) {
     MD_UNROLL
     for (std::size_t pivot = 0; pivot < N; ++pivot) {
-        const float inverse = quickDivide(1, a[pivot][pivot]);
+        const float inverse = quickInverse(a[pivot][pivot]);
         b[pivot] *= inverse;
         MD_UNROLL
         for (std::size_t column = pivot + 1; column < N; ++column) a[pivot][column] *= inverse;
@@ -39,7 +39,8 @@ template <std::size_t N> MD_HD void solveSmall(std::array<std::array<float, N>, 
             if (row == pivot) continue;
             b[row] -= a[row][pivot] * b[pivot];
             MD_UNROLL
-            for (std::size_t column = pivot + 1; column < N; ++column) a[row][column] -= a[row][pivot] * a[pivot][column];
+            for (std::size_t column = pivot + 1; column < N; ++column)
+                a[row][column] -= a[row][pivot] * a[pivot][column];
         }
     }
 }

@@ -28,12 +28,12 @@ MD_HD double annealedTemperature(const AnnealingPoint* points, int count, bool p
 /// One temperature-coupling group.
 struct HeatBath {
     double degreesOfFreedom;
-    double tau; // ps; negative if the group is not coupled
-    double target; // K
+    double tau;     // ps; negative if the group is not coupled
+    double target;  // K
     double inertia; // Nose-Hoover, K ps^2
 
-    DMat3 kinetic, previousKinetic; // after the last two updates that summed it
-    double removedEnergy;           // by Berendsen or v-rescale, so far
+    DMat3 kinetic, previousKinetic;    // after the last two updates that summed it
+    double removedEnergy;              // by Berendsen or v-rescale, so far
     double friction, frictionIntegral; // Nose-Hoover: 1/ps, and its integral over time
 
     // On a coupling step, v becomes ((scale - drag) v + kick) / (1 + drag).
@@ -47,7 +47,8 @@ struct HeatBath {
 
     /// What the thermostat adds to the conserved energy.
     MD_HD double storedEnergy() const {
-        return removedEnergy + degreesOfFreedom * boltzmann * (inertia * square(friction) / 2 + target * frictionIntegral);
+        return removedEnergy +
+               degreesOfFreedom * boltzmann * (inertia * square(friction) / 2 + target * frictionIntegral);
     }
 
     MD_HD void setTarget(double kelvin, double dt) {
@@ -64,8 +65,9 @@ struct HeatBath {
         if (tau < 0 || degreesOfFreedom <= 0) return;
         if (method == Thermostat::NoseHoover) return advanceFriction(temperature(energy), interval);
         if (energy <= 0) return;
-        const double factor = method == Thermostat::Berendsen ? berendsenFactor(temperature(energy), interval)
-                                                              : std::sqrt(drawKinetic(energy, interval, random) / energy);
+        const double factor = method == Thermostat::Berendsen
+                                  ? berendsenFactor(temperature(energy), interval)
+                                  : std::sqrt(drawKinetic(energy, interval, random) / energy);
         scale = static_cast<float>(factor);
         removedEnergy -= (square(static_cast<double>(scale)) - 1) * energy;
     }

@@ -36,12 +36,21 @@ MD_HD float inverseSqrt(float value) {
 #endif
 }
 
-/// Two instructions on the GPU, good to 2 ulp.
-MD_HD float quickDivide(float numerator, float denominator) {
+/// One instruction on the GPU, good to 2 ulp.
+MD_HD float quickInverse(float value) {
 #ifdef __CUDA_ARCH__
-    return __fdividef(numerator, denominator);
+    return __fdividef(1, value);
 #else
-    return numerator / denominator;
+    return 1 / value;
+#endif
+}
+
+/// One instruction on either processor.
+MD_HD float positivePart(float value) {
+#ifdef __CUDA_ARCH__
+    return fmaxf(value, 0);
+#else
+    return value > 0 ? value : 0;
 #endif
 }
 
@@ -51,6 +60,15 @@ MD_HD int clampedIndex(float value, int count) {
     if (!(value > 0)) return 0;
     return value < static_cast<float>(count) ? static_cast<int>(value) : count - 1;
 }
+
+/// The indices from `begin` up to, but not including, `end`.
+struct Span {
+    int begin, end;
+    MD_HD int size() const { return end - begin; }
+    MD_HD bool contains(int index) const {
+        return static_cast<unsigned>(index - begin) < static_cast<unsigned>(size());
+    }
+};
 
 template <class T> struct Vector {
     T x, y, z;

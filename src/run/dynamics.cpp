@@ -15,13 +15,16 @@ constexpr const char* unstableRemedy = "Minimise and equilibrate it further, or 
 /// Checks the results of the steps, and files them.
 class Recorder final : public Observer {
 public:
-    Recorder(const Run& run, const Schedule& schedule) : input_(run.model.input), schedule_(schedule), outputs_(run.outputs), namer_(run.model, false) {}
+    Recorder(const Run& run, const Schedule& schedule)
+        : input_(run.model.input), schedule_(schedule), outputs_(run.outputs), namer_(run.model, false) {}
 
     void onFrame(Frame frame) override {
         for (const std::vector<Vec3>* values : {&frame.x, &frame.v, &frame.f}) {
-            const auto lost = std::ranges::find_if(*values, [](Vec3 value) { return !std::isfinite(value.x + value.y + value.z); });
+            const auto lost =
+                std::ranges::find_if(*values, [](Vec3 value) { return !std::isfinite(value.x + value.y + value.z); });
             if (lost == values->end()) continue;
-            throw Error("By step {} the system has blown up, at {}. {}", frame.step, input_.topology.describeAtom(static_cast<int>(lost - values->begin())), unstableRemedy);
+            throw Error("By step {} the system has blown up, at {}. {}", frame.step,
+                        input_.topology.describeAtom(static_cast<int>(lost - values->begin())), unstableRemedy);
         }
         frame.time = input_.parameters.timeAt(frame.step);
         if (frame.step == schedule_.lastStep()) finalFrame = frame;
@@ -32,7 +35,8 @@ public:
         const EnergyTerms terms = namer_.name(report, baths);
         for (const EnergyTerm& term : terms)
             if (!std::isfinite(static_cast<float>(term.value)))
-                throw Error("By step {} the system has blown up: \"{}\" is {:g}. {}", step, term.name, term.value, unstableRemedy);
+                throw Error("By step {} the system has blown up: \"{}\" is {:g}. {}", step, term.name, term.value,
+                            unstableRemedy);
         checkConstraints(step, report.constraintFailures);
 
         const double time = input_.parameters.timeAt(step);
@@ -48,9 +52,12 @@ private:
     void checkConstraints(std::int64_t step, int failures) {
         constexpr int mostFailures = 1000;
         if (failures > mostFailures)
-            throw Error("By step {} the system has blown up: its constraints could not be met {} times. {}", step, failures, unstableRemedy);
+            throw Error("By step {} the system has blown up: its constraints could not be met {} times. {}", step,
+                        failures, unstableRemedy);
         if (failures > std::exchange(failures_, failures))
-            outputs_.log().writeAndShow(fmt::format("Warning: by step {}, constraints could not be met {} times, because a bond turned too far in one step.", step, failures));
+            outputs_.log().writeAndShow(fmt::format("Warning: by step {}, constraints could not be met {} times, "
+                                                    "because a bond turned too far in one step.",
+                                                    step, failures));
     }
 
     const RunInput& input_;
@@ -87,7 +94,8 @@ void runDynamics(const Run& run) {
             run.backend.run(batch, recorder);
             step += std::ssize(batch.steps);
             clock.countSteps(std::ssize(batch.steps));
-            if (run.options.verbose) clock.showProgress(step - 1, last ? std::optional(end - step) : std::nullopt, p.dt);
+            if (run.options.verbose)
+                clock.showProgress(step - 1, last ? std::optional(end - step) : std::nullopt, p.dt);
         }
         run.backend.drain(recorder);
         run.outputs.flush();
@@ -95,7 +103,8 @@ void runDynamics(const Run& run) {
     };
     for (const std::int64_t reset : resetSteps(run.options, p)) {
         if (reset >= end) {
-            run.outputs.log().writeAndShow("Note: -resetstep lies beyond the last step, so the timers are not reset there.");
+            run.outputs.log().writeAndShow(
+                "Note: -resetstep lies beyond the last step, so the timers are not reset there.");
             break;
         }
         runUntil(reset);

@@ -40,7 +40,9 @@ void EnergyNamer::addPotential(EnergyTerms& terms, const Report& report) const {
         potential += value;
     };
     const auto energyOf = [&](Function function) { return report.sums.at(sum::bonded(function)); };
-    const auto isPair = [](Function function) { return function == Function::Pair || function == Function::ChargedPair; };
+    const auto isPair = [](Function function) {
+        return function == Function::Pair || function == Function::ChargedPair;
+    };
 
     for (const Function function : bonded_)
         if (function < Function::Pair) add(info(function).name, energyOf(function));
@@ -76,8 +78,11 @@ void EnergyNamer::addThermodynamics(EnergyTerms& terms, const Report& report) co
         terms.push_back({"Constr. rmsd", "", std::sqrt(report.sums[sum::constraintError] / count)});
 }
 
-void EnergyNamer::addBoxElements(EnergyTerms& terms, std::string_view prefix, const DMat3& values, const char* unit) const {
-    const auto add = [&](int row, int column) { terms.push_back({fmt::format("{}{}{}", prefix, axes[row], axes[column]), unit, values[row][column]}); };
+void EnergyNamer::addBoxElements(EnergyTerms& terms, std::string_view prefix, const DMat3& values,
+                                 const char* unit) const {
+    const auto add = [&](int row, int column) {
+        terms.push_back({fmt::format("{}{}{}", prefix, axes[row], axes[column]), unit, values[row][column]});
+    };
     for (int axis = 0; axis < 3; ++axis) add(axis, axis);
     if (isDiagonal(p_.compressibility)) return;
     add(1, 0);
@@ -87,7 +92,8 @@ void EnergyNamer::addBoxElements(EnergyTerms& terms, std::string_view prefix, co
 
 void EnergyNamer::addBox(EnergyTerms& terms, const Report& report) const {
     if (isDiagonal(p_.compressibility))
-        for (int axis = 0; axis < 3; ++axis) terms.push_back({fmt::format("Box-{}", axes[axis]), "nm", report.box[axis][axis]});
+        for (int axis = 0; axis < 3; ++axis)
+            terms.push_back({fmt::format("Box-{}", axes[axis]), "nm", report.box[axis][axis]});
     else addBoxElements(terms, "Box-", report.box, "nm");
     terms.push_back({"Volume", "nm^3", volume(report.box)});
     terms.push_back({"Density", "kg/m^3", kgPerM3PerDensityUnit * model_.atoms.totalMass / volume(report.box)});
@@ -100,15 +106,19 @@ void EnergyNamer::addBox(EnergyTerms& terms, const Report& report) const {
 void EnergyNamer::addTensors(EnergyTerms& terms, const Report& report) const {
     const auto addTensor = [&](std::string_view prefix, const DMat3& values, const char* unit) {
         for (int row = 0; row < 3; ++row)
-            for (int column = 0; column < 3; ++column) terms.push_back({fmt::format("{}{}{}", prefix, axes[row], axes[column]), unit, values[row][column]});
+            for (int column = 0; column < 3; ++column)
+                terms.push_back({fmt::format("{}{}{}", prefix, axes[row], axes[column]), unit, values[row][column]});
     };
     const DMat3& pressure = report.pressure;
     addTensor("Vir-", report.virial, energyUnit);
     addTensor("Pres-", pressure, "bar");
     terms.push_back({"#Surf*SurfTen", "bar nm", (pressure.z.z - (pressure.x.x + pressure.y.y) / 2) * report.box.z.z});
-    if (p_.hasBarostat() && p_.pcoupl == mdp::Pcoupl::ParrinelloRahman) addBoxElements(terms, "Box-Vel-", report.boxVelocity, "nm/ps");
+    if (p_.hasBarostat() && p_.pcoupl == mdp::Pcoupl::ParrinelloRahman)
+        addBoxElements(terms, "Box-Vel-", report.boxVelocity, "nm/ps");
     if (p_.slabGeometry && p_.usesCoulombMesh())
-        for (int axis = 0; axis < 3; ++axis) terms.push_back({fmt::format("Mu-{}", axes[axis]), "D", debyePerDipoleUnit * report.sums.at(sum::dipole + axis)});
+        for (int axis = 0; axis < 3; ++axis)
+            terms.push_back(
+                {fmt::format("Mu-{}", axes[axis]), "D", debyePerDipoleUnit * report.sums.at(sum::dipole + axis)});
 }
 
 void EnergyNamer::addBaths(EnergyTerms& terms, std::span<const BathReport> baths) const {

@@ -9,7 +9,13 @@ namespace mdmini {
 class Evaluation final : public Observer {
 public:
     Evaluation(Backend& backend, const EnergyNamer& namer, Motion motion, bool withFrame) {
-        const StepWork work{.motion = motion, .search = true, .prune = true, .energy = true, .report = true, .positions = withFrame, .forces = withFrame};
+        const StepWork work{.motion = motion,
+                            .search = true,
+                            .prune = true,
+                            .energy = true,
+                            .report = true,
+                            .positions = withFrame,
+                            .forces = withFrame};
         backend.run({0, {work}}, *this);
         backend.drain(*this);
         terms = namer.name(report, baths_);

@@ -16,9 +16,11 @@ constexpr double smallestStep = 1e-6; // nm; single precision resolves nothing f
 
 class Descent {
 public:
-    explicit Descent(const Run& run) : run_(run), p_(run.model.input.parameters), namer_(run.model, false), best_(evaluate()), stepSize_(p_.emstep) {
+    explicit Descent(const Run& run)
+        : run_(run), p_(run.model.input.parameters), namer_(run.model, false), best_(evaluate()), stepSize_(p_.emstep) {
         if (!std::isfinite(best_.report.largestForce) || !std::isfinite(best_.potential()))
-            throw Error("The force on {} is not finite, so atoms lie on top of each other. Move them apart in the structure and rerun gmx grompp.",
+            throw Error("The force on {} is not finite, so atoms lie on top of each other. Move them apart in the "
+                        "structure and rerun gmx grompp.",
                         run.model.input.topology.describeAtom(best_.report.largestForceAtom));
         failures_ = best_.report.constraintFailures;
         show(best_, true);
@@ -34,8 +36,10 @@ public:
         ++step_;
         run_.backend.descend(static_cast<float>(stepSize_ / best_.report.largestForce));
         Evaluation trial = evaluate();
-        const bool constrained = std::exchange(failures_, trial.report.constraintFailures) == trial.report.constraintFailures;
-        const bool better = constrained && trial.potential() < best_.potential() && std::isfinite(trial.report.largestForce);
+        const bool constrained =
+            std::exchange(failures_, trial.report.constraintFailures) == trial.report.constraintFailures;
+        const bool better =
+            constrained && trial.potential() < best_.potential() && std::isfinite(trial.report.largestForce);
         show(trial, better);
         stepSize_ *= better ? growth : shrinkage;
         if (!better) return;
@@ -52,11 +56,16 @@ public:
 
         std::string outcome = fmt::format("did not converge to Fmax < {:g} in {} steps.", p_.emtol, evaluations());
         if (hasConverged()) outcome = fmt::format("converged to Fmax < {:g} in {} steps", p_.emtol, evaluations());
-        else if (isStuck()) outcome = fmt::format("converged to machine precision in {} steps,\nbut did not reach the requested Fmax < {:g}.", evaluations(), p_.emtol);
+        else if (isStuck())
+            outcome =
+                fmt::format("converged to machine precision in {} steps,\nbut did not reach the requested Fmax < {:g}.",
+                            evaluations(), p_.emtol);
         const Report& report = best_.report;
-        run_.outputs.log().writeAndShow(fmt::format(
-            "\nSteepest Descents {}\nPotential Energy  = {:14.7e}\nMaximum force     = {:14.7e} on atom {}\nNorm of force     = {:14.7e}\n", outcome,
-            best_.potential(), report.largestForce, report.largestForceAtom + 1, std::sqrt(report.sums[sum::forceSquared] / run_.model.atoms.size())));
+        run_.outputs.log().writeAndShow(
+            fmt::format("\nSteepest Descents {}\nPotential Energy  = {:14.7e}\nMaximum force     = {:14.7e} on atom "
+                        "{}\nNorm of force     = {:14.7e}\n",
+                        outcome, best_.potential(), report.largestForce, report.largestForceAtom + 1,
+                        std::sqrt(report.sums[sum::forceSquared] / run_.model.atoms.size())));
     }
 
 private:
@@ -80,8 +89,9 @@ private:
 
     void show(const Evaluation& trial, bool accepted) const {
         if (!run_.options.verbose) return;
-        fmt::print(stderr, "Step={:5}, Dmax= {:6.1e} nm, Epot= {:12.5e} Fmax= {:11.5e}, atom= {}{}", step_, stepSize_, trial.potential(),
-                   trial.report.largestForce, trial.report.largestForceAtom + 1, accepted ? '\n' : '\r');
+        fmt::print(stderr, "Step={:5}, Dmax= {:6.1e} nm, Epot= {:12.5e} Fmax= {:11.5e}, atom= {}{}", step_, stepSize_,
+                   trial.potential(), trial.report.largestForce, trial.report.largestForceAtom + 1,
+                   accepted ? '\n' : '\r');
     }
 
     const Run& run_;
@@ -97,7 +107,8 @@ private:
 
 void runMinimisation(const Run& run) {
     const Parameters& p = run.model.input.parameters;
-    run.outputs.log().writeAndShow(fmt::format("Steepest Descents:\n   Tolerance (Fmax)   = {:12.5e}\n   Number of steps    = {:12}", p.emtol, p.nsteps));
+    run.outputs.log().writeAndShow(fmt::format(
+        "Steepest Descents:\n   Tolerance (Fmax)   = {:12.5e}\n   Number of steps    = {:12}", p.emtol, p.nsteps));
     run.backend.prepareStart();
     RunClock clock(run.backend, run.outputs);
     Descent descent(run);

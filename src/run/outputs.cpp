@@ -11,12 +11,15 @@
 
 namespace mdmini {
 
-OutputPlan::OutputPlan(const Options& options, const Parameters& p) : log(options.files.log), energies(options.files.energies) {
+OutputPlan::OutputPlan(const Options& options, const Parameters& p)
+    : log(options.files.log), energies(options.files.energies) {
     const Files& files = options.files;
     if (files.rerun) { // which has nothing new for a trajectory but forces
         if (p.nstfout > 0) trajectory = files.trajectory;
-        if (trajectory && std::filesystem::weakly_canonical(*trajectory) == std::filesystem::weakly_canonical(*files.rerun))
-            throw Error("The rerun would write its forces over its own input, {}. Name another file with -o.", trajectory->string());
+        if (trajectory &&
+            std::filesystem::weakly_canonical(*trajectory) == std::filesystem::weakly_canonical(*files.rerun))
+            throw Error("The rerun would write its forces over its own input, {}. Name another file with -o.",
+                        trajectory->string());
         return;
     }
     if (p.nstxout > 0 || p.nstvout > 0 || p.nstfout > 0 || !p.isDynamics()) trajectory = files.trajectory;
@@ -25,11 +28,13 @@ OutputPlan::OutputPlan(const Options& options, const Parameters& p) : log(option
 }
 
 void OutputPlan::requireWritable() const {
-    for (const std::optional<Path>& path : {std::optional(log), std::optional(energies), trajectory, compressed, structure})
+    for (const std::optional<Path>& path :
+         {std::optional(log), std::optional(energies), trajectory, compressed, structure})
         if (path) mdmini::requireWritable(*path);
 }
 
-Outputs::Outputs(const OutputPlan& plan, const RunInput& input) : input_(input), structurePath_(plan.structure), log_(plan.log), energies_(plan.energies) {
+Outputs::Outputs(const OutputPlan& plan, const RunInput& input)
+    : input_(input), structurePath_(plan.structure), log_(plan.log), energies_(plan.energies) {
     if (plan.trajectory) trajectory_.emplace(*plan.trajectory);
     if (plan.compressed) compressed_.emplace(*plan.compressed);
 }
@@ -62,7 +67,8 @@ void Outputs::encodeDueFrames(Frame frame) {
         for (int atom = 0; atom < input_.topology.atomCount; ++atom)
             if (input_.topology.groups(GroupKind::Compressed).of(atom) == 0) chosen.x.push_back(frame.x[atom]);
         constexpr float usualPrecision = 1000;
-        compressed_->write(encodeXtcFrame(chosen, p.compressedPrecision > 0 ? static_cast<float>(p.compressedPrecision) : usualPrecision));
+        compressed_->write(encodeXtcFrame(chosen, p.compressedPrecision > 0 ? static_cast<float>(p.compressedPrecision)
+                                                                            : usualPrecision));
     }
     if (!isDue(frame.step, p.nstxout)) frame.x.clear();
     if (!isDue(frame.step, p.nstvout)) frame.v.clear();

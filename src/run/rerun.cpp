@@ -9,12 +9,16 @@ namespace mdmini {
 
 void requireFrameFits(const Frame& frame, const RunInput& input, const Path& source) {
     if (std::ssize(frame.x) != input.topology.atomCount)
-        throw Error("{} has {} atoms at step {}, but the run input has {}. Rerun a trajectory of the whole system, or cut the input "
-                    "down with gmx convert-tpr -n.", source.string(), frame.x.size(), frame.step, input.topology.atomCount);
+        throw Error("{} has {} atoms at step {}, but the run input has {}. Rerun a trajectory of the whole system, or "
+                    "cut the input "
+                    "down with gmx convert-tpr -n.",
+                    source.string(), frame.x.size(), frame.step, input.topology.atomCount);
     const DMat3 box = frame.box.as<double>();
     if (box.x.y != 0 || box.x.z != 0 || box.y.z != 0 || !(longestCutoff(reduceTilt(box)) >= input.parameters.cutoff()))
-        throw Error("The box of {} at step {} does not hold twice the cut-off of {:g} nm, or is not in GROMACS's form. Set one with "
-                    "gmx trjconv -box.", source.string(), frame.step, input.parameters.cutoff());
+        throw Error("The box of {} at step {} does not hold twice the cut-off of {:g} nm, or is not in GROMACS's form. "
+                    "Set one with "
+                    "gmx trjconv -box.",
+                    source.string(), frame.step, input.parameters.cutoff());
 }
 
 void runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {

@@ -9,7 +9,9 @@ namespace {
 
 constexpr double secondsPerDay = 86400;
 
-double nsPerDay(std::int64_t steps, double dt, double seconds) { return static_cast<double>(steps) * dt / 1000 * secondsPerDay / seconds; }
+double nsPerDay(std::int64_t steps, double dt, double seconds) {
+    return static_cast<double>(steps) * dt / 1000 * secondsPerDay / seconds;
+}
 
 } // namespace
 
@@ -31,7 +33,8 @@ void RunClock::showProgress(std::int64_t step, std::optional<std::int64_t> steps
     const double seconds = wall_.seconds();
     std::string line = fmt::format("step {}, {:.1f} ns/day", step, nsPerDay(steps_, dt, seconds));
     if (stepsLeft) {
-        const auto left = static_cast<std::int64_t>(std::ceil(seconds * static_cast<double>(*stepsLeft) / static_cast<double>(steps_)));
+        const auto left = static_cast<std::int64_t>(
+            std::ceil(seconds * static_cast<double>(*stepsLeft) / static_cast<double>(steps_)));
         line += fmt::format(", time left {}:{:02}:{:02}", left / 3600, left / 60 % 60, left % 60);
     }
     fmt::print(stderr, "\r{:<64}", line);
@@ -43,16 +46,19 @@ void RunClock::endProgress() {
 
 std::string RunClock::partTable(double wallSeconds) const {
     const Timings& timings = backend_.timings();
-    std::string text = fmt::format("Where the time went, over {} steps\n\n {:<28}{:>10}{:>14}{:>12}{:>8}\n", steps_, "Part", "Calls", "us per call", "Seconds", "%");
+    std::string text = fmt::format("Where the time went, over {} steps\n\n {:<28}{:>10}{:>14}{:>12}{:>8}\n", steps_,
+                                   "Part", "Calls", "us per call", "Seconds", "%");
     const auto addRow = [&](std::string_view name, std::string_view calls, std::string_view each, double seconds) {
-        text += fmt::format(" {:<28}{:>10}{:>14}{:12.3f}{:8.1f}\n", name, calls, each, seconds, 100 * seconds / wallSeconds);
+        text += fmt::format(" {:<28}{:>10}{:>14}{:12.3f}{:8.1f}\n", name, calls, each, seconds,
+                            100 * seconds / wallSeconds);
     };
     const bool queues = timings.waitingSeconds > 0;
     double counted = outputs_.blockedSeconds + timings.waitingSeconds;
     for (std::size_t k = 0; k < partNames.size(); ++k) {
         const PartTime& part = timings.parts.at(k);
         if (part.calls == 0 || part.timedCalls == 0) continue;
-        const double each = part.timedSeconds / static_cast<double>(part.timedCalls), seconds = each * static_cast<double>(part.calls);
+        const double each = part.timedSeconds / static_cast<double>(part.timedCalls),
+                     seconds = each * static_cast<double>(part.calls);
         addRow(partNames.at(k), std::to_string(part.calls), fmt::format("{:.1f}", 1e6 * each), seconds);
         if (!queues) counted += seconds;
     }
@@ -71,10 +77,12 @@ void RunClock::report(std::optional<double> dt) {
     endProgress();
     Log& log = outputs_.log();
     log.write(partTable(wall));
-    log.writeAndShow(fmt::format("{:>25} {:>12} {:>10}\n{:>12} {:12.3f} {:12.3f} {:10.1f}", "Core t (s)", "Wall t (s)", "(%)", "Time:", cores, wall, 100 * cores / wall));
+    log.writeAndShow(fmt::format("{:>25} {:>12} {:>10}\n{:>12} {:12.3f} {:12.3f} {:10.1f}", "Core t (s)", "Wall t (s)",
+                                 "(%)", "Time:", cores, wall, 100 * cores / wall));
     if (!dt) return;
     const double speed = nsPerDay(steps_, *dt, wall);
-    log.writeAndShow(fmt::format("{:>25} {:>12}\nPerformance: {:12.3f} {:12.3f}", "(ns/day)", "(hour/ns)", speed, 24 / speed));
+    log.writeAndShow(
+        fmt::format("{:>25} {:>12}\nPerformance: {:12.3f} {:12.3f}", "(ns/day)", "(hour/ns)", speed, 24 / speed));
 }
 
 } // namespace mdmini

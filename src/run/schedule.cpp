@@ -2,7 +2,8 @@
 
 namespace mdmini {
 
-Schedule::Schedule(const Parameters& p, const ListPlan& plan, bool finalFrame) : p_(p), plan_(plan), finalFrame_(finalFrame) {}
+Schedule::Schedule(const Parameters& p, const ListPlan& plan, bool finalFrame)
+    : p_(p), plan_(plan), finalFrame_(finalFrame) {}
 
 /// Leap-frog has the kinetic energy of a due step only once that is over, so it couples on the next.
 bool Schedule::couplesTemperature(std::int64_t step) const {
@@ -20,8 +21,11 @@ StepWork Schedule::workAt(std::int64_t step) const {
     work.report = reports(step);
     work.thermostat = couplesTemperature(step);
     // Leap-frog's kinetic energy at a step is the mean of those after the last move and after this one.
-    work.kinetic = work.energy || (p_.integrator == mdp::Integrator::MdVv ? work.thermostat : needsEnergy(step + 1) || couplesTemperature(step + 1));
-    if (p_.hasBarostat() && p_.pcoupl == mdp::Pcoupl::ParrinelloRahman) work.accelerateBox = isDue(step - 1, p_.nstpcouple);
+    work.kinetic =
+        work.energy || (p_.integrator == mdp::Integrator::MdVv ? work.thermostat
+                                                               : needsEnergy(step + 1) || couplesTemperature(step + 1));
+    if (p_.hasBarostat() && p_.pcoupl == mdp::Pcoupl::ParrinelloRahman)
+        work.accelerateBox = isDue(step - 1, p_.nstpcouple);
     else if (p_.hasBarostat()) work.scaleBox = isDue(step, p_.nstpcouple);
     work.removeDrift = p_.removesDrift() && isDue(step, p_.nstcomm);
     work.positions = endsWithFrame || isDue(step, p_.nstxout) || isDue(step, p_.nstxoutCompressed);

@@ -17,11 +17,15 @@ public:
 
     std::int64_t firstStep() const { return p_.initStep; }
     /// Nothing for a run without end.
-    std::optional<std::int64_t> lastStep() const { return p_.nsteps < 0 ? std::nullopt : std::optional(p_.initStep + p_.nsteps); }
+    std::optional<std::int64_t> lastStep() const {
+        return p_.nsteps < 0 ? std::nullopt : std::optional(p_.initStep + p_.nsteps);
+    }
 
     bool samplesEnergy(std::int64_t step) const { return isDue(step, p_.nstcalcenergy); }
     bool writesEnergy(std::int64_t step) const { return isDue(step, p_.nstenergy) || step == lastStep(); }
-    bool logsEnergy(std::int64_t step) const { return isDue(step, p_.nstlog) || step == firstStep() || step == lastStep(); }
+    bool logsEnergy(std::int64_t step) const {
+        return isDue(step, p_.nstlog) || step == firstStep() || step == lastStep();
+    }
 
     StepWork workAt(std::int64_t step) const;
     /// As many steps as one batch can hold, from `step` up to but not including `end`.
@@ -29,7 +33,9 @@ public:
 
 private:
     bool reports(std::int64_t step) const { return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step); }
-    bool needsEnergy(std::int64_t step) const { return reports(step) || (p_.hasBarostat() && isDue(step, p_.nstpcouple)); }
+    bool needsEnergy(std::int64_t step) const {
+        return reports(step) || (p_.hasBarostat() && isDue(step, p_.nstpcouple));
+    }
     bool couplesTemperature(std::int64_t step) const;
 
     const Parameters& p_;

@@ -25,7 +25,8 @@ ListPlan choosePlan(const Options& options, const Model& model, bool onGpu) {
     return planLists(model.input, model.atoms, model.sites, onGpu ? gpuListCosts : cpuListCosts, options.nstlist);
 }
 
-std::unique_ptr<Backend> makeBackend(const Options& options, const Model& model, const ListPlan& plan, const GpuChoice& choice) {
+std::unique_ptr<Backend> makeBackend(const Options& options, const Model& model, const ListPlan& plan,
+                                     const GpuChoice& choice) {
     if (!choice.gpu) return makeCpuBackend(model, plan, options.threads > 0 ? options.threads : omp_get_max_threads());
     // A rerun or a minimisation is too short to repay tuning, and its energies are compared term by term.
     const bool tunes = options.tunePme && model.input.parameters.isDynamics() && !options.files.rerun;
@@ -36,7 +37,8 @@ std::vector<std::string> inputNotes(const RunInput& input) {
     std::vector<std::string> notes;
     if (input.doublePrecision) notes.emplace_back("The input is in double precision. mdmini runs in mixed precision.");
     if (input.parameters.energyGroupCount > 1)
-        notes.emplace_back("The per-group terms of energygrps are not written. For those, use gmx mdrun -rerun on the trajectory.");
+        notes.emplace_back(
+            "The per-group terms of energygrps are not written. For those, use gmx mdrun -rerun on the trajectory.");
     return notes;
 }
 
@@ -45,15 +47,20 @@ void introduce(const Run& run, const GpuChoice& choice) {
     const Parameters& p = input.parameters;
     Log& log = run.outputs.log();
     log.write(fmt::format("{}\nCommand line:\n  {}\n", versionText(), run.options.commandLine));
-    log.writeAndShow(fmt::format("Read {} (GROMACS {}): \"{}\", {} atoms.", run.options.files.input.string(), input.writer, input.topology.name, input.topology.atomCount));
-    log.writeAndShow(fmt::format("Running on 1 node with total {} cores, {}", omp_get_num_procs(), choice.gpu ? describe(*choice.gpu) : "no GPU"));
+    log.writeAndShow(fmt::format("Read {} (GROMACS {}): \"{}\", {} atoms.", run.options.files.input.string(),
+                                 input.writer, input.topology.name, input.topology.atomCount));
+    log.writeAndShow(fmt::format("Running on 1 node with total {} cores, {}", omp_get_num_procs(),
+                                 choice.gpu ? describe(*choice.gpu) : "no GPU"));
     for (const auto& notes : {choice.notes, inputNotes(input)})
         for (const std::string& note : notes) log.writeAndShow("Note: " + note);
     for (const std::string& line : run.backend.describe()) log.writeAndShow(line);
-    log.write(fmt::format("Pair lists: cut-off {:g} nm; search every {} steps to {:.3f} nm; prune every {} steps to {:.3f} nm.", p.cutoff(),
-                          run.plan.outerLifetime, run.plan.outerRadius, run.plan.innerLifetime, run.plan.innerRadius));
+    log.write(fmt::format(
+        "Pair lists: cut-off {:g} nm; search every {} steps to {:.3f} nm; prune every {} steps to {:.3f} nm.",
+        p.cutoff(), run.plan.outerLifetime, run.plan.outerRadius, run.plan.innerLifetime, run.plan.innerRadius));
     if (p.isDynamics() && !run.options.files.rerun)
-        log.writeAndShow(p.nsteps < 0 ? "Running without end." : fmt::format("{} steps, {:g} ps.", p.nsteps, static_cast<double>(p.nsteps) * p.dt));
+        log.writeAndShow(p.nsteps < 0
+                             ? "Running without end."
+                             : fmt::format("{} steps, {:g} ps.", p.nsteps, static_cast<double>(p.nsteps) * p.dt));
     log.write(fmt::format("\nStarted mdrun on rank 0 {}\n", dateAndTime()));
 }
 
@@ -65,13 +72,17 @@ void simulate(const Options& options) {
     std::optional<Frame> firstFrame;
     if (const auto& path = options.files.rerun) {
         firstFrame = trajectory.emplace(*path).next();
-        if (!firstFrame) throw Error("{} has no frame with positions. Write some with nstxout or nstxout-compressed.", path->string());
+        if (!firstFrame)
+            throw Error("{} has no frame with positions. Write some with nstxout or nstxout-compressed.",
+                        path->string());
         requireFrameFits(*firstFrame, model.input, *path);
     }
     const OutputPlan files(options, model.input.parameters);
     files.requireWritable();
 
-    const GpuChoice choice = options.processor == Processor::Cpu ? GpuChoice{} : chooseGpu(options.processor == Processor::Gpu, options.gpuIds, surveyGpus(), probeGpu);
+    const GpuChoice choice = options.processor == Processor::Cpu ? GpuChoice{}
+                                                                 : chooseGpu(options.processor == Processor::Gpu,
+                                                                             options.gpuIds, surveyGpus(), probeGpu);
     const ListPlan plan = choosePlan(options, model, choice.gpu.has_value());
     const std::unique_ptr<Backend> backend = makeBackend(options, model, plan, choice);
 
@@ -90,8 +101,10 @@ void simulate(const Options& options) {
 }
 
 std::string versionText() {
-    return fmt::format("mdmini {}\nReads:       .tpr versions {} to {} (GROMACS 5.1 to 2026)\nPrecision:   mixed\nGPU support: {}\nCPU FFT:     {}\nCompiler:    {}\n",
-                       MDMINI_VERSION, oldestTprVersion, newestTprVersion, describeGpuSupport(), static_cast<const char*>(fftwf_version), MDMINI_COMPILER);
+    return fmt::format("mdmini {}\nReads:       .tpr versions {} to {} (GROMACS 5.1 to 2026)\nPrecision:   mixed\nGPU "
+                       "support: {}\nCPU FFT:     {}\nCompiler:    {}\n",
+                       MDMINI_VERSION, oldestTprVersion, newestTprVersion, describeGpuSupport(),
+                       static_cast<const char*>(fftwf_version), MDMINI_COMPILER);
 }
 
 } // namespace mdmini

@@ -49,7 +49,9 @@ struct SumConstraintError {
 
     MD_HD std::array<float, 1> operator()(int index) const {
         const DistanceConstraint c = constraints[index];
-        return {square(norm(particles.cell->box.nearImage(particles.position(c.first) - particles.position(c.second))) / c.length - 1)};
+        return {square(norm(particles.cell->box.nearImage(particles.position(c.first) - particles.position(c.second))) /
+                           c.length -
+                       1)};
     }
 };
 
@@ -59,9 +61,11 @@ struct MeasureForces {
 
     MD_HD std::array<double, 1> operator()(int atom) const {
         const double squared = norm2(particles.v[atom].xyz().as<double>());
-        const float size = squared < 1e76 ? static_cast<float>(std::sqrt(squared)) : HUGE_VALF; // NaN counts as infinite
+        const float size =
+            squared < 1e76 ? static_cast<float>(std::sqrt(squared)) : HUGE_VALF; // NaN counts as infinite
         using Packed = decltype(Status::largestForce);
-        raiseAtomically(particles.status->largestForce, Packed{std::bit_cast<std::uint32_t>(size)} << 32U | static_cast<Packed>(atom));
+        raiseAtomically(particles.status->largestForce,
+                        Packed{std::bit_cast<std::uint32_t>(size)} << 32U | static_cast<Packed>(atom));
         return {squared};
     }
 };
@@ -85,7 +89,8 @@ struct AddSlabForce {
 
     MD_HD std::array<double, 1> operator()(int atom) const {
         const Mat3& box = particles.cell->box.vectors;
-        const SlabCorrection slab{2 * pi * coulombScale / volume(box), totalCharge, totals[sum::dipole + 2], totals[sum::dipole + 3]};
+        const SlabCorrection slab{2 * pi * coulombScale / volume(box), totalCharge, totals[sum::dipole + 2],
+                                  totals[sum::dipole + 3]};
         const int slot = particles.slotOf[atom];
         particles.f[slot].z += slab.force(particles.xq[slot].w, particles.xq[slot].z);
         return {atom == 0 ? slab.energy(box.z.z) : 0};

@@ -77,7 +77,8 @@ private:
 
         const float* p = pool + term.parameters;
         TermSums sums{Formula(r.data(), p, f.data()), 0, {}};
-        if constexpr (HasCoulomb) sums.coulombEnergy = bonded::listedCoulomb(r.data(), p[2] * xq[0].w * xq[1].w + p[3], f.data());
+        if constexpr (HasCoulomb)
+            sums.coulombEnergy = bonded::listedCoulomb(r.data(), p[2] * xq[0].w * xq[1].w + p[3], f.data());
         MD_UNROLL
         for (int k = 0; k < N; ++k) {
             addForce(slot[k], f[k]);
@@ -86,7 +87,8 @@ private:
         return sums;
     }
 
-    /// Only the part of the reference that does not scale with the box counts towards the virial, and only its diagonal.
+    /// Only the part of the reference that does not scale with the box counts towards the virial, and only its
+    /// diagonal.
     template <auto Formula, class AddForce> MD_HD TermSums restrain(const BondedTerm& term, AddForce addForce) const {
         const float* p = pool + term.parameters;
         const Box& box = particles.cell->box;

@@ -66,7 +66,9 @@ struct FindBinStarts {
     unsigned shift;
     int* start;
 
-    MD_HD void operator()(int bin) const { start[bin] = lowerBound(sortedKeys, {0, keyCount}, static_cast<unsigned>(bin) << shift); }
+    MD_HD void operator()(int bin) const {
+        start[bin] = lowerBound(sortedKeys, {0, keyCount}, static_cast<unsigned>(bin) << shift);
+    }
 };
 
 /// Per slot: makes it padding, which is out of every atom's reach.

@@ -20,7 +20,12 @@ Piston makePiston(const RunInput& input) {
     Isotropy isotropy = Isotropy::Anisotropic;
     if (p.pcouplType == mdp::PcouplType::Isotropic) isotropy = Isotropy::Isotropic;
     if (p.pcouplType == mdp::PcouplType::SemiIsotropic) isotropy = Isotropy::SemiIsotropic;
-    return {barostatOf(p), isotropy, p.nstpcouple * p.dt, p.tauP, p.refP, p.compressibility,
+    return {barostatOf(p),
+            isotropy,
+            p.nstpcouple * p.dt,
+            p.tauP,
+            p.refP,
+            p.compressibility,
             (1 / input.box.x.x) * reduceTilt(input.box)};
 }
 
@@ -66,7 +71,8 @@ std::vector<HeatBath> makeHeatBaths(const Parameters& p) {
         bath.tau = group.tauT;
         bath.scale = 1;
         bath.setTarget(std::max(group.refT, 0.0), p.dt);
-        if (thermostatOf(p) == Thermostat::NoseHoover && group.tauT > 0) bath.inertia = bath.target * square(group.tauT / (2 * pi));
+        if (thermostatOf(p) == Thermostat::NoseHoover && group.tauT > 0)
+            bath.inertia = bath.target * square(group.tauT / (2 * pi));
         baths.push_back(bath);
     }
     return baths;
@@ -75,7 +81,8 @@ std::vector<HeatBath> makeHeatBaths(const Parameters& p) {
 std::vector<DriftGroup> makeDriftGroups(const Model& model) {
     std::vector<DriftGroup> groups(driftGroupCount(model.input));
     for (int a = 0; a < model.atoms.size(); ++a)
-        if (const std::size_t g = model.atoms.traits[a].driftGroup; g < groups.size()) groups[g].mass += model.atoms.mass[a];
+        if (const std::size_t g = model.atoms.traits[a].driftGroup; g < groups.size())
+            groups[g].mass += model.atoms.mass[a];
     return groups;
 }
 
@@ -83,7 +90,8 @@ std::vector<AnnealingPlan> makeAnnealingPlans(const Parameters& p) {
     std::vector<AnnealingPlan> plans;
     for (const TemperatureGroup& group : p.temperatureGroups) {
         const int first = plans.empty() ? 0 : plans.back().points.end;
-        plans.push_back({{first, first + static_cast<int>(group.annealingPoints.size())}, group.annealing == mdp::Annealing::Periodic});
+        plans.push_back({{first, first + static_cast<int>(group.annealingPoints.size())},
+                         group.annealing == mdp::Annealing::Periodic});
     }
     return plans;
 }

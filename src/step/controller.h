@@ -74,7 +74,8 @@ struct Controller {
     /// Before a search: the only time at which the box vectors may be exchanged for others.
     MD_HD void prepareBox() const {
         setBox(reduceTilt(state->box));
-        const bool fits = longestCutoff(state->box) >= settings->cutoff && longestListRadius(state->box) >= settings->listRadius;
+        const bool fits =
+            longestCutoff(state->box) >= settings->cutoff && longestListRadius(state->box) >= settings->listRadius;
         status->boxTooSmall = fits ? 0 : 1;
     }
 
@@ -83,7 +84,8 @@ struct Controller {
         const std::int64_t step = state->batchStart + offset;
         anneal(step);
         for (int g = 0; work.thermostat && g < settings->bathCount; ++g)
-            baths[g].couple(settings->thermostat, settings->thermostatInterval, {settings->seed, RandomUse::Thermostat, step, g});
+            baths[g].couple(settings->thermostat, settings->thermostatInterval,
+                            {settings->seed, RandomUse::Thermostat, step, g});
         if (work.accelerateBox) accelerateBox();
     }
 
@@ -96,7 +98,8 @@ struct Controller {
         for (int g = 0; work.removeDrift && g < settings->driftGroupCount; ++g) {
             const double* momentum = totals + sum::momentum(g);
             const double mass = driftGroups[g].mass;
-            driftGroups[g].velocity = mass > 0 ? (DVec3{momentum[0], momentum[1], momentum[2]} / mass).as<float>() : Vec3{};
+            driftGroups[g].velocity =
+                mass > 0 ? (DVec3{momentum[0], momentum[1], momentum[2]} / mass).as<float>() : Vec3{};
         }
         state->thermostatEnergy = thermostatEnergy();
     }
@@ -130,7 +133,9 @@ private:
         for (int g = 0; g < settings->bathCount; ++g) {
             const Span points = annealing[g].points;
             if (points.size() == 0) continue;
-            baths[g].setTarget(annealedTemperature(annealingPoints + points.begin, points.size(), annealing[g].periodic, time), settings->dt);
+            baths[g].setTarget(
+                annealedTemperature(annealingPoints + points.begin, points.size(), annealing[g].periodic, time),
+                settings->dt);
         }
     }
 
@@ -143,7 +148,8 @@ private:
     MD_HD void accelerateBox() const {
         const Piston& piston = settings->piston;
         if (state->hasPressure)
-            state->boxVelocity = piston.keepShape(state->boxVelocity + piston.interval * piston.boxAcceleration(state->pressure, state->box));
+            state->boxVelocity = piston.keepShape(
+                state->boxVelocity + piston.interval * piston.boxAcceleration(state->pressure, state->box));
         const DMat3 strain = piston.interval * (invertBox(state->box) * state->boxVelocity);
         state->boxFriction = transpose(strain).as<float>();
         state->scaling = DMat3::identity() + strain;
@@ -153,7 +159,8 @@ private:
         const Piston& piston = settings->piston;
         if (piston.method == Barostat::CRescale) {
             const double kelvin = settings->ensembleTemperature >= 0 ? settings->ensembleTemperature : baths[0].target;
-            state->scaling = piston.stochasticScaling(state->pressure, state->box, kelvin, {settings->seed, RandomUse::Barostat, step, 0});
+            state->scaling = piston.stochasticScaling(state->pressure, state->box, kelvin,
+                                                      {settings->seed, RandomUse::Barostat, step, 0});
             state->velocityStrain = diagonalOf(invertBox(state->scaling) - DMat3::identity()).as<float>();
         } else {
             state->scaling = piston.berendsenScaling(state->pressure);
@@ -167,7 +174,8 @@ private:
             const HeatBath& bath = baths[g];
             const DMat3 own = settings->velocityVerlet ? bath.kinetic : 0.5 * (bath.kinetic + bath.previousKinetic);
             kinetic = kinetic + own;
-            bathReports[g] = {bath.temperature(trace(own)), work.thermostat ? bath.scale : 1, bath.friction, bath.frictionIntegral};
+            bathReports[g] = {bath.temperature(trace(own)), work.thermostat ? bath.scale : 1, bath.friction,
+                              bath.frictionIntegral};
         }
         // A net charge's virial is not the derivative of its energy, but this is what GROMACS reports and couples to.
         const double boxVolume = volume(state->box);

@@ -49,7 +49,8 @@ struct LeapFrog : Move {
     }
 };
 
-/// Friction and noise act as an impulse half-way through the drift. Goga et al., J. Chem. Theory Comput. 8, 3637 (2012).
+/// Friction and noise act as an impulse half-way through the drift. Goga et al., J. Chem. Theory Comput. 8, 3637
+/// (2012).
 struct Langevin : LeapFrog {
     static constexpr bool revises = true;
 
@@ -59,7 +60,8 @@ struct Langevin : LeapFrog {
     /// Returns the mean of the velocities before and after the impulse, and keeps the first in `m.v`.
     MD_HD Vec3 revise(Mover& m, Vec3 v, const Particles& particles) const {
         const HeatBath& bath = controller.baths[particles.traits[m.atom].bath];
-        RandomStream random(controller.settings->seed, RandomUse::Langevin, controller.state->batchStart + offset, m.atom);
+        RandomStream random(controller.settings->seed, RandomUse::Langevin, controller.state->batchStart + offset,
+                            m.atom);
         m.v = v;
         return 0.5F * ((1 + bath.memory) * v + (bath.noise * std::sqrt(m.inverseMass)) * random.normals());
     }

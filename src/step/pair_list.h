@@ -14,7 +14,9 @@ struct ListEntry {
 
     unsigned bits;
 
-    MD_HD static ListEntry of(int slot, int shift) { return {static_cast<unsigned>(shift) << slotBits | static_cast<unsigned>(slot)}; }
+    MD_HD static ListEntry of(int slot, int shift) {
+        return {static_cast<unsigned>(shift) << slotBits | static_cast<unsigned>(slot)};
+    }
     MD_HD static ListEntry padding() { return of(0, farShift); }
     MD_HD int slot() const { return static_cast<int>(bits % maxSlots); }
     MD_HD int shift() const { return static_cast<int>(bits >> slotBits); }
@@ -33,9 +35,9 @@ struct PairMask {
     MD_HD static PairMask none() { return {0}; }
     MD_HD static unsigned excludedBit(int i) { return 1U << static_cast<unsigned>(i); }
     /// Within one cluster, each pair comes up twice and each atom meets itself.
-    MD_HD static unsigned skippedBit(int i) { return excludedBit(i + clusterSize); }
+    MD_HD static unsigned skippedFrom(int i) { return excludedBit(2 * clusterSize) - excludedBit(clusterSize + i); }
     MD_HD bool included(int i) const { return (bits & excludedBit(i)) == 0; }
-    MD_HD bool computed(int i) const { return (bits & skippedBit(i)) == 0; }
+    MD_HD bool computed(int i) const { return (bits & excludedBit(clusterSize + i)) == 0; }
 };
 
 enum class Section { Masked, WithLj, ChargeOnly, OutOfReach };
@@ -97,21 +99,35 @@ public:
         MD_UNROLL
         for (int i = 1; i < clusterSize; ++i) {
             const Vec3 r = particles.xq[cluster * clusterSize + i].xyz() - origin_;
-            planes_[i - 1] = pack(-2.F * r, norm2(r));
+            x_[i] = -2 * r.x;
+            y_[i] = -2 * r.y;
+            z_[i] = -2 * r.z;
+            r2_[i] = norm2(r);
         }
     }
 
     MD_HD bool reaches(Vec3 point, float radius) const {
         const Vec3 p = point - origin_;
-        float nearest = 0; // |p - r|^2 - |p|^2
+        const float limit = square(radius) - norm2(p);
+#ifdef __CUDACC__
+        float nearest = 0;
         MD_UNROLL
-        for (const Float4& a : planes_) nearest = std::fmin(nearest, a.x * p.x + (a.y * p.y + (a.z * p.z + a.w)));
-        return nearest + norm2(p) < square(radius);
+        for (int i = 1; i < clusterSize; ++i) nearest = fminf(nearest, excess(i, p));
+        return nearest < limit;
+#else
+        int within = 0;
+#pragma omp simd reduction(| : within)
+        for (int i = 0; i < clusterSize; ++i) within |= excess(i, p) < limit ? 1 : 0;
+        return within != 0;
+#endif
     }
 
 private:
+    /// |p - r|^2 - |p|^2, for atom i at r.
+    MD_HD float excess(int i, Vec3 p) const { return x_[i] * p.x + (y_[i] * p.y + (z_[i] * p.z + r2_[i])); }
+
     Vec3 origin_;
-    std::array<Float4, clusterSize - 1> planes_{};
+    std::array<float, clusterSize> x_{}, y_{}, z_{}, r2_{};
 };
 
 } // namespace mdmini

@@ -88,7 +88,8 @@ private:
 
         device_.forgetRecordings();
         const auto grown = [](int capacity, int needed) { return needed > capacity ? needed + needed / 6 : capacity; };
-        storage_.resizeLists(grown(storage_.maskedCapacity, status.maskedEntriesNeeded), grown(storage_.otherCapacity, status.otherEntriesNeeded));
+        storage_.resizeLists(grown(storage_.maskedCapacity, status.maskedEntriesNeeded),
+                             grown(storage_.otherCapacity, status.otherEntriesNeeded));
         Status cleared{};
         cleared.constraintFailures = status.constraintFailures;
         device_.upload(storage_.status, std::vector{cleared});
@@ -120,7 +121,8 @@ private:
                 observer.onFrame(std::move(frame));
             }
             if (work.report) {
-                observer.onReport(step, parcel.reports.data()[reports], {parcel.bathReports.data() + reports * bathCount, bathCount});
+                observer.onReport(step, parcel.reports.data()[reports],
+                                  {parcel.bathReports.data() + reports * bathCount, bathCount});
                 ++reports;
             }
             ++step;

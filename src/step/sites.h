@@ -14,7 +14,8 @@ struct SiteLevel {
     /// The position of a site's k-th parent relative to its first.
     MD_HD Vec3 arm(const VirtualSite& site, int k) const {
         if (k >= site.parents.size()) return {};
-        return particles.cell->box.nearestImage(particles.position(parent(site, k).atom) - particles.position(parent(site, 0).atom));
+        return particles.cell->box.nearestImage(particles.position(parent(site, k).atom) -
+                                                particles.position(parent(site, 0).atom));
     }
     MD_HD SiteArms arms(const VirtualSite& site) const { return {arm(site, 1), arm(site, 2), arm(site, 3)}; }
     MD_HD const SiteParent& parent(const VirtualSite& site, int k) const { return parents[site.parents.begin + k]; }

@@ -16,7 +16,8 @@ public:
     using Snapshot = typename Storage<Device>::Snapshot;
 
     Stepper(Device& device, Storage<Device>& storage, typename Device::Forces& forces)
-        : device_(device), s_(storage), forces_(forces), p_(storage.model.input.parameters), dt_(static_cast<float>(p_.dt)) {}
+        : device_(device), s_(storage), forces_(forces), p_(storage.model.input.parameters),
+          dt_(static_cast<float>(p_.dt)) {}
 
     void runSteps(const std::vector<StepWork>& steps) {
         int reports = 0;
@@ -84,7 +85,8 @@ private:
 
         const bool integrates = work.motion == Motion::Integrate;
         if (integrates && velocityVerlet()) finishVerletStep(work);
-        if (work.hasFrame()) device_.timed(Part::Frame, [&] { perAtom(CaptureFrame{s_.particles(), work, s_.frame.data()}); });
+        if (work.hasFrame())
+            device_.timed(Part::Frame, [&] { perAtom(CaptureFrame{s_.particles(), work, s_.frame.data()}); });
         if (integrates) integrate(work, offset);
         if (work.motion == Motion::ProjectForces) {
             move(ProjectForce{{1, 1}}, work.energy);
@@ -99,7 +101,9 @@ private:
         if (work.thermostat || work.accelerateBox || (langevin && s_.annealingPoints.size() > 0))
             device_.timed(Part::Coupling, [&] { once(OpenStep{s_.controller(), work, offset}); });
         const float kick = velocityVerlet() ? dt_ / 2 : dt_;
-        const LeapFrog leapFrog{{dt_, 1 / kick}, kick, work.thermostat ? s_.baths.data() : nullptr,
+        const LeapFrog leapFrog{{dt_, 1 / kick},
+                                kick,
+                                work.thermostat ? s_.baths.data() : nullptr,
                                 work.accelerateBox ? s_.coupling.data() : nullptr};
         if (langevin) move(Langevin{leapFrog, s_.controller(), offset}, work.energy);
         else move(leapFrog, work.energy);
@@ -122,9 +126,11 @@ private:
         device_.timed(Part::Coupling, [&] {
             if (work.kinetic || work.removeDrift) sumMotion();
             if (work.report)
-                sumOver(static_cast<int>(s_.listedConstraints.size()), SumConstraintError{s_.particles(), s_.listedConstraints.data()}, sum::constraintError);
+                sumOver(static_cast<int>(s_.listedConstraints.size()),
+                        SumConstraintError{s_.particles(), s_.listedConstraints.data()}, sum::constraintError);
             totalLedger({sum::virial, s_.ledger().width});
-            once(CloseStep{s_.controller(), work, offset, s_.reports.data() + reportIndex, s_.bathReports.data() + reportIndex * s_.baths.size()});
+            once(CloseStep{s_.controller(), work, offset, s_.reports.data() + reportIndex,
+                           s_.bathReports.data() + reportIndex * s_.baths.size()});
             rescale(work);
         });
     }
@@ -132,14 +138,18 @@ private:
     template <class Rule> void move(const Rule& rule, bool sumVirial = false) {
         device_.timed(Part::Update, [&] {
             const Mobility<Rule> atoms{s_.particles(), rule};
-            sumOver(static_cast<int>(s_.groups.size()), MoveGroups<Rule>{atoms, s_.groups.data(), s_.groupRecipe.data(), s_.recipes.data()}, sum::virial, sumVirial);
-            device_.forEachTeam(static_cast<int>(s_.networks.size()), MoveNetworks<Rule>{atoms, s_.networks.data(), s_.networkSolver()},
-                                s_.ledger(), sumVirial ? sum::virial : -1);
+            sumOver(static_cast<int>(s_.groups.size()),
+                    MoveGroups<Rule>{atoms, s_.groups.data(), s_.groupRecipe.data(), s_.recipes.data()}, sum::virial,
+                    sumVirial);
+            device_.forEachTeam(static_cast<int>(s_.networks.size()),
+                                MoveNetworks<Rule>{atoms, s_.networks.data(), s_.networkSolver()}, s_.ledger(),
+                                sumVirial ? sum::virial : -1);
         });
     }
 
     void sumMotion() {
-        for (int group = 0; group < s_.motionGroupCount; ++group) sumOver(s_.atomCount, SumMotion{s_.particles(), group}, sum::kinetic(group));
+        for (int group = 0; group < s_.motionGroupCount; ++group)
+            sumOver(s_.atomCount, SumMotion{s_.particles(), group}, sum::kinetic(group));
     }
 
     /// Leaves the other sums in the ledger, where the constraint virial may still have to join them.
@@ -151,33 +161,43 @@ private:
 
     void rescale(StepWork work) {
         const bool followBox = work.scaleBox || work.accelerateBox;
-        if (work.removeDrift || followBox) perAtom(Rescale{s_.particles(), s_.controller(), work.removeDrift, followBox});
+        if (work.removeDrift || followBox)
+            perAtom(Rescale{s_.particles(), s_.controller(), work.removeDrift, followBox});
     }
 
     void addSlabForce(StepWork work) {
         sumOver(s_.atomCount, SumDipole{s_.particles()}, sum::dipole);
         totalLedger({sum::dipole, sum::virial});
-        const AddSlabForce slab{s_.particles(), s_.totals.data(), s_.model.nonbonded.law.coulombScale, s_.model.atoms.totalCharge};
+        const AddSlabForce slab{s_.particles(), s_.totals.data(), s_.model.nonbonded.law.coulombScale,
+                                s_.model.atoms.totalCharge};
         sumOver(s_.atomCount, slab, sum::coulombMesh, work.energy);
     }
 
     void placeSites(int firstLevel) {
         for (int level = firstLevel; level < std::ssize(s_.model.sites.levels); ++level)
-            device_.timed(Part::Sites, [&] { device_.forEach(s_.model.sites.levels[level].size(), PlaceSites{siteLevel(level)}); });
+            device_.timed(Part::Sites,
+                          [&] { device_.forEach(s_.model.sites.levels[level].size(), PlaceSites{siteLevel(level)}); });
     }
 
     void shareSiteForces(int firstLevel, StepWork work) {
         for (auto level = static_cast<int>(s_.model.sites.levels.size()) - 1; level >= firstLevel; --level)
-            device_.timed(Part::Sites, [&] { sumOver(s_.model.sites.levels[level].size(), ShareSiteForces{siteLevel(level)}, sum::virial, work.energy); });
+            device_.timed(Part::Sites, [&] {
+                sumOver(s_.model.sites.levels[level].size(), ShareSiteForces{siteLevel(level)}, sum::virial,
+                        work.energy);
+            });
     }
 
-    SiteLevel siteLevel(int level) const { return {s_.particles(), s_.sites.data() + s_.model.sites.levels[level].begin, s_.siteParents.data()}; }
+    SiteLevel siteLevel(int level) const {
+        return {s_.particles(), s_.sites.data() + s_.model.sites.levels[level].begin, s_.siteParents.data()};
+    }
 
     void sortSavedAtoms() {
         const ColumnGrid grid = s_.grid();
         perAtom(KeyAtoms{s_.particles(), grid, s_.saved.xq.data(), s_.keys.data(), s_.keyedAtoms.data()});
-        device_.sortPairs(s_.keys, s_.keyedAtoms, s_.sortedKeys, s_.sortedAtoms, grid.columnCount() * unsigned{ColumnGrid::heights});
-        device_.forEach(grid.columnCount() + 1, FindBinStarts{grid.sortedKeys, s_.atomCount, ColumnGrid::heightBits, s_.columnStart.data()});
+        device_.sortPairs(s_.keys, s_.keyedAtoms, s_.sortedKeys, s_.sortedAtoms,
+                          grid.columnCount() * unsigned{ColumnGrid::heights});
+        device_.forEach(grid.columnCount() + 1,
+                        FindBinStarts{grid.sortedKeys, s_.atomCount, ColumnGrid::heightBits, s_.columnStart.data()});
         device_.forEach(s_.slotCount, ClearSlots{s_.particles(), s_.model.nonbonded.typeCount - 1});
         perAtom(FillSlots{s_.particles(), grid, s_.sortedAtoms.data(), s_.saved.xq.data(), s_.atomType.data()});
     }

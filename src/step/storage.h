@@ -16,7 +16,9 @@ namespace mdmini {
 inline ColumnGrid chooseColumns(const DMat3& box, double density) {
     constexpr double mostPerAxis = 1024; // so that a column and a height fit a 32-bit key
     const double edge = std::cbrt(clusterSize / density);
-    const auto along = [&](double length) { return static_cast<int>(std::clamp(std::round(length / edge), 1.0, mostPerAxis)); };
+    const auto along = [&](double length) {
+        return static_cast<int>(std::clamp(std::round(length / edge), 1.0, mostPerAxis));
+    };
     return {along(box.x.x), along(box.y.y), nullptr, nullptr};
 }
 
@@ -36,7 +38,8 @@ template <class Device> struct Storage {
 
     Storage(const Model& source, const ListPlan& listPlan) : model(source), plan(listPlan) {
         if (slotCount > ListEntry::maxSlots)
-            throw Error("{} atoms are more than one pair list can number (about {}). Simulate a smaller system.", atomCount, ListEntry::maxSlots);
+            throw Error("{} atoms are more than one pair list can number (about {}). Simulate a smaller system.",
+                        atomCount, ListEntry::maxSlots);
         constexpr double headroom = 1.6;
         constexpr int usualMaskedEntries = 64;
         resizeLists(usualMaskedEntries, static_cast<int>(headroom * expectedEntries(plan.outerRadius, plan.density)));
@@ -54,18 +57,29 @@ template <class Device> struct Storage {
     }
 
     Particles particles() const {
-        return {atomCount, xq.data(), f.data(), slotType.data(), atomOf.data(), slotOf.data(), v.data(), mass.data(),
-                traits.data(), model.atoms.anyFrozen, cell.data(), status.data()};
+        return {atomCount, xq.data(),   f.data(),      slotType.data(),       atomOf.data(), slotOf.data(),
+                v.data(),  mass.data(), traits.data(), model.atoms.anyFrozen, cell.data(),   status.data()};
     }
     Ledger ledger() const { return {ledgerRows.data(), totals.data(), static_cast<int>(totals.size())}; }
     ColumnGrid grid() const { return {columns.columnsX, columns.columnsY, sortedKeys.data(), columnStart.data()}; }
     PairLists lists() const {
-        return {slotCount / clusterSize, maskedCapacity, otherCapacity, static_cast<float>(plan.outerRadius),
-                static_cast<float>(plan.innerRadius), outer.data(), outerSizes.data(), masks.data(), inner.data(), innerSizes.data()};
+        return {slotCount / clusterSize,
+                maskedCapacity,
+                otherCapacity,
+                static_cast<float>(plan.outerRadius),
+                static_cast<float>(plan.innerRadius),
+                outer.data(),
+                outerSizes.data(),
+                masks.data(),
+                inner.data(),
+                innerSizes.data()};
     }
-    SearchInput searchInput() const { return {particles(), grid(), lists(), exclusionStart.data(), exclusions.data(), typeHasLj.data()}; }
+    SearchInput searchInput() const {
+        return {particles(), grid(), lists(), exclusionStart.data(), exclusions.data(), typeHasLj.data()};
+    }
     PairInput pairInput() const {
-        return {particles(), lists(), model.nonbonded.law, ljTable.data(), model.nonbonded.typeCount, meshCoefficient.data()};
+        return {particles(),           lists(), model.nonbonded.law, ljTable.data(), model.nonbonded.typeCount,
+                meshCoefficient.data()};
     }
     MeshSource meshSource(const MeshLaw& law) const {
         return {particles(), law.kind == MeshKind::Dispersion ? meshCoefficient.data() : nullptr};
@@ -74,12 +88,13 @@ template <class Device> struct Storage {
         return {particles(), terms.data(), batchFunction.data(), termParameters.data(), static_cast<int>(terms.size())};
     }
     Controller controller() const {
-        return {settings.data(), coupling.data(), baths.data(), driftGroups.data(), annealing.data(), annealingPoints.data(),
-                totals.data(), cell.data(), status.data()};
+        return {settings.data(),        coupling.data(), baths.data(), driftGroups.data(), annealing.data(),
+                annealingPoints.data(), totals.data(),   cell.data(),  status.data()};
     }
     NetworkSolver networkSolver() const {
-        return {model.constraints.method, members.data(), links.data(), linkEnds.data(), couplings.data(), colours.data(),
-                linkScratch.data(), lincsMatrix.data(), memberVelocity.data()};
+        return {model.constraints.method, members.data(),     links.data(),
+                linkEnds.data(),          couplings.data(),   colours.data(),
+                linkScratch.data(),       lincsMatrix.data(), memberVelocity.data()};
     }
 
     const Model& model;
@@ -97,7 +112,8 @@ template <class Device> struct Storage {
     Array<Float4> v{"velocities", packAll(model.input.v, model.atoms.inverseMass)};
     Array<float> mass{"masses", model.atoms.mass};
     Array<AtomTraits> traits{"atom groups", model.atoms.traits};
-    Array<int> exclusionStart{"exclusion starts", model.atoms.exclusionStart}, exclusions{"exclusions", model.atoms.exclusions};
+    Array<int> exclusionStart{"exclusion starts", model.atoms.exclusionStart},
+        exclusions{"exclusions", model.atoms.exclusions};
 
     // Sorting and pair lists
     Array<unsigned> keys{"sort keys", atomCount}, sortedKeys{"sorted keys", atomCount};
@@ -106,7 +122,8 @@ template <class Device> struct Storage {
     int maskedCapacity = 0, otherCapacity = 0;
     Array<ListEntry> outer, inner;
     Array<PairMask> masks;
-    Array<SectionSizes> outerSizes{"outer list sizes", slotCount / clusterSize}, innerSizes{"inner list sizes", outerSizes.size()};
+    Array<SectionSizes> outerSizes{"outer list sizes", slotCount / clusterSize},
+        innerSizes{"inner list sizes", outerSizes.size()};
 
     // Force field
     Array<LjPair> ljTable{"Lennard-Jones table", model.nonbonded.ljTable};
@@ -143,7 +160,8 @@ template <class Device> struct Storage {
     Array<AnnealingPlan> annealing{"annealing plans", makeAnnealingPlans(model.input.parameters)};
     Array<AnnealingPoint> annealingPoints{"annealing points", makeAnnealingPoints(model.input.parameters)};
     const int motionGroupCount = static_cast<int>(std::max(baths.size(), driftGroups.size()));
-    Array<double> totals{"sums", sum::kinetic(motionGroupCount)}, ledgerRows{"partial sums", Ledger::rowCount * totals.size()};
+    Array<double> totals{"sums", sum::kinetic(motionGroupCount)},
+        ledgerRows{"partial sums", Ledger::rowCount*totals.size()};
 
     // The state at the last search, from which steps are repeated if a list overflows
     Snapshot saved{{"saved positions", packAll(model.input.x, model.atoms.charge)}, {"saved velocities", atomCount}};

@@ -10,8 +10,9 @@ namespace mdmini {
 enum class Part { Sort, Search, Prune, Pair, Bonded, Spread, Fft, Solve, Gather, Sites, Update, Coupling, Frame };
 
 constexpr std::array<std::string_view, 13> partNames{
-    "Sort into clusters", "Pair search", "Pruning", "Pair forces", "Bonded forces", "Mesh spread", "Mesh FFT",
-    "Mesh solve", "Mesh gather", "Virtual sites", "Update, constraints", "Sums, coupling", "Frame capture"};
+    "Sort into clusters",  "Pair search",    "Pruning",      "Pair forces", "Bonded forces",
+    "Mesh spread",         "Mesh FFT",       "Mesh solve",   "Mesh gather", "Virtual sites",
+    "Update, constraints", "Sums, coupling", "Frame capture"};
 
 /// A CPU times every call. A GPU times a sample, because it must run the parts one at a time to do so.
 struct PartTime {

@@ -69,7 +69,8 @@ private:
         atoms.accept(m, v);
     }
 
-    template <class Shape, bool HasSite = false> MD_HD Tensor move(const GroupAtoms& group, const GroupRecipe& recipe) const {
+    template <class Shape, bool HasSite = false>
+    MD_HD Tensor move(const GroupAtoms& group, const GroupRecipe& recipe) const {
         constexpr int n = Shape::atoms;
         const Box box = atoms.particles.cell->box;
         const std::array<float, 3> lengths = recipe.lengths;
@@ -131,7 +132,8 @@ template <class Rule> struct MoveNetworks {
             else if (!solver.constrain(team, net, atoms.rule.dt) && team.isLeader()) atoms.countFailure();
         };
 
-        team.forEach(net.members, [&](int k) { solver.velocity[k] = atoms.propose(atoms.load(solver.members[k].atom)); });
+        team.forEach(net.members,
+                     [&](int k) { solver.velocity[k] = atoms.propose(atoms.load(solver.members[k].atom)); });
         solver.prepare(team, net, [&](const NetworkLink& link) {
             return particles.cell->box.nearImage(particles.position(solver.members[link.head].atom) -
                                                  particles.position(solver.members[link.tail].atom));

@@ -21,9 +21,11 @@ Values correctionMapValues(const Topology& top, int index) {
 
 /// The directions that count for a flat-bottomed restraint: sphere, cylinders and layers.
 DVec3 flatBottomAxes(int geometry) {
-    constexpr std::array<DVec3, 8> axes{{{1, 1, 1}, {1, 1, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}}};
+    constexpr std::array<DVec3, 8> axes{
+        {{1, 1, 1}, {1, 1, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}}};
     if (geometry < 1 || geometry > std::ssize(axes))
-        throw Error("A flat-bottomed restraint has the unknown geometry {}. Correct the topology and rerun gmx grompp.", geometry);
+        throw Error("A flat-bottomed restraint has the unknown geometry {}. Correct the topology and rerun gmx grompp.",
+                    geometry);
     return axes.at(geometry - 1);
 }
 
@@ -62,7 +64,8 @@ public:
     Values of(int atom) const {
         const auto& [first, block] = *std::prev(blockAt_.upper_bound(atom));
         if (block->restraintPositions.empty())
-            throw Error("{} is restrained but has no reference position. Rerun gmx grompp with -r.", input_.topology.describeAtom(atom));
+            throw Error("{} is restrained but has no reference position. Rerun gmx grompp with -r.",
+                        input_.topology.describeAtom(atom));
         const DVec3 p = block->restraintPositions[atom - first];
         if (input_.parameters.refcoordScaling == mdp::RefcoordScaling::All) return {0, 0, 0, p.x, p.y, p.z};
         const DVec3 centre = input_.parameters.refcoordScaling == mdp::RefcoordScaling::Com ? centreFor(atom) : DVec3{};
@@ -83,7 +86,8 @@ private:
 };
 
 bool exertsForce(Function function) {
-    return isBonded(function) && function != Function::Connection && (function < Function::Gb12 || function > Function::Gb14);
+    return isBonded(function) && function != Function::Connection &&
+           (function < Function::Gb12 || function > Function::Gb14);
 }
 
 } // namespace

@@ -37,7 +37,9 @@ std::vector<Constraints> splitIntoCoupledSets(std::vector<DistanceConstraint>& c
 
     std::vector<Constraints> sets;
     for (auto begin = constraints.begin(); begin != constraints.end();) {
-        const auto end = std::find_if(begin, constraints.end(), [&](const DistanceConstraint& c) { return parent[c.first] != parent[begin->first]; });
+        const auto end = std::find_if(begin, constraints.end(), [&](const DistanceConstraint& c) {
+            return parent[c.first] != parent[begin->first];
+        });
         sets.emplace_back(begin, end);
         begin = end;
     }
@@ -67,7 +69,8 @@ std::optional<SmallGroup> asTriangle(Constraints set) {
     const int a = set[0].first, b = set[0].second;
     const DistanceConstraint &fromA = set[holds(set[1], a) ? 1 : 2], &fromB = set[holds(set[1], a) ? 2 : 1];
     if (!holds(fromA, a) || !holds(fromB, b) || otherEnd(fromA, a) != otherEnd(fromB, b)) return {};
-    return SmallGroup{{GroupShape::Triangle, {set[0].length, fromA.length, fromB.length}, {}}, {{a, b, otherEnd(fromA, a)}}};
+    return SmallGroup{{GroupShape::Triangle, {set[0].length, fromA.length, fromB.length}, {}},
+                      {{a, b, otherEnd(fromA, a)}}};
 }
 
 /// Orders links so that those of one colour, which share no atom, are adjacent. Returns each colour's size.
@@ -76,7 +79,8 @@ std::vector<int> sortByColour(std::vector<DistanceConstraint>& links) {
     std::map<int, std::vector<DistanceConstraint>> byColour;
     for (const DistanceConstraint& c : links) {
         const int colour = std::countr_one(coloursAt[c.first] | coloursAt[c.second]);
-        if (colour == 64) throw Error("Atom {} has too many constraints for SHAKE. Use constraint-algorithm = lincs.", c.first + 1);
+        if (colour == 64)
+            throw Error("Atom {} has too many constraints for SHAKE. Use constraint-algorithm = lincs.", c.first + 1);
         coloursAt[c.first] |= std::uint64_t{1} << colour;
         coloursAt[c.second] |= std::uint64_t{1} << colour;
         byColour[colour].push_back(c);
@@ -94,14 +98,20 @@ template <class T> int count(const std::vector<T>& items) { return static_cast<i
 
 void addCouplings(ConstraintTable& table, Network& net, int c) {
     NetworkLink& link = table.links[c];
-    const auto farMember = [&](const LinkEnd& end) { return end.sign > 0 ? table.links[end.link].tail : table.links[end.link].head; };
-    const auto endsOf = [&](int member) { return std::span(table.ends).subspan(table.members[member].ends.begin, table.members[member].ends.size()); };
+    const auto farMember = [&](const LinkEnd& end) {
+        return end.sign > 0 ? table.links[end.link].tail : table.links[end.link].head;
+    };
+    const auto endsOf = [&](int member) {
+        return std::span(table.ends).subspan(table.members[member].ends.begin, table.members[member].ends.size());
+    };
     link.couplings.begin = count(table.couplings);
-    for (const auto& [shared, far, sign] : {std::tuple{link.head, link.tail, 1.F}, std::tuple{link.tail, link.head, -1.F}}) {
+    for (const auto& [shared, far, sign] :
+         {std::tuple{link.head, link.tail, 1.F}, std::tuple{link.tail, link.head, -1.F}}) {
         for (const LinkEnd& other : endsOf(shared)) {
             if (other.link == c) continue;
             const bool inTriangle = std::ranges::count(endsOf(far), farMember(other), farMember) > 0;
-            const float massFactor = -sign * other.sign * table.members[shared].inverseMass * link.scale * table.links[other.link].scale;
+            const float massFactor =
+                -sign * other.sign * table.members[shared].inverseMass * link.scale * table.links[other.link].scale;
             table.couplings.push_back({other.link, massFactor, inTriangle});
             net.hasTriangles = net.hasTriangles || inTriangle;
         }
@@ -113,17 +123,20 @@ void addNetwork(ConstraintTable& table, std::vector<DistanceConstraint> constrai
     Network net{{count(table.members), 0}, {count(table.links), 0}, {count(table.colours), 0}, false};
     if (table.method.shake) {
         int next = net.links.begin;
-        for (const int size : sortByColour(constraints)) table.colours.push_back({std::exchange(next, next + size), next});
+        for (const int size : sortByColour(constraints))
+            table.colours.push_back({std::exchange(next, next + size), next});
     }
 
     std::map<int, std::vector<LinkEnd>> endsAt;
     for (const DistanceConstraint& c : constraints) {
         endsAt[c.first].push_back({count(table.links), 1});
         endsAt[c.second].push_back({count(table.links), -1});
-        table.links.push_back({0, 0, c.length, 1 / std::sqrt(atoms.inverseMass[c.first] + atoms.inverseMass[c.second]), {}});
+        table.links.push_back(
+            {0, 0, c.length, 1 / std::sqrt(atoms.inverseMass[c.first] + atoms.inverseMass[c.second]), {}});
     }
     for (const auto& [atom, ends] : endsAt) {
-        for (const LinkEnd& end : ends) (end.sign > 0 ? table.links[end.link].head : table.links[end.link].tail) = count(table.members);
+        for (const LinkEnd& end : ends)
+            (end.sign > 0 ? table.links[end.link].head : table.links[end.link].tail) = count(table.members);
         table.members.push_back({atom, atoms.inverseMass[atom], {count(table.ends), count(table.ends) + count(ends)}});
         table.ends.insert(table.ends.end(), ends.begin(), ends.end());
     }
@@ -136,7 +149,8 @@ void addNetwork(ConstraintTable& table, std::vector<DistanceConstraint> constrai
 
 void attachWaterSites(std::vector<SmallGroup>& groups, const SiteTable& sites, const Topology& top) {
     std::unordered_map<int, const VirtualSite*> siteOfOxygen;
-    for (int k = 0; k < sites.levels[0].end; ++k) siteOfOxygen[sites.parents[sites.sites[k].parents.begin].atom] = &sites.sites[k];
+    for (int k = 0; k < sites.levels[0].end; ++k)
+        siteOfOxygen[sites.parents[sites.sites[k].parents.begin].atom] = &sites.sites[k];
     for (SmallGroup& group : groups) {
         const auto found = siteOfOxygen.find(group.members.atoms[0]);
         if (found == siteOfOxygen.end() || group.recipe.shape != GroupShape::Triangle) continue;
@@ -146,7 +160,8 @@ void attachWaterSites(std::vector<SmallGroup>& groups, const SiteTable& sites, c
         siteOfOxygen.erase(found);
     }
     if (!siteOfOxygen.empty())
-        throw Error("{} has both [ settles ] and other constraints. Remove one of them and rerun gmx grompp.", top.describeAtom(siteOfOxygen.begin()->first));
+        throw Error("{} has both [ settles ] and other constraints. Remove one of them and rerun gmx grompp.",
+                    top.describeAtom(siteOfOxygen.begin()->first));
 }
 
 void storeGroups(ConstraintTable& table, std::vector<SmallGroup> groups) {
@@ -174,8 +189,10 @@ std::vector<DistanceConstraint> listedConstraints(const Topology& top) {
 std::vector<DistanceConstraint> waterConstraints(const Topology& top) {
     std::vector<DistanceConstraint> constraints;
     top.forEachInteraction(Function::Settle, [&](const Interaction& w) {
-        const auto oh = static_cast<float>(top.sets[w.set].values[0]), hh = static_cast<float>(top.sets[w.set].values[1]);
-        constraints.insert(constraints.end(), {{w.atoms[0], w.atoms[1], oh}, {w.atoms[0], w.atoms[2], oh}, {w.atoms[1], w.atoms[2], hh}});
+        const auto oh = static_cast<float>(top.sets[w.set].values[0]),
+                   hh = static_cast<float>(top.sets[w.set].values[1]);
+        constraints.insert(constraints.end(),
+                           {{w.atoms[0], w.atoms[1], oh}, {w.atoms[0], w.atoms[2], oh}, {w.atoms[1], w.atoms[2], hh}});
     });
     return constraints;
 }
@@ -184,7 +201,9 @@ ConstraintTable::ConstraintTable(const RunInput& input, const AtomTable& atoms, 
     : method{input.parameters.shake, input.parameters.lincsOrder, input.parameters.lincsIterations,
              std::max(static_cast<float>(input.parameters.shakeTolerance), 5e-7F)}, // what single precision can reach
       listed(listedConstraints(input.topology)) {
-    const auto cannotMove = [&](const DistanceConstraint& c) { return atoms.inverseMass[c.first] + atoms.inverseMass[c.second] == 0; };
+    const auto cannotMove = [&](const DistanceConstraint& c) {
+        return atoms.inverseMass[c.first] + atoms.inverseMass[c.second] == 0;
+    };
     std::vector<DistanceConstraint> all = waterConstraints(input.topology);
     all.insert(all.end(), listed.begin(), listed.end());
     std::erase_if(all, cannotMove);

@@ -33,12 +33,14 @@ double switchedIntegral(const Parameters& p, int power, double from) {
 
 /// Adds the correction for the term `mean` r^-power.
 void addPower(DispersionCorrection& sum, const Parameters& p, int power, double mean, double atomCount) {
-    const bool switched = p.vdwModifier == mdp::Modifier::ForceSwitch || p.vdwModifier == mdp::Modifier::PotentialSwitch;
+    const bool switched =
+        p.vdwModifier == mdp::Modifier::ForceSwitch || p.vdwModifier == mdp::Modifier::PotentialSwitch;
     const double r1 = switched ? std::max(p.rvdwSwitch, 0.01 * p.rvdw) : p.rvdw, rc = p.rvdw;
     const double shift = std::pow(r1, -power) - modifiedPower(p, power, r1);
     const double tail = std::pow(r1, 3 - power) / (power - 3), kept = switchedIntegral(p, power, r1);
     // The integral of r^3 u'(r), by parts.
-    const double keptVirial = cube(rc) * modifiedPower(p, power, rc) - cube(r1) * modifiedPower(p, power, r1) - 3 * kept;
+    const double keptVirial =
+        cube(rc) * modifiedPower(p, power, rc) - cube(r1) * modifiedPower(p, power, r1) - 3 * kept;
 
     sum.energyTimesVolume += mean * square(atomCount) * 2 * pi * (shift * cube(r1) / 3 + tail - kept);
     sum.energyOffset -= mean * atomCount * shift / 2; // an atom has no pair with itself
@@ -58,7 +60,8 @@ DispersionCorrection makeDispersionCorrection(const RunInput& input, const AtomT
     });
     addPower(sum, p, 6, -c6, atoms.size());
     if (p.dispCorr == mdp::DispCorr::AllEner || p.dispCorr == mdp::DispCorr::AllEnerPres)
-        addPower(sum, p, 12, meanOverPairs(atoms, top.atomTypeCount, [&](int a, int b) { return top.c12(a, b); }), atoms.size());
+        addPower(sum, p, 12, meanOverPairs(atoms, top.atomTypeCount, [&](int a, int b) { return top.c12(a, b); }),
+                 atoms.size());
     return sum;
 }
 

@@ -25,7 +25,8 @@ std::array<double, 4> overshootMoments(double buffer, Spread a, Spread b) {
     const double variance = a.free + a.rotating + b.free + b.rotating, sigma = std::sqrt(variance);
     if (square(buffer) > 128 * variance) return {};
     double distance = buffer, weight = 1;
-    for (const double rotating : {a.rotating, b.rotating}) { // rotation is in two dimensions: match its tail with a Gaussian
+    for (const double rotating :
+         {a.rotating, b.rotating}) { // rotation is in two dimensions: match its tail with a Gaussian
         if (rotating <= 0) continue;
         const double y = buffer * rotating / variance, e = std::exp(-y * y / (2 * rotating));
         const double c = std::erfc(y / std::sqrt(2 * rotating));
@@ -42,7 +43,8 @@ std::array<double, 4> overshootMoments(double buffer, Spread a, Spread b) {
 double clusterFactor(int clusterSize, double density, double radius) {
     if (clusterSize < 4) return 1;
     const double s = std::cbrt(std::sqrt(2.0) / density) / (2 * radius);
-    return std::min(1.0, (1 + (6 * std::acos(1 / std::sqrt(3.0)) * s + std::sqrt(3.0) * s * s * (1 + 5 * s * s / 18)) / pi) / 4);
+    return std::min(
+        1.0, (1 + (6 * std::acos(1 / std::sqrt(3.0)) * s + std::sqrt(3.0) * s * s * (1 + 5 * s * s / 18)) / pi) / 4);
 }
 
 /// -U', U'' and -U''' at the cut-off, from a cubic through four points just inside.
@@ -75,7 +77,8 @@ double effectiveDensity(const RunInput& input) {
     const Box box = Box::from(input.box);
     IVec3 cells{};
     for (int axis = 0; axis < 3; ++axis)
-        cells[axis] = static_cast<int>(std::clamp(std::round(input.box[axis][axis] / input.parameters.cutoff()), 1.0, 256.0));
+        cells[axis] =
+            static_cast<int>(std::clamp(std::round(input.box[axis][axis] / input.parameters.cutoff()), 1.0, 256.0));
     std::vector<int> counts(static_cast<std::size_t>(cells.x) * cells.y * cells.z);
     for (const Vec3& x : input.x) ++counts[meshIndex(MeshPoint(x, box, cells).cell, cells)];
     double sum = 0;
@@ -101,13 +104,16 @@ double bufferTemperature(const RunInput& input, const AtomTable& atoms) {
 }
 
 BufferEstimate::BufferEstimate(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, int clusterSize)
-    : input_(input), clusterSize_(clusterSize), density_(effectiveDensity(input)), temperature_(bufferTemperature(input, atoms)) {
+    : input_(input), clusterSize_(clusterSize), density_(effectiveDensity(input)),
+      temperature_(bufferTemperature(input, atoms)) {
     const Parameters& p = input.parameters;
     const double beta = p.usesCoulombMesh() ? ewaldBeta(p) : 0, k = p.usesCoulombMesh() ? 0 : reactionFieldK(p);
     coulomb_ = slopesAt(p.rcoulomb, [&](double r) { return coulombScale(p) * (std::erfc(beta * r) / r + k * r * r); });
     coulomb_[2] = 0; // its sign alternates with the second derivative's, which would understate the error
     const double gamma = p.usesDispersionMesh() ? ewaldGamma(p) : 0;
-    power6_ = slopesAt(p.rvdw, [&](double r) { return modifiedPower(p, 6, r) - (1 - dispersionScreening(gamma * r)) / square(cube(r)); });
+    power6_ = slopesAt(p.rvdw, [&](double r) {
+        return modifiedPower(p, 6, r) - (1 - dispersionScreening(gamma * r)) / square(cube(r));
+    });
     power12_ = slopesAt(p.rvdw, [&](double r) { return modifiedPower(p, 12, r); });
 
     const std::vector<float> mass = effectiveMasses(atoms, sites);
@@ -144,7 +150,8 @@ double BufferEstimate::meanError(double radius, double age, bool ofLjForce) cons
     std::vector<std::size_t> spreadIndex;
     for (const auto& [atom, count] : classes_) {
         const Spread spread = spreadOf(atom.mass, atom.partnerMass, atom.partnerDistance, kTt2);
-        if (spreads.empty() || spreads.back().free != spread.free || spreads.back().rotating != spread.rotating) spreads.push_back(spread);
+        if (spreads.empty() || spreads.back().free != spread.free || spreads.back().rotating != spread.rotating)
+            spreads.push_back(spread);
         spreadIndex.push_back(spreads.size() - 1);
     }
     struct Overshoot {
@@ -153,7 +160,8 @@ double BufferEstimate::meanError(double radius, double age, bool ofLjForce) cons
     std::vector<Overshoot> overshoot;
     for (const Spread& a : spreads) {
         for (const Spread& b : spreads) {
-            const double shell = 4 * pi * square(radius + std::sqrt(a.free + a.rotating + b.free + b.rotating)) * density_;
+            const double shell =
+                4 * pi * square(radius + std::sqrt(a.free + a.rotating + b.free + b.rotating)) * density_;
             const auto integrate = [&](const Slopes& slopes, const std::array<double, 4>& h) {
                 const int first = ofLjForce ? 0 : 1;
                 return shell * (slopes[0] * h.at(first) + slopes[1] * h.at(first + 1) + slopes[2] * h.at(first + 2));
@@ -170,7 +178,8 @@ double BufferEstimate::meanError(double radius, double age, bool ofLjForce) cons
             const auto& [a, countA] = classes_[i];
             const auto& [b, countB] = classes_[j];
             const Overshoot& o = overshoot[spreadIndex[i] * spreads.size() + spreadIndex[j]];
-            const double error = top.c12(a.type, b.type) * o.power12 - top.c6(a.type, b.type) * o.power6 + a.charge * b.charge * o.coulomb;
+            const double error = top.c12(a.type, b.type) * o.power12 - top.c6(a.type, b.type) * o.power6 +
+                                 a.charge * b.charge * o.coulomb;
             sum += (i == j ? countA * (countA - 1) / 2 : countA * countB) * std::abs(error);
         }
     }

@@ -10,15 +10,18 @@
 namespace mdmini {
 namespace {
 
-/// Lists get this share of verlet-buffer-tolerance. GROMACS's larger tiles hold far more pairs beyond
-/// the radius than its estimate counts, so users are accustomed to much less drift than they ask for.
-constexpr double toleranceShare = 0.25;
+/// The errors of the two lists add up, so they share each tolerance. The estimate has atoms fly straight, which
+/// far overstates the error of the long-lived outer list but not of the inner one. So the drift that a run really
+/// has is the inner list's, and its small share keeps that as low as users know it from GROMACS.
+constexpr double innerShare = 0.2;
 
 ListPlan storedPlan(const RunInput& input, int nstlist) {
     const Parameters& p = input.parameters;
     if (nstlist > 0 && nstlist != p.nstlist)
-        throw Error("-nstlist {} needs a new list radius, but this input fixes rlist (verlet-buffer-tolerance = -1, or no "
-                    "temperature to derive it from). Leave out -nstlist, or set a tolerance and rerun gmx grompp.", nstlist);
+        throw Error(
+            "-nstlist {} needs a new list radius, but this input fixes rlist (verlet-buffer-tolerance = -1, or no "
+            "temperature to derive it from). Leave out -nstlist, or set a tolerance and rerun gmx grompp.",
+            nstlist);
     const int lifetime = std::max(p.nstlist, 1);
     const double radius = std::max(p.rlist, p.cutoff());
     return {lifetime, lifetime, radius, radius, effectiveDensity(input)};
@@ -37,39 +40,47 @@ ListPlan planSingleUseLists(const RunInput& input) {
     return {1, 1, radius, radius, effectiveDensity(input)};
 }
 
-ListPlan planLists(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, const ListCosts& costs, int nstlist) {
+ListPlan planLists(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, const ListCosts& costs,
+                   int nstlist) {
     const Parameters& p = input.parameters;
     if (p.bufferTolerance <= 0 || bufferTemperature(input, atoms) <= 0) return storedPlan(input, nstlist);
 
     const BufferEstimate estimate(input, atoms, sites, clusterSize);
     const ListPlan exact = planSingleUseLists(input);
-    std::map<int, double> radii;
-    const auto radiusFor = [&](int lifetime) { // the errors of the two lists add up, so each gets half
-        if (!radii.contains(lifetime))
-            radii[lifetime] = std::max(exact.outerRadius, estimate.radiusFor(lifetime, toleranceShare * p.bufferTolerance / 2, p.bufferPressureTolerance / 2));
-        return radii[lifetime];
+    std::map<std::pair<int, double>, double> radii;
+    const auto radiusFor = [&](int lifetime, double share) {
+        const auto [known, isNew] = radii.try_emplace({lifetime, share});
+        if (isNew)
+            known->second = estimate.radiusFor(lifetime, share * p.bufferTolerance, share * p.bufferPressureTolerance);
+        return std::max(exact.outerRadius, known->second);
     };
     const auto cost = [&](const ListPlan& plan) {
-        const double outer = expectedEntries(plan.outerRadius, plan.density), clusters = atoms.size() / double{clusterSize};
+        const double outer = expectedEntries(plan.outerRadius, plan.density),
+                     clusters = atoms.size() / double{clusterSize};
         const double search = costs.search * outer + costs.searchOverhead / clusters;
         const double prunes = divideUp(plan.outerLifetime, plan.innerLifetime) * costs.prune * outer;
         return expectedEntries(plan.innerRadius, plan.density) + (search + prunes) / plan.outerLifetime;
     };
 
     // Divisors of the usual output intervals make the steps repeat in few patterns, and so in few graphs.
-    const std::vector<int> outerLifetimes = nstlist > 0 ? std::vector{nstlist} : std::vector{1, 2, 5, 10, 20, 25, 50, 100};
+    const std::vector<int> outerLifetimes =
+        nstlist > 0 ? std::vector{nstlist} : std::vector{1, 2, 5, 10, 20, 25, 50, 100};
     const double longestRadius = 0.9 * longestListRadius(input.box); // leaves room for the box to shrink
     ListPlan best = exact;
     double lowestCost = std::numeric_limits<double>::infinity();
     for (const int outer : outerLifetimes) {
-        if (outer > 1 && radiusFor(outer) > longestRadius) {
+        const double outerRadius = radiusFor(outer, 1 - innerShare);
+        if (outer > 1 && outerRadius > longestRadius) {
             if (nstlist <= 0) break;
-            throw Error("-nstlist {} needs a list radius of {:.3f} nm, but this box allows {:.3f} nm. Choose a smaller value, or "
-                        "leave the flag out.", nstlist, radiusFor(outer), longestRadius);
+            throw Error("-nstlist {} needs a list radius of {:.3f} nm, but this box allows {:.3f} nm. Choose a smaller "
+                        "value, or "
+                        "leave the flag out.",
+                        nstlist, outerRadius, longestRadius);
         }
         for (const int lifetime : {2, 4, 5, 7, 9, 10, 13, 17, 20, 25, 50}) {
             const int inner = std::min(lifetime, outer);
-            const ListPlan plan{outer, inner, radiusFor(outer), radiusFor(inner), exact.density};
+            const double innerRadius = radiusFor(inner, innerShare);
+            const ListPlan plan{outer, inner, std::max(outerRadius, innerRadius), innerRadius, exact.density};
             if (cost(plan) >= lowestCost) continue;
             best = plan;
             lowestCost = cost(plan);

@@ -22,7 +22,8 @@ struct ListCosts {
 };
 
 /// The cheapest lifetimes that keep the input's tolerances. `nstlist`, if positive, fixes the outer one.
-ListPlan planLists(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, const ListCosts& costs, int nstlist);
+ListPlan planLists(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, const ListCosts& costs,
+                   int nstlist);
 
 /// For positions that jump: an exact list for every evaluation.
 ListPlan planSingleUseLists(const RunInput& input);

@@ -12,8 +12,9 @@ namespace mdmini {
 /// A supported run input, laid out in the flat tables that the back ends read.
 struct Model {
     explicit Model(RunInput source)
-        : input(std::move(source)), atoms(input), nonbonded(input, atoms), dispersion(makeDispersionCorrection(input, atoms)),
-          bonded(input, atoms), sites(input.topology), constraints(input, atoms, sites) {}
+        : input(std::move(source)), atoms(input), nonbonded(input, atoms),
+          dispersion(makeDispersionCorrection(input, atoms)), bonded(input, atoms), sites(input.topology),
+          constraints(input, atoms, sites) {}
 
     RunInput input;
     AtomTable atoms;

@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "system/rational_fit.h"
+
 namespace mdmini {
 namespace {
-
-using Polynomial = std::vector<double>;
 
 /// The x at which a function that falls from 1 towards 0 reaches `value`.
 template <class Falling> double solveFalling(Falling function, double value) {
@@ -19,56 +19,29 @@ template <class Falling> double solveFalling(Falling function, double value) {
     return low;
 }
 
-/// Force over r of the potential -erf(beta r) / r.
-double ewaldSmoothForce(double beta, double r2) {
-    const double r = std::sqrt(r2);
-    return (2 * beta / std::sqrt(pi) * std::exp(-beta * beta * r2) - std::erf(beta * r) / r) / r2;
+void setEwald(PairLaw& law, const Parameters& p) {
+    // Up to this beta^2 r^2, which the usual ewald-rtol of 1e-5 reaches, the lower degree has an error of 3e-6
+    // of the bare force at the cut-off. No fit is shorter: too easy a one could hide a pole beside a zero.
+    constexpr double usualRange = 9.8;
+    const double beta = ewaldBeta(p), end = std::max(square(p.rcoulomb), usualRange / square(beta));
+    const auto energy = [&](double r2) { return -std::erf(beta * std::sqrt(r2)) / std::sqrt(r2); };
+    const auto forceOverR = [&](double r2) {
+        return (2 * beta / std::sqrt(pi) * std::exp(-beta * beta * r2) + energy(r2)) / r2;
+    };
+    law.degree = square(beta * p.rcoulomb) <= usualRange ? ewaldDegree : tightEwaldDegree;
+    law.smoothForce = fitRational(forceOverR, end, law.degree);
+    law.smoothEnergy = fitRational(energy, end, ewaldEnergyDegree);
+    if (p.coulombModifier == mdp::Modifier::PotentialShift)
+        law.coulombShift = static_cast<float>(p.ewaldRtol / p.rcoulomb);
 }
 
-/// Interpolates at the Chebyshev points of [-reach, reach], which is close to the best uniform fit.
-template <class Target> Polynomial fitPolynomial(Target target, double reach, int degree) {
-    const int n = degree + 1;
-    std::vector<double> node(n), difference(n);
-    for (int k = 0; k < n; ++k) {
-        node[k] = reach * std::cos(pi * (k + 0.5) / n);
-        difference[k] = target(node[k]);
-    }
-    for (int order = 1; order < n; ++order)
-        for (int k = n - 1; k >= order; --k) difference[k] = (difference[k] - difference[k - 1]) / (node[k] - node[k - order]);
-    Polynomial sum(n, 0.0); // Newton's form, multiplied out
-    for (int k = n - 1; k >= 0; --k)
-        for (int power = n - 1; power >= 0; --power)
-            sum[power] = (power > 0 ? sum[power - 1] : difference[k]) - node[k] * sum[power];
-    return sum;
-}
-
-void setCoulomb(PairLaw& law, const Parameters& p) {
-    const double rc = p.rcoulomb, centre = static_cast<float>(rc * rc / 2);
-    const bool shifted = p.coulombModifier == mdp::Modifier::PotentialShift;
-    Polynomial force;
-    double energyAtCentre = 0;
-    if (p.usesCoulombMesh()) {
-        // Down to this tolerance the lower degree keeps the force within 1e-6 of its size; see the pair tests.
-        constexpr double loosestForTightDegree = 5e-6;
-        const double beta = ewaldBeta(p);
-        law.degree = p.ewaldRtol > loosestForTightDegree ? ewaldDegree : tightEwaldDegree;
-        force = fitPolynomial([&](double u) { return ewaldSmoothForce(beta, centre + u); }, centre, law.degree);
-        energyAtCentre = -std::erf(beta * std::sqrt(centre)) / std::sqrt(centre);
-        law.coulombShift = static_cast<float>(shifted ? std::erfc(beta * rc) / rc : 0);
-    } else {
-        const double k = reactionFieldK(p);
-        const bool vanishesAtCutoff = shifted || p.coulombType != mdp::CoulombType::Cutoff;
-        law.degree = reactionFieldDegree;
-        force = {-2 * k};
-        energyAtCentre = k * centre - (vanishesAtCutoff ? 1 / rc + k * rc * rc : 0);
-    }
-    law.coulombScale = static_cast<float>(coulombScale(p));
-    law.centre = static_cast<float>(centre);
-    law.smoothEnergy[0] = static_cast<float>(energyAtCentre);
-    for (int k = 0; k <= law.degree; ++k) { // the energy is the integral of the force, so the two agree exactly
-        law.smoothForce.at(k) = static_cast<float>(force[k]);
-        law.smoothEnergy.at(k + 1) = static_cast<float>(-force[k] / (2 * (k + 1)));
-    }
+void setReactionField(PairLaw& law, const Parameters& p) {
+    const double k = reactionFieldK(p);
+    const bool shifted =
+        p.coulombModifier == mdp::Modifier::PotentialShift || p.coulombType != mdp::CoulombType::Cutoff;
+    law.degree = reactionFieldDegree;
+    law.smoothForce.constant = static_cast<float>(-2 * k);
+    law.smoothEnergy.constant = static_cast<float>(shifted ? -1 / p.rcoulomb - k * square(p.rcoulomb) : 0);
 }
 
 struct ExactLjPower {
@@ -137,7 +110,9 @@ double modifiedPower(const Parameters& p, int power, double r) {
 PairLaw makePairLaw(const Parameters& p) {
     PairLaw law{};
     law.cutoff2 = static_cast<float>(square(p.cutoff()));
-    setCoulomb(law, p);
+    law.coulombScale = static_cast<float>(coulombScale(p));
+    if (p.usesCoulombMesh()) setEwald(law, p);
+    else setReactionField(law, p);
     setLennardJones(law, p);
     return law;
 }
@@ -165,8 +140,9 @@ std::vector<float> inverseSplineModuli(const MeshLaw& law) {
 }
 
 std::string describeMesh(const MeshLaw& law) {
-    return fmt::format("{} mesh: {} x {} x {} points, order {}, splitting {:.5f} /nm.", law.kind == MeshKind::Coulomb ? "Coulomb" : "Dispersion",
-                       law.size.x, law.size.y, law.size.z, law.order, law.splitting);
+    return fmt::format("{} mesh: {} x {} x {} points, order {}, splitting {:.5f} /nm.",
+                       law.kind == MeshKind::Coulomb ? "Coulomb" : "Dispersion", law.size.x, law.size.y, law.size.z,
+                       law.order, law.splitting);
 }
 
 NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms)
@@ -195,7 +171,7 @@ NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms)
         coulombSelfEnergy = -scale * charge2 * beta / std::sqrt(pi);
         netChargeEnergy = -pi * scale * square(atoms.totalCharge / beta) / 2;
     } else { // half of what an excluded pair has at r = 0
-        coulombSelfEnergy = scale * charge2 * (law.smoothEnergy[0] - static_cast<double>(law.smoothEnergy[1]) * law.centre) / 2;
+        coulombSelfEnergy = scale * charge2 * law.smoothEnergy.constant / 2;
     }
     if (p.usesDispersionMesh()) {
         const double gamma = ewaldGamma(p);

@@ -90,7 +90,9 @@ struct Parameters {
     bool isDynamics() const { return integrator != mdp::Integrator::Steep; }
     bool usesCoulombMesh() const { return coulombType == mdp::CoulombType::Pme; }
     bool usesDispersionMesh() const { return vdwType == mdp::VdwType::Pme; }
-    bool hasThermostat() const { return isDynamics() && integrator != mdp::Integrator::Sd && tcoupl != mdp::Tcoupl::No; }
+    bool hasThermostat() const {
+        return isDynamics() && integrator != mdp::Integrator::Sd && tcoupl != mdp::Tcoupl::No;
+    }
     bool hasBarostat() const { return isDynamics() && pcoupl != mdp::Pcoupl::No; }
     bool removesDrift() const { return isDynamics() && commMode != mdp::CommMode::None && nstcomm > 0; }
     double cutoff() const { return std::max(rcoulomb, rvdw); }

@@ -9,7 +9,8 @@ namespace mdmini {
 namespace {
 
 SiteRule ruleOf(Function function, const ParameterSet& set) {
-    const auto a = static_cast<float>(set.values[0]), b = static_cast<float>(set.values[1]), c = static_cast<float>(set.values[2]);
+    const auto a = static_cast<float>(set.values[0]), b = static_cast<float>(set.values[1]),
+               c = static_cast<float>(set.values[2]);
     switch (function) {
     case Function::Site2: return {SiteShape::Linear, a, 0, 0};
     case Function::Site2Fd: return {SiteShape::AlongBond, a, 0, 0};
@@ -49,12 +50,15 @@ std::vector<int> findLevels(const SiteTable& table, const Topology& top) {
             }
             constexpr int deepest = 100;
             if (level[site.atom] > deepest)
-                throw Error("The virtual site {} is built from itself. Correct the topology and rerun gmx grompp.", top.describeAtom(site.atom));
+                throw Error("The virtual site {} is built from itself. Correct the topology and rerun gmx grompp.",
+                            top.describeAtom(site.atom));
         }
     }
 
     std::unordered_map<int, std::array<int, 2>> hydrogensOf;
-    top.forEachInteraction(Function::Settle, [&](const Interaction& w) { hydrogensOf[w.atoms[0]] = {w.atoms[1], w.atoms[2]}; });
+    top.forEachInteraction(Function::Settle, [&](const Interaction& w) {
+        hydrogensOf[w.atoms[0]] = {w.atoms[1], w.atoms[2]};
+    });
     for (const VirtualSite& site : table.sites) {
         if (site.isMean || site.rule.shape != SiteShape::Linear || site.parents.size() != 3) continue;
         const SiteParent* parent = &table.parents[site.parents.begin];

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "physics/constraint_network.h"
 #include "physics/virtual_site.h"
 #include "system/run_input.h"
 

@@ -28,8 +28,9 @@ void checkChoice(Reasons& reasons, std::string_view option, Enum value, std::ini
 
 void checkDynamics(Reasons& reasons, const Parameters& p) {
     using namespace mdp;
-    checkChoice(reasons, "integrator", p.integrator, {Integrator::Md, Integrator::MdVv, Integrator::Sd, Integrator::Steep},
-                {"md", "steep", "cg", "bd", "sd2", "nm", "l-bfgs", "tpi", "tpic", "sd", "md-vv", "md-vv-avek", "mimic"});
+    checkChoice(
+        reasons, "integrator", p.integrator, {Integrator::Md, Integrator::MdVv, Integrator::Sd, Integrator::Steep},
+        {"md", "steep", "cg", "bd", "sd2", "nm", "l-bfgs", "tpi", "tpic", "sd", "md-vv", "md-vv-avek", "mimic"});
     if (p.removesDrift())
         checkChoice(reasons, "comm-mode", p.commMode, {CommMode::Linear, CommMode::None},
                     {"linear", "angular", "none", "linear-acceleration-correction"});
@@ -37,7 +38,8 @@ void checkDynamics(Reasons& reasons, const Parameters& p) {
         checkChoice(reasons, "tcoupl", p.tcoupl, {Tcoupl::No, Tcoupl::VRescale, Tcoupl::NoseHoover, Tcoupl::Berendsen},
                     {"no", "berendsen", "nose-hoover", "yes", "andersen", "andersen-massive", "v-rescale"});
     if (p.hasBarostat()) {
-        checkChoice(reasons, "pcoupl", p.pcoupl, {Pcoupl::No, Pcoupl::CRescale, Pcoupl::ParrinelloRahman, Pcoupl::Berendsen},
+        checkChoice(reasons, "pcoupl", p.pcoupl,
+                    {Pcoupl::No, Pcoupl::CRescale, Pcoupl::ParrinelloRahman, Pcoupl::Berendsen},
                     {"no", "berendsen", "parrinello-rahman", "isotropic", "mttk", "c-rescale"});
         checkChoice(reasons, "pcoupltype", p.pcouplType,
                     {PcouplType::Isotropic, PcouplType::SemiIsotropic, PcouplType::Anisotropic},
@@ -59,22 +61,26 @@ void checkNonbonded(Reasons& reasons, const Parameters& p) {
     checkChoice(reasons, "cutoff-scheme", p.cutoffScheme, {CutoffScheme::Verlet}, {"verlet", "group"});
     checkChoice(reasons, "coulombtype", p.coulombType,
                 {CoulombType::Pme, CoulombType::ReactionField, CoulombType::ReactionFieldZero, CoulombType::Cutoff},
-                {"cut-off", "reaction-field", "generalized-reaction-field", "pme", "ewald", "p3m-ad", "poisson", "switch",
-                 "shift", "user", "generalized-born", "reaction-field-nec", "encad-shift", "pme-user", "pme-switch",
-                 "pme-user-switch", "reaction-field-zero", "fmm"});
+                {"cut-off", "reaction-field", "generalized-reaction-field", "pme", "ewald", "p3m-ad", "poisson",
+                 "switch", "shift", "user", "generalized-born", "reaction-field-nec", "encad-shift", "pme-user",
+                 "pme-switch", "pme-user-switch", "reaction-field-zero", "fmm"});
     checkChoice(reasons, "coulomb-modifier", p.coulombModifier, {Modifier::PotentialShift, Modifier::None}, modifiers);
     checkChoice(reasons, "vdwtype", p.vdwType, {VdwType::Cutoff, VdwType::Pme},
                 {"cut-off", "switch", "shift", "user", "encad-shift", "pme"});
     if (p.usesDispersionMesh()) {
         checkChoice(reasons, "vdw-modifier", p.vdwModifier, {Modifier::PotentialShift, Modifier::None}, modifiers);
-        if (p.ljPmeLorentzBerthelot) reasons.emplace_back("lj-pme-comb-rule = lorentz-berthelot (supported: geometric)");
+        if (p.ljPmeLorentzBerthelot)
+            reasons.emplace_back("lj-pme-comb-rule = lorentz-berthelot (supported: geometric)");
     } else {
         checkChoice(reasons, "vdw-modifier", p.vdwModifier,
-                    {Modifier::PotentialShift, Modifier::ForceSwitch, Modifier::PotentialSwitch, Modifier::None}, modifiers);
+                    {Modifier::PotentialShift, Modifier::ForceSwitch, Modifier::PotentialSwitch, Modifier::None},
+                    modifiers);
     }
     if (p.rvdw > p.rcoulomb) reasons.push_back(fmt::format("rvdw = {:g}, above rcoulomb = {:g}", p.rvdw, p.rcoulomb));
-    if ((p.usesCoulombMesh() || p.usesDispersionMesh()) && (p.pmeOrder < lowestMeshOrder || p.pmeOrder > highestMeshOrder))
-        reasons.push_back(fmt::format("pme-order = {} (supported: {} to {})", p.pmeOrder, lowestMeshOrder, highestMeshOrder));
+    if ((p.usesCoulombMesh() || p.usesDispersionMesh()) &&
+        (p.pmeOrder < lowestMeshOrder || p.pmeOrder > highestMeshOrder))
+        reasons.push_back(
+            fmt::format("pme-order = {} (supported: {} to {})", p.pmeOrder, lowestMeshOrder, highestMeshOrder));
     if (p.usesCoulombMesh() && p.epsilonSurface != 0)
         reasons.push_back(fmt::format("epsilon-surface = {:g} (supported: 0)", p.epsilonSurface));
 }
@@ -100,12 +106,14 @@ void checkTopology(Reasons& reasons, const Topology& top) {
         reasons.push_back(fmt::format("a repulsion power of {:g} in [ defaults ] (supported: 12)", top.repulsionPower));
     if (top.hasQuantumRegion) reasons.emplace_back("qmmm-grps");
     const bool hasShells = std::ranges::any_of(top.blocks, [&](const MoleculeBlock& block) {
-        return block.count > 0 && std::ranges::count(top.moleculeTypes[block.type].atoms, ParticleType::Shell, &Atom::particle) > 0;
+        return block.count > 0 &&
+               std::ranges::count(top.moleculeTypes[block.type].atoms, ParticleType::Shell, &Atom::particle) > 0;
     });
     if (hasShells) reasons.emplace_back("shell particles (ptype S in [ atomtypes ])");
     bool flexible = false;
     for (const Function function : {Function::Constraint, Function::UnconnectedConstraint})
-        top.forEachInteraction(function, [&](const Interaction& c) { flexible = flexible || top.sets[c.set].values[0] == 0; });
+        top.forEachInteraction(function,
+                               [&](const Interaction& c) { flexible = flexible || top.sets[c.set].values[0] == 0; });
     if (flexible) reasons.emplace_back("flexible constraints (length 0 in [ constraints ])");
 }
 
@@ -130,9 +138,10 @@ void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
     require(std::ranges::all_of(input.x, isFinite) && std::ranges::all_of(input.v, isFinite), "coordinate or velocity");
     require(input.box.x.y == 0 && input.box.x.z == 0 && input.box.y.z == 0 && std::isfinite(volume(input.box)), "box");
     if (!(longestCutoff(input.box) >= p.cutoff()))
-        throw Error("{}: the box allows a cut-off of {:.3f} nm at most, but the run asks for {:g} nm, so an atom would meet "
-                    "two images of another. Enlarge the box (gmx editconf -d), solvate again and rerun gmx grompp.",
-                    fileName, longestCutoff(input.box), p.cutoff());
+        throw Error(
+            "{}: the box allows a cut-off of {:.3f} nm at most, but the run asks for {:g} nm, so an atom would meet "
+            "two images of another. Enlarge the box (gmx editconf -d), solvate again and rerun gmx grompp.",
+            fileName, longestCutoff(input.box), p.cutoff());
 }
 
 } // namespace

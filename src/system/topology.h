@@ -90,7 +90,8 @@ struct Topology {
         int first = 0;
         for (const MoleculeBlock& block : blocks) {
             const MoleculeType& type = moleculeTypes[block.type];
-            for (int copy = 0; copy < block.count; ++copy, first += static_cast<int>(type.atoms.size())) visit(type, first);
+            for (int copy = 0; copy < block.count; ++copy, first += static_cast<int>(type.atoms.size()))
+                visit(type, first);
         }
     }
 

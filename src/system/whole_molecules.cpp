@@ -9,7 +9,8 @@ namespace {
 
 bool connects(Function function) {
     using enum Function;
-    return (function <= TabulatedBond && function != HarmonicPotential) || isConstraint(function) || function == Settle || isVirtualSite(function);
+    return (function <= TabulatedBond && function != HarmonicPotential) || isConstraint(function) ||
+           function == Settle || isVirtualSite(function);
 }
 
 struct Link {

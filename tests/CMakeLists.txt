@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_executable(mdmini_tests
+  cli/options_test.cpp
+  hardware/gpu_selection_test.cpp
+  io/trajectory_test.cpp io/tpr_test.cpp
+  physics/bonded_test.cpp physics/geometry_test.cpp physics/pair_test.cpp physics/random_test.cpp
+  run/schedule_test.cpp
+  step/dynamics_test.cpp step/ensemble_test.cpp step/forces_test.cpp
+  support/backends.cpp support/systems.cpp
+  system/list_plan_test.cpp system/support_test.cpp)
+target_include_directories(mdmini_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(mdmini_tests PRIVATE mdmini_engine GTest::gtest_main)
+# The tests wait for the engine, not for themselves, so they are compiled quickly instead.
+target_compile_options(mdmini_tests PRIVATE -O1)
+gtest_discover_tests(mdmini_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
+
+# The whole program, against GROMACS. scripts/test.sh makes the environment that this needs.
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME Program COMMAND ${Python3_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/program)
+  set_tests_properties(Program PROPERTIES ENVIRONMENT MDMINI=$<TARGET_FILE:mdmini> COST 1000)
+endif()

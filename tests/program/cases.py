@@ -1,0 +1,149 @@
+"""Settings that the tests try, on top of harness.BASE. test_mdp_page.py holds docs/mdp-options.md to these."""
+
+BERENDSEN = {"tcoupl": "berendsen", "tc-grps": "CHN solvent", "tau-t": "0.05 0.2", "ref-t": "350 280", "nsttcouple": 5}
+NOSE_HOOVER = BERENDSEN | {"tcoupl": "nose-hoover", "tau-t": "0.2 0.3", "print-nose-hoover-chain-variables": "yes"}
+ISOTROPIC = {"pcoupl": "berendsen", "tau-p": 0.3, "ref-p": 800, "compressibility": 4.5e-5, "nstpcouple": 5}
+SEMI = ISOTROPIC | {"pcoupltype": "semiisotropic", "ref-p": "800 -500", "compressibility": "4.5e-5 3e-5"}
+SHEAR = ISOTROPIC | {"pcoupltype": "anisotropic", "ref-p": "900 0 -400 300 0 200", "compressibility": "4e-5 " * 6}
+RESTRAINED = {"define": "-DRESTRAIN"}
+COLD_SD = {"integrator": "sd", "tc-grps": "CHN solvent", "tau-t": "0.1 0.5", "ref-t": "0 0"}
+
+# Deterministic runs, which must follow GROMACS's.
+COMPARED = {
+    "every-bonded-term": {"define": "-DRESTRAIN -DTETHER -DCONNECTION", "include": "-I."},
+    "late-start": BERENDSEN | {"tinit": 3.5, "init-step": 1000},
+    "no-constraints": {"constraints": "none", "morse": "yes", "comm-mode": "none"},
+    "all-bonds": {"constraints": "all-bonds", "continuation": "no"},
+    "shake": {"constraints": "all-bonds", "continuation": "no", "constraint-algorithm": "shake", "shake-tol": 1e-7},
+    "fresh-velocities": {"continuation": "no", "gen-vel": "yes", "gen-temp": 250, "gen-seed": 3},
+    "repartitioned": {"mass-repartition-factor": 1.5},
+    "derived-buffer": BERENDSEN | {"verlet-buffer-tolerance": 1e-7, "verlet-buffer-pressure-tolerance": 0.001},
+    "reaction-field": {"coulombtype": "reaction-field", "epsilon-r": 2, "epsilon-rf": 0, "dispcorr": "ener"},
+    "unshifted": {"coulomb-modifier": "none", "vdw-modifier": "none", "dispcorr": "allenerpres"},
+    "force-switch": {"vdw-modifier": "force-switch", "rvdw-switch": 0.625, "dispcorr": "allenerpres"},
+    "potential-switch": {"vdw-modifier": "potential-switch", "rvdw-switch": 0.625, "dispcorr": "enerpres"},
+    "twin-range": {"rvdw": 0.75, "vdw-modifier": "force-switch", "rvdw-switch": 0.5, "dispcorr": "enerpres"},
+    "tight-ewald": {"ewald-rtol": 1e-7, "pme-order": 6, "fourierspacing": 0.09, "ewald-geometry": "3d"},
+    "coarse-mesh": {"ewald-rtol": 1e-3, "pme-order": 5, "fourier-nx": 10, "fourier-ny": 12, "fourier-nz": 14},
+    "lj-pme": {"vdw-type": "pme", "ewald-rtol-lj": 1e-4, "lj-pme-comb-rule": "geometric", "dispcorr": "enerpres"},
+    "fixed-references": BERENDSEN | ISOTROPIC | RESTRAINED | {"refcoord-scaling": "no"},
+    "scaled-references": BERENDSEN | SEMI | RESTRAINED | {"refcoord-scaling": "all"},
+    "centred-references": BERENDSEN | SEMI | RESTRAINED | {"refcoord-scaling": "com"},
+    "berendsen-shear": BERENDSEN | SHEAR,
+    "parrinello-rahman": NOSE_HOOVER | ISOTROPIC | {"pcoupl": "parrinello-rahman", "tau-p": 1},
+    "parrinello-rahman-shear": NOSE_HOOVER | SHEAR | {"pcoupl": "parrinello-rahman", "tau-p": 1},
+    "annealed-nose-hoover": NOSE_HOOVER
+    | {"annealing": "single no", "annealing-npoints": "2 0", "annealing-time": "0 0.015", "annealing-temp": "350 500"},
+    "drift-groups": {"comm-mode": "linear", "comm-grps": "CHN solvent"},
+    "frozen": BERENDSEN | {"freezegrps": "NA CL", "freezedim": "Y Y Y N Y N"},
+    "periodic-molecules": {"periodic-molecules": "yes"},
+    "cold-sd": COLD_SD,
+    "cold-sd-all-bonds": COLD_SD | {"constraints": "all-bonds", "continuation": "no"},
+    "md-vv": {"integrator": "md-vv", "continuation": "no", "constraints": "all-bonds"},
+}
+
+# Tried by tests of their own.
+MINIMISATION = {"integrator": "steep", "emtol": 50, "emstep": 0.02, "nsteps": 5, "continuation": "no", "nstxout": 0}
+COMPRESSED_GROUP = {"nstxout-compressed": 10, "compressed-x-grps": "CHN", "compressed-x-precision": 10000}
+OWN_ENSEMBLE = {"ensemble-temperature-setting": "constant", "ensemble-temperature": 0}
+
+WITHOUT_EFFECT = {
+    "simulation-part": 3,
+    "bd-fric": 5,
+    "niter": 7,
+    "fcstep": 0.1,
+    "nstcgsteep": 50,
+    "nbfgscorr": 4,
+    "rtpi": 0.2,
+    "energygrps": "CHN W4",
+    "rcoulomb-switch": 0.5,
+    "table-extension": 2,
+    "nh-chain-length": 3,
+    "shake-sor": "yes",
+    "lincs-warnangle": 1,
+    "imd-group": "CHN",
+    "user1-grps": "CHN",
+    "user2-grps": "W4",
+    **{f"user{kind}{n}": n for kind in ("int", "real") for n in range(1, 5)},
+}
+
+PULL = {
+    "pull": "yes",
+    "pull-ngroups": 2,
+    "pull-ncoords": 1,
+    "pull-group1-name": "NA",
+    "pull-group2-name": "CL",
+    "pull-group1-pbcatom": 28,
+    "pull-group2-pbcatom": 30,
+    "pull-pbc-ref-prev-step-com": "yes",
+    "pull-coord1-groups": "1 2",
+    "pull-coord1-geometry": "direction-periodic",
+    "pull-coord1-vec": "1 0 0",
+    "pull-coord1-dim": "Y N N",
+    "pull-coord1-k": 100,
+}
+AWH = {
+    "awh": "yes",
+    "pull-coord1-type": "external-potential",
+    "pull-coord1-potential-provider": "awh",
+    "awh1-ndim": 1,
+    "awh-nstout": 100,
+    "awh1-dim1-coord-index": 1,
+    "awh1-dim1-start": 0,
+    "awh1-dim1-end": 1.1,
+    "awh1-dim1-force-constant": 1000,
+}
+DECOUPLE = {"free-energy": "yes", "couple-moltype": "NA", "couple-lambda1": "vdw", "init-lambda": 0.5}
+TEMPERING = {
+    "simulated-tempering": "yes",
+    "sim-temp-high": 400,
+    "init-lambda-state": 0,
+    "temperature-lambdas": "0 0.5 1",
+    "nstexpanded": 10,
+    "nstdhdl": 10,
+    "integrator": "md-vv",
+    "tcoupl": "v-rescale",
+}
+SWAP = {
+    "swapcoords": "z",
+    "split-group0": "CHN",
+    "split-group1": "SOL",
+    "solvent-group": "W4",
+    "iontypes": 1,
+    "iontype0-name": "NA",
+}
+WARM = BERENDSEN | {"ref-t": "300 300"}
+
+# What mdmini's message must say, and the settings that it must say it for.
+REFUSED = {
+    "mts": {"mts": "yes", "mts-level2-factor": 5},
+    "epsilon-surface": {"epsilon-surface": 1},
+    "nwall": {"nwall": 2, "pbc": "xy", "wall-atomtype": "C C", "wall-density": "10 10", "ewald-geometry": "3dc"},
+    "pull": PULL,
+    "awh": WARM | PULL | AWH,
+    "rotation": {"rotation": "yes", "rot-group0": "CHN", "rot-type0": "iso", "rot-k0": 100, "rot-rate0": 1},
+    "disre": {"disre": "simple", "topology": "[ distance_restraints ]\n1 9 1 0 1 0.1 0.2 0.3 1"},
+    "orire": {
+        "orire": "yes",
+        "orire-fitgrp": "CHN",
+        "topology": "[ orientation_restraints ]\n" + "".join(f"{n} {n + 1} 1 1 {n} 3 6 1 1\n" for n in range(1, 8)),
+    },
+    "free-energy": DECOUPLE,
+    "simulated-tempering": WARM | TEMPERING,
+    "acc-grps": {"acc-grps": "NA", "accelerate": "0.1 0 0"},
+    "cos-acceleration": {"cos-acceleration": 0.1},
+    "deform": {"deform": "0.01 0 0 0 0 0", "deform-init-flow": "yes"},
+    "swapcoords": SWAP,
+    "electric-field-x": {"electric-field-x": "1 0 0 0"},
+    "integrator = cg": {"integrator": "cg"},
+    "integrator = md-vv-avek": {"integrator": "md-vv-avek", "nsttcouple": 1, "nstpcouple": 1},
+    "comm-mode = angular": {"comm-mode": "angular"},
+    "coulombtype = ewald": {"coulombtype": "ewald"},
+    "pme-order = 8": {"pme-order": 8},
+    "lj-pme-comb-rule = lorentz-berthelot": {"vdw-type": "pme", "lj-pme-comb-rule": "lorentz-berthelot"},
+    "tcoupl = andersen-massive": WARM
+    | {"integrator": "md-vv", "tcoupl": "andersen-massive", "tau-t": "1 1", "nstcomm": 1},
+    "tcoupl = nose-hoover with integrator = md-vv": NOSE_HOOVER | {"integrator": "md-vv"},
+    "pcoupl with integrator = md-vv": BERENDSEN | ISOTROPIC | {"integrator": "md-vv"},
+    "pcoupltype = surface-tension": BERENDSEN | SEMI | {"pcoupltype": "surface-tension"},
+}

@@ -1,0 +1,90 @@
+import itertools
+import lzma
+
+import numpy as np
+import pytest
+from harness import EXAMPLE, gmx, grompp, mdmini, option_names, oracle
+
+BOX = np.array([[2.31, 0, 0], [0.33, 2.31, 0], [-0.66, 0.33, 2.31]])
+
+
+def lattice_structure():
+    """The molecules of mixture.top: a helical chain, and the others on the lattice points furthest from it."""
+    turn = np.arange(12)[:, None] * np.radians(135)
+    heavy = 1.1 + np.hstack([0.06 * np.cos(turn), 0.06 * np.sin(turn), 0.106 * (np.arange(12)[:, None] - 6)])
+    chain = [
+        *heavy,
+        heavy[0] + [0.08, 0.05, -0.05],
+        heavy[0] + [0, -0.09, -0.06],
+        heavy[11] + [0.05, 0.05, 0.08],
+        *heavy,
+    ]
+    points = 0.33 * np.array(list(itertools.product(range(7), repeat=3)))
+    clearance = np.linalg.norm(points[:, None] - heavy, axis=2).min(axis=1)
+    generator = np.random.default_rng(1)
+    free = generator.permutation(points[np.argsort(-clearance, kind="stable")[:314]])
+    water = np.array([[0, 0, 0], [0.08165, 0.05774, 0], [-0.08165, 0.05774, 0], [0, 0.0148, 0]])
+    sizes = [1] * 4 + [3] * 20 + [4] * 290
+    others = [
+        point + water[:size] @ np.linalg.qr(generator.normal(size=(3, 3)))[0]
+        for point, size in zip(free, sizes, strict=True)
+    ]
+    lines = [
+        f"    1MOL      X{n + 1:5}{x:8.3f}{y:8.3f}{z:8.3f}" for n, (x, y, z) in enumerate(np.vstack([chain, *others]))
+    ]
+    box = [*np.diag(BOX), 0, 0, BOX[1, 0], 0, BOX[2, 0], BOX[2, 1]]
+    return "\n".join(["Mixture", str(len(lines)), *lines, " ".join(map(str, box)), ""])
+
+
+@pytest.fixture(scope="session")
+def mixture(tmp_path_factory):
+    """The mixture at 300 K, prepared by GROMACS alone. Its restraint positions lie beside it."""
+    folder = tmp_path_factory.mktemp("mixture")
+    for name in ("lattice.gro", "reference.gro"):
+        (folder / name).write_text(lattice_structure())
+    grompp(folder, folder / "lattice.gro", {"integrator": "steep", "nsteps": 100, "continuation": "no"})
+    oracle("-c", "reference.gro", cwd=folder)
+    thermostat = {"tcoupl": "v-rescale", "tc-grps": "System", "tau-t": 0.05, "ref-t": 300, "nsttcouple": 2}
+    grompp(folder, folder / "reference.gro", thermostat | {"nsteps": 600, "continuation": "no", "define": "-DRESTRAIN"})
+    oracle("-c", "warm.g96", cwd=folder)
+    return folder / "warm.g96"
+
+
+@pytest.fixture(scope="session")
+def known_options(mixture):
+    """The .mdp options of the installed grompp."""
+    return option_names(mixture.with_name("mdout.mdp"))
+
+
+@pytest.fixture(scope="session", params=["cpu", "gpu"])
+def backend(request, tmp_path_factory):
+    """The flags that choose a back end."""
+    if request.param == "gpu":
+        result = mdmini("-s", EXAMPLE, "-nb", "gpu", "-nsteps", 0, cwd=tmp_path_factory.mktemp("probe"), check=False)
+        if "asks for a GPU, but" in result.stderr:
+            pytest.skip(result.stderr.strip())
+    return ["-nb", request.param, "-notunepme"]
+
+
+@pytest.fixture(scope="session")
+def written(backend, tmp_path_factory):
+    """A folder in which the example has run, with every kind of output."""
+    folder = tmp_path_factory.mktemp("villin")
+    source = EXAMPLE.parent
+    for suffix in ("gro", "top"):
+        (folder / f"villin.{suffix}").write_bytes(lzma.decompress((source / f"villin.{suffix}.xz").read_bytes()))
+    intervals = {
+        "nsteps": 40,
+        "nstxout": 20,
+        "nstvout": 40,
+        "nstxout-compressed": 20,
+        "nstenergy": 20,
+        "nstcalcenergy": 5,
+    }
+    kept = [line for line in (source / "villin.mdp").read_text().splitlines() if line.split(" ")[0] not in intervals]
+    (folder / "grompp.mdp").write_text(
+        "\n".join([*kept, *(f"{name} = {value}" for name, value in intervals.items()), ""])
+    )
+    gmx("grompp", "-c", "villin.gro", "-p", "villin.top", "-o", "out.tpr", "-maxwarn", 2, cwd=folder)
+    mdmini("-deffnm", "out", *backend, cwd=folder)
+    return folder

@@ -1,0 +1,141 @@
+"""Runs mdmini and GROMACS in scratch folders, and reads what they write."""
+
+import os
+import re
+import shutil
+import struct
+import subprocess
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import pyedr
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+EXAMPLE = ROOT / "inputs/villin/villin.tpr"
+MDMINI = os.environ.get("MDMINI", str(ROOT / "build/mdmini"))
+ORACLE = shutil.which("gmx_d") or "gmx"
+
+# Lists are so wide, and LINCS so well converged, that the two programs' own choices do not matter.
+BASE = {
+    "integrator": "md",
+    "dt": 0.001,
+    "nsteps": 20,
+    "continuation": "yes",
+    "ld-seed": 5,
+    "nstxout": 20,
+    "nstvout": 20,
+    "nstfout": 20,
+    "nstlog": 10,
+    "nstenergy": 10,
+    "nstcalcenergy": 5,
+    "nstcomm": 5,
+    "cutoff-scheme": "verlet",
+    "pbc": "xyz",
+    "verlet-buffer-tolerance": -1,
+    "nstlist": 5,
+    "rlist": 1.0,
+    "coulombtype": "pme",
+    "rcoulomb": 0.875,  # exact in binary, or gmx_d rounds its dispersion correction to another table point
+    "rvdw": 0.875,
+    "constraints": "h-bonds",
+    "lincs-order": 8,
+    "lincs-iter": 2,
+}
+
+GROUPS = {
+    "System": range(1, 1252),
+    "CHN": range(1, 28),
+    "solvent": range(28, 1252),
+    "NA": range(28, 30),
+    "CL": range(30, 32),
+    "SOL": range(32, 92),
+    "W4": range(92, 1252),
+}
+
+
+def run(*command, cwd, stdin="", check=True, **environment):
+    env = os.environ | {"GMX_MAXBACKUP": "-1", "OMP_NUM_THREADS": "1", "GMX_DD_SINGLE_RANK": "0"} | environment
+    words = [str(word) for word in command]
+    result = subprocess.run(words, cwd=cwd, env=env, input=stdin, text=True, capture_output=True, check=False)
+    assert not check or result.returncode == 0, f"{' '.join(words)}\n{result.stderr[-2500:]}"
+    return result
+
+
+def gmx(*arguments, **options):
+    return run("gmx", "-quiet", *arguments, **options)
+
+
+def mdmini(*arguments, **options):
+    return run(MDMINI, *arguments, **options)
+
+
+def oracle(*arguments, **options):
+    return run(ORACLE, "-quiet", "mdrun", "-ntmpi", 1, "-nb", "cpu", "-notunepme", "-pin", "off", *arguments, **options)
+
+
+def grompp(folder, structure, settings, *arguments, check=True):
+    """Writes topol.tpr for the mixture. A `topology` setting is text to add to its chain."""
+    settings = BASE | settings
+    topology = (
+        (HERE / "mixture.top")
+        .read_text()
+        .replace("#ifdef RESTRAIN", settings.pop("topology", "") + "\n#ifdef RESTRAIN")
+    )
+    (folder / "topol.top").write_text(topology)
+    (folder / "grompp.mdp").write_text("".join(f"{name} = {value}\n" for name, value in settings.items()))
+    (folder / "index.ndx").write_text(
+        "".join(f"[ {name} ]\n{textwrap.fill(' '.join(map(str, atoms)))}\n" for name, atoms in GROUPS.items())
+    )
+    reference = structure.with_name("reference.gro")
+    return gmx("grompp", "-c", structure, "-r", reference, "-n", "-maxwarn", 20, *arguments, cwd=folder, check=check)
+
+
+def option_names(mdout):
+    return {name.lower().replace("_", "-") for name in re.findall(r"^([\w-]+)\s*=", mdout.read_text(), re.MULTILINE)}
+
+
+def read_energies(path):
+    return pyedr.edr_to_dict(str(path))
+
+
+def read_trr(path):
+    """Frames in either precision, each a dict with the step and whichever of box, x, v and f it has."""
+    data, at, frames = path.read_bytes(), 0, []
+    while at < len(data):
+        _, _, box, _, _, _, _, x, v, f, _, step, _ = struct.unpack_from(">13i", data, at + 24)
+        real = np.dtype(f">f{box // 9}")
+        at += 24 + 13 * 4 + 2 * real.itemsize
+        frames.append({"step": step})
+        for name, size in {"box": box, "x": x, "v": v, "f": f}.items():
+            if size:
+                frames[-1][name] = np.frombuffer(data[at : at + size], real).reshape(-1, 3).astype(float)
+            at += size
+    return frames
+
+
+def shortest(differences, box):
+    for axis in (2, 1, 0):
+        differences = differences - np.round(differences[:, [axis]] / box[axis, axis]) * box[axis]
+    return differences
+
+
+def rms(vectors):
+    return np.sqrt(np.mean(np.sum(vectors**2, axis=1)))
+
+
+def assert_same_energies(own, expected):
+    """Same terms in the same order, with values as close as two mixed-precision runs have them."""
+    assert list(own) == list(expected)
+    for name, values in expected.items():
+        allowance = 0.02
+        if name in {"Coulomb (SR)", "Potential", "Total Energy", "Conserved En.", "Enthalpy"} or name.startswith(
+            "Vir-"
+        ):
+            allowance = 0.8
+        elif name.startswith(("Pres", "#Surf")):
+            allowance = 3
+        elif name.startswith(("Box", "Constr", "Lamb", "Xi", "vXi")):
+            allowance = 2e-4 if name.startswith(("Box-Vel", "vXi")) else 2e-5
+        np.testing.assert_allclose(own[name], values, rtol=5e-5, atol=allowance, err_msg=name)

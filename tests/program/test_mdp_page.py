@@ -1,0 +1,77 @@
+"""Keeps docs/mdp-options.md complete and true."""
+
+import re
+import struct
+from fnmatch import fnmatch
+
+import cases
+import pytest
+from harness import BASE, ROOT, grompp, mdmini
+
+
+def rows(heading):
+    """For each table row under the heading, the names in its first column."""
+    section = (ROOT / "docs/mdp-options.md").read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return [re.findall(r"`([^`]+)`", line.split("|")[1]) for line in section.splitlines() if line.startswith("| `")]
+
+
+def listed(heading):
+    return {name for row in rows(heading) for name in row}
+
+
+def test_every_option_is_listed_once(known_options):
+    headings = ("Supported", "Without effect", "Refused methods", "Refused modules", "Refused in old files")
+    patterns = [name for heading in headings for row in rows(heading) for name in row]
+    assert len(known_options) > 150
+    assert [option for option in known_options if sum(fnmatch(option, pattern) for pattern in patterns) != 1] == []
+
+
+def test_every_supported_option_is_tried():
+    tried = BASE | cases.MINIMISATION | cases.COMPRESSED_GROUP | cases.OWN_ENSEMBLE
+    assert listed("Supported") == tried.keys() | {name for settings in cases.COMPARED.values() for name in settings}
+
+
+def test_every_refused_method_and_value_is_tried():
+    assert {row[0] for row in rows("Refused methods")} | listed("Refused values") == cases.REFUSED.keys()
+
+
+def test_options_without_effect_change_no_byte(mixture, tmp_path):
+    assert listed("Without effect") == cases.WITHOUT_EFFECT.keys()
+    outputs = []
+    for settings in ({}, cases.WITHOUT_EFFECT):
+        grompp(tmp_path, mixture, settings)
+        result = mdmini("-nb", "cpu", cwd=tmp_path)
+        outputs.append([(tmp_path / name).read_bytes() for name in ("traj.trr", "ener.edr")])
+    assert outputs[0] == outputs[1]
+    assert "per-group terms of energygrps are not written" in result.stderr
+
+
+def assert_refused(folder, phrases):
+    result = mdmini("-s", "topol", "-deffnm", "out", cwd=folder, check=False)
+    assert (result.returncode, list(folder.glob("out.*"))) == (1, [])
+    reasons = "\n".join(line for line in result.stderr.splitlines() if line.startswith("  - "))
+    assert [phrase for phrase in phrases if phrase not in reasons] == []
+
+
+@pytest.mark.parametrize("phrase", cases.REFUSED)
+def test_refusals_name_the_setting(phrase, mixture, tmp_path):
+    grompp(tmp_path, mixture, cases.REFUSED[phrase])
+    assert_refused(tmp_path, [phrase])
+
+
+def test_refusals_come_all_at_once(mixture, tmp_path):
+    phrases = ["pull", "free-energy", "electric-field-x", "swapcoords", "pme-order = 8", "disre"]
+    grompp(tmp_path, mixture, {name: value for phrase in phrases for name, value in cases.REFUSED[phrase].items()})
+    assert_refused(tmp_path, phrases)
+
+
+# One rule refuses them all, so the one that every GROMACS has stands for the others.
+def test_an_active_module_is_refused(mixture, tmp_path):
+    header = [0] * 256  # of a map with one voxel, in MRC format
+    header[0:4], header[7:10], header[16:19] = (1, 1, 1, 2), (1, 1, 1), (1, 2, 3)
+    density = bytearray(struct.pack("<256if", *header, 1.0))
+    struct.pack_into("<6f", density, 40, 10, 10, 10, 90, 90, 90)
+    (tmp_path / "reference.mrc").write_bytes(density)
+    grompp(tmp_path, mixture, {"density-guided-simulation-active": "true", "density-guided-simulation-group": "CHN"})
+    assert "density-guided-simulation-*" in listed("Refused modules")
+    assert_refused(tmp_path, ["density-guided-simulation-active"])

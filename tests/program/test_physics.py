@@ -1,0 +1,107 @@
+"""Forces, trajectories and energies against GROMACS, for the same run input."""
+
+import re
+
+import cases
+import numpy as np
+import pytest
+from harness import assert_same_energies, gmx, grompp, mdmini, oracle, read_energies, read_trr, rms, shortest
+
+
+def run_both(folder, backend, *arguments):
+    return mdmini("-s", "topol", "-deffnm", "own", *backend, *arguments, cwd=folder), oracle(
+        "-s", "topol", "-deffnm", "gmx", *arguments, cwd=folder
+    )
+
+
+def assert_both_wrote_the_same_energies(folder):
+    assert_same_energies(read_energies(folder / "own.edr"), read_energies(folder / "gmx.edr"))
+
+
+@pytest.mark.parametrize("name", cases.COMPARED)
+def test_dynamics_follow_gromacs(name, mixture, known_options, backend, tmp_path):
+    settings = cases.COMPARED[name]
+    if missing := settings.keys() - known_options:
+        pytest.skip(f"this grompp has no {missing}")
+    grompp(tmp_path, mixture, settings)
+    run_both(tmp_path, backend)
+    (first, last), (expected_first, expected_last) = read_trr(tmp_path / "own.trr"), read_trr(tmp_path / "gmx.trr")
+
+    assert rms(first["f"] - expected_first["f"]) < 2e-5 * rms(expected_first["f"])
+    assert last["step"] == expected_last["step"]
+    np.testing.assert_allclose(last["box"], expected_last["box"], atol=1e-5)
+    assert np.abs(shortest(last["x"] - expected_last["x"], last["box"])).max() < 2e-5
+    massive = np.any(first["f"] != 0, axis=1)
+    assert rms((last["v"] - expected_last["v"])[massive]) < 3e-4 * rms(expected_last["v"][massive])
+    assert_both_wrote_the_same_energies(tmp_path)
+
+
+# The force jumps at a plain cut-off, so trajectories soon part, but the energy does not jump.
+def test_plain_cutoff_has_gromacs_energy(mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, {"coulombtype": "cut-off", "nsteps": 0})
+    run_both(tmp_path, backend)
+    own, expected = read_energies(tmp_path / "own.edr"), read_energies(tmp_path / "gmx.edr")
+    assert own["Coulomb (SR)"] == pytest.approx(expected["Coulomb (SR)"], abs=0.5)
+
+
+@pytest.mark.parametrize("constraints", ["none", "all-bonds"])
+def test_minimisation_takes_gromacs_steps_and_reports_alike(constraints, mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, cases.MINIMISATION | {"constraints": constraints, "nstfout": 0, "nstenergy": 1})
+    reports = [result.stderr for result in run_both(tmp_path, backend)]
+    own, expected = read_energies(tmp_path / "own.edr"), read_energies(tmp_path / "gmx.edr")
+    assert list(own) == list(expected)
+    np.testing.assert_array_equal(own["Time"], expected["Time"])
+    np.testing.assert_allclose(own["Potential"], expected["Potential"], atol=1)
+
+    layout = r"Steepest Descents (.*)\nPotential Energy  = (.*)\nMaximum force     = (.*) on atom (\d+)\nNorm of force     = (.*)\n"
+    (outcome, *numbers), (expected_outcome, *expected_numbers) = (
+        re.search(layout, report).groups() for report in reports
+    )
+    assert outcome == expected_outcome
+    np.testing.assert_allclose(np.array(numbers, float), np.array(expected_numbers, float), rtol=3e-3)
+    (frame,), (expected_frame,) = read_trr(tmp_path / "own.trr"), read_trr(tmp_path / "gmx.trr")
+    assert np.abs(shortest(frame["x"] - expected_frame["x"], frame["box"])).max() < 1e-4
+
+
+@pytest.mark.parametrize("suffix", ["trr", "xtc", "gro"])
+def test_rerun_gives_gromacs_energies(suffix, mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, cases.COMPARED["centred-references"] | {"nstxout": 5, "dispcorr": "enerpres"})
+    oracle("-o", "source.trr", cwd=tmp_path)
+    gmx("trjconv", "-f", "source.trr", "-o", f"frames.{suffix}", "-novel", cwd=tmp_path, stdin="0\n")
+    run_both(tmp_path, backend, "-rerun", f"frames.{suffix}")
+    assert len(read_energies(tmp_path / "own.edr")["Time"]) == 5
+    assert_both_wrote_the_same_energies(tmp_path)
+    own, expected = read_trr(tmp_path / "own.trr")[0], read_trr(tmp_path / "gmx.trr")[0]
+    assert rms(own["f"] - expected["f"]) < 2e-5 * rms(expected["f"])
+
+
+def test_energy_is_conserved_as_well_as_by_gromacs(mixture, backend, tmp_path):
+    usual = {"verlet-buffer-tolerance": 0.005, "nstlist": 10, "lincs-order": 4, "lincs-iter": 1, "dt": 0.002}
+    quiet = dict.fromkeys(("nstxout", "nstvout", "nstfout", "nstlog"), 0)
+    grompp(tmp_path, mixture, usual | quiet | {"nsteps": 5000, "nstcalcenergy": 10, "nstcomm": 100})
+    mdmini("-s", "topol", "-deffnm", "own", *backend, cwd=tmp_path)
+    gmx("mdrun", "-s", "topol", "-deffnm", "gmx", "-ntmpi", 1, "-nb", "cpu", "-pin", "off", cwd=tmp_path)
+
+    def drift_and_noise(name):
+        energies = read_energies(tmp_path / f"{name}.edr")
+        time, per_atom = energies["Time"], energies["Total Energy"] / 1251
+        line = np.polyfit(time, per_atom, 1)
+        return abs(line[0]), np.std(per_atom - np.polyval(line, time))
+
+    (drift, noise), (peer_drift, peer_noise) = drift_and_noise("own"), drift_and_noise("gmx")
+    print(f"drift {drift:.1e} against {peer_drift:.1e} kJ/mol/ps per atom; noise {noise:.1e} against {peer_noise:.1e}")
+    resolution = 2e-4  # a run of 10 ps cannot tell smaller drifts apart
+    assert drift < peer_drift + resolution
+    assert noise < 1.5 * peer_noise
+
+
+# At an ensemble temperature of zero C-rescale has no noise, so its seed cannot matter.
+def test_c_rescale_takes_its_noise_from_the_ensemble_temperature(mixture, known_options, backend, tmp_path):
+    if not cases.OWN_ENSEMBLE.keys() <= known_options:
+        pytest.skip("this grompp has no ensemble-temperature")
+    volumes = []
+    for seed in (1, 2):
+        grompp(tmp_path, mixture, cases.ISOTROPIC | cases.OWN_ENSEMBLE | {"pcoupl": "c-rescale", "ld-seed": seed})
+        mdmini(*backend, cwd=tmp_path)
+        volumes.append(read_energies(tmp_path / "ener.edr")["Volume"])
+    np.testing.assert_allclose(*volumes, rtol=1e-6)

@@ -1,0 +1,44 @@
+#include "support/backends.h"
+
+#include "cpu/cpu_backend.h"
+#include "gpu/gpu_backend.h"
+#include "run/schedule.h"
+
+namespace mdmini {
+
+void OnBackend::SetUp() {
+    if (GetParam() != Processor::Gpu) return;
+    if (const GpuSurvey survey = surveyGpus(); survey.gpus.empty()) GTEST_SKIP() << survey.whyNone;
+}
+
+History OnBackend::simulate(RunInput input, const std::optional<ListPlan>& plan) {
+    const Model model(std::move(input));
+    const ListPlan lists = plan ? *plan : planLists(model.input, model.atoms, model.sites, cpuListCosts, 0);
+    // Long runs take one thread, so that they do not stall when tests share the cores.
+    const int threads = model.input.parameters.nsteps > 100 ? 1 : 3;
+    const auto backend =
+        GetParam() == Processor::Gpu ? makeGpuBackend(model, lists, {0, false}) : makeCpuBackend(model, lists, threads);
+    const Schedule schedule(model.input.parameters, lists, false);
+    History history;
+    backend->prepareStart();
+    for (std::int64_t step = schedule.firstStep(); step <= schedule.lastStep();) {
+        const Batch batch = schedule.batchFrom(step, *schedule.lastStep() + 1);
+        backend->run(batch, history);
+        step += std::ssize(batch.steps);
+    }
+    backend->drain(history);
+    return history;
+}
+
+History OnBackend::evaluate(RunInput input) {
+    input.parameters.nsteps = 0;
+    input.parameters.nstxout = input.parameters.nstfout = 1;
+    const ListPlan plan = planSingleUseLists(input);
+    return simulate(std::move(input), plan);
+}
+
+std::string backendName(const testing::TestParamInfo<Processor>& processor) {
+    return processor.param == Processor::Gpu ? "Gpu" : "Cpu";
+}
+
+} // namespace mdmini

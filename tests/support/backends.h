@@ -1,0 +1,41 @@
+// One suite for both back ends.
+#pragma once
+
+#include <optional>
+
+#include <gtest/gtest.h>
+
+#include "hardware/gpu_selection.h"
+#include "step/backend.h"
+#include "system/list_plan.h"
+
+namespace mdmini {
+
+/// Everything that a run sent to the host.
+struct History final : Observer {
+    void onFrame(Frame frame) override { frames.push_back(std::move(frame)); }
+    void onReport(std::int64_t /*step*/, const Report& report, std::span<const BathReport> /*baths*/) override {
+        reports.push_back(report);
+    }
+
+    std::vector<Frame> frames;
+    std::vector<Report> reports;
+};
+
+/// Skips its tests on the GPU where there is none.
+class OnBackend : public testing::TestWithParam<Processor> {
+protected:
+    void SetUp() override;
+
+    /// Runs the input's steps, with the lists that it would get unless a `plan` is given.
+    static History simulate(RunInput input, const std::optional<ListPlan>& plan = {});
+    /// Step 0 alone, with a frame of positions and forces.
+    static History evaluate(RunInput input);
+};
+
+std::string backendName(const testing::TestParamInfo<Processor>& processor);
+
+} // namespace mdmini
+
+#define RUN_ON_BOTH_BACKENDS(Suite) \
+    INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values(Processor::Cpu, Processor::Gpu), backendName)

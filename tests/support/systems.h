@@ -1,0 +1,27 @@
+// Small run inputs made in memory.
+#pragma once
+
+#include "support/expect.h"
+#include "system/run_input.h"
+
+namespace mdmini {
+
+/// Atom type 0 has no Lennard-Jones; types 1 and 2 are like argon and a smaller atom. There are no molecules yet.
+/// Leap-frog with no coupling, a reaction field that vanishes at a 0.9 nm cut-off, and energies at every step.
+RunInput emptySystem(const DMat3& box);
+
+/// Adds copies of a molecule in which each atom excludes those up to `excludedNeighbours` places away.
+void addMolecules(RunInput& input, const std::vector<Atom>& atoms, const std::vector<Vec3>& positions,
+                  int excludedNeighbours = 0);
+
+/// Adds a bonded entry to the last molecule type.
+void addInteraction(RunInput& input, Function function, const std::vector<int>& atoms,
+                    const std::vector<double>& values);
+
+void usePme(Parameters& p, IVec3 size, int order, double tolerance);
+void drawVelocities(RunInput& input, double kelvin, Dice& dice);
+
+/// Atoms that do not interact.
+RunInput idealGas(int count, double edge, double kelvin);
+
+} // namespace mdmini

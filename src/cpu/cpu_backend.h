@@ -8,8 +8,8 @@
 
 namespace mdmini {
 
-/// Measured on dhfr with AVX2.
-constexpr ListCosts cpuListCosts{2.5, 0.6, 0};
+/// Measured on a solvated protein, with AVX2.
+constexpr ListCosts cpuListCosts{1.9, 0.4, 0};
 
 /// The model must outlive the back end.
 std::unique_ptr<Backend> makeCpuBackend(const Model& model, const ListPlan& plan, int threads);

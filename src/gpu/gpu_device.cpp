@@ -56,7 +56,7 @@ void GpuDevice::forgetRecordings() {
     recordings_.clear();
 }
 
-void GpuDevice::record(const Event& event) {
+void GpuDevice::record(const Event& event) const {
     check(cudaEventRecord(event.handle.get(), stream()), "recording an event");
 }
 
@@ -92,10 +92,10 @@ void GpuDevice::collectSamples() {
     }
 }
 
-void GpuDevice::queueCopy(void* to, const void* from, std::size_t bytes) {
+void GpuDevice::queueCopy(void* to, const void* from, std::size_t bytes) const {
     if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying");
 }
 
-void GpuDevice::synchronise() { check(cudaStreamSynchronize(stream()), "running a step"); }
+void GpuDevice::synchronise() const { check(cudaStreamSynchronize(stream()), "running a step"); }
 
 } // namespace mdmini

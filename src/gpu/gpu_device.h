@@ -65,7 +65,7 @@ public:
     void replay(const std::vector<StepWork>& key, const std::function<void()>& queue);
     /// Waits for the device and drops all graphs, so that arrays may be replaced.
     void forgetRecordings();
-    void record(const Event& event);
+    void record(const Event& event) const;
     void wait(const Event& event);
 
     /// While this holds, parts are being timed, and must all go on `stream()`.
@@ -83,8 +83,8 @@ private:
         CudaEvent start = makeEvent(cudaEventDefault), stop = makeEvent(cudaEventDefault);
     };
 
-    void queueCopy(void* to, const void* from, std::size_t bytes);
-    void synchronise();
+    void queueCopy(void* to, const void* from, std::size_t bytes) const;
+    void synchronise() const;
     void collectSamples();
 
     Options options_;

@@ -81,21 +81,26 @@ void skipSwap(XdrReader& in, int version) {
 }
 
 /// Walks a key-value tree, in which each module keeps its options.
+// NOLINTBEGIN(misc-no-recursion): `enter` bounds the depth
 class ModuleTree {
 public:
     ModuleTree(XdrReader& in, Names& active) : in_(in), active_(active) {}
 
     void readMembers() {
-        constexpr std::size_t deepest = 32;
-        if (path_.size() > deepest) in_.fail("its module options are nested without end");
         for (int members = in_.count(); members > 0; --members) {
-            path_.push_back(in_.text());
+            enter(in_.text());
             readValue();
             path_.pop_back();
         }
     }
 
 private:
+    void enter(std::string name) {
+        constexpr std::size_t deepest = 32;
+        if (path_.size() > deepest) in_.fail("its module options are nested without end");
+        path_.push_back(std::move(name));
+    }
+
     /// The key that many levels above the current one.
     std::string_view key(std::size_t up) const {
         return up < path_.size() ? path_[path_.size() - 1 - up] : std::string_view();
@@ -121,8 +126,7 @@ private:
     }
 
     void readArray() {
-        if (path_.size() > 32) in_.fail("its module options are nested without end");
-        path_.emplace_back();
+        enter("");
         for (int items = in_.count(); items > 0; --items) readValue();
         path_.pop_back();
     }
@@ -136,6 +140,7 @@ private:
     Names& active_;
     std::vector<std::string> path_;
 };
+// NOLINTEND(misc-no-recursion)
 
 } // namespace
 

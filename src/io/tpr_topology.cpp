@@ -72,6 +72,8 @@ private:
                     in_.checkedIndex(list[at], atomCount, "atom");
                     continue;
                 }
+                if (function == Function::Connection)
+                    continue; // it has no parameters, and modules leave any number here
                 const Function ofSet =
                     top_.sets[in_.checkedIndex(list[at], top_.sets.size(), "parameter set")].function;
                 if (function == Function::Cmap && ofSet != function) in_.fail("a CMAP term has no map");

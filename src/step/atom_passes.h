@@ -105,7 +105,7 @@ struct CaptureFrame {
 
     static constexpr int boxRows = 3;
     static std::size_t length(StepWork work, std::size_t atomCount) {
-        return boxRows + atomCount * (int{work.positions} + int{work.velocities} + int{work.forces});
+        return boxRows + atomCount * std::ranges::count(std::array{work.positions, work.velocities, work.forces}, true);
     }
 
     MD_HD void operator()(int atom) const {

@@ -18,7 +18,7 @@ struct Status {
     int lostAtom;                                // one past an atom whose position is no longer finite
     int boxTooSmall;
     int constraintFailures;
-    unsigned long long largestForce; // NOLINT(google-runtime-int): CUDA's atomics want it. Float bits, then the atom.
+    unsigned long long largestForce; // float bits, then the atom
 };
 
 struct Particles {

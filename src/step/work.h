@@ -28,7 +28,7 @@ struct StepWork {
     bool positions = false, velocities = false, forces = false; // send a frame with these to the host
 
     bool hasFrame() const { return positions || velocities || forces; }
-    auto operator<=>(const StepWork&) const = default;
+    auto operator<=>(const StepWork&) const = default; // NOLINT(readability-implicit-bool-conversion)
 };
 
 /// Consecutive steps that are queued at once. At most one has a frame.

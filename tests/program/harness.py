@@ -15,7 +15,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 EXAMPLE = ROOT / "inputs/villin/villin.tpr"
 MDMINI = os.environ.get("MDMINI", str(ROOT / "build/mdmini"))
-ORACLE = shutil.which("gmx_d") or "gmx"
+DOUBLE_ORACLE = shutil.which("gmx_d") is not None
+ORACLE = "gmx_d" if DOUBLE_ORACLE else "gmx"
 
 # Lists are so wide, and LINCS so well converged, that the two programs' own choices do not matter.
 BASE = {
@@ -35,10 +36,10 @@ BASE = {
     "pbc": "xyz",
     "verlet-buffer-tolerance": -1,
     "nstlist": 5,
-    "rlist": 1.0,
+    "rlist": 0.95,
     "coulombtype": "pme",
-    "rcoulomb": 0.875,  # exact in binary, or gmx_d rounds its dispersion correction to another table point
-    "rvdw": 0.875,
+    "rcoulomb": 0.75,  # a point of the tables from which GROMACS takes its dispersion correction
+    "rvdw": 0.75,
     "constraints": "h-bonds",
     "lincs-order": 8,
     "lincs-iter": 2,
@@ -46,6 +47,8 @@ BASE = {
 
 GROUPS = {
     "System": range(1, 1252),
+    "C1": [1],
+    "C4": [4],
     "CHN": range(1, 28),
     "solvent": range(28, 1252),
     "NA": range(28, 30),
@@ -138,4 +141,6 @@ def assert_same_energies(own, expected):
             allowance = 3
         elif name.startswith(("Box", "Constr", "Lamb", "Xi", "vXi")):
             allowance = 2e-4 if name.startswith(("Box-Vel", "vXi")) else 2e-5
+        if not DOUBLE_ORACLE and name.startswith(("Vir-", "Pres", "#Surf")):
+            allowance *= 2  # for the rounding in its constraint virial
         np.testing.assert_allclose(own[name], values, rtol=5e-5, atol=allowance, err_msg=name)

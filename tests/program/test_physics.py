@@ -5,7 +5,18 @@ import re
 import cases
 import numpy as np
 import pytest
-from harness import assert_same_energies, gmx, grompp, mdmini, oracle, read_energies, read_trr, rms, shortest
+from harness import (
+    DOUBLE_ORACLE,
+    assert_same_energies,
+    gmx,
+    grompp,
+    mdmini,
+    oracle,
+    read_energies,
+    read_trr,
+    rms,
+    shortest,
+)
 
 
 def run_both(folder, backend, *arguments):
@@ -23,6 +34,8 @@ def test_dynamics_follow_gromacs(name, mixture, known_options, backend, tmp_path
     settings = cases.COMPARED[name]
     if missing := settings.keys() - known_options:
         pytest.skip(f"this grompp has no {missing}")
+    if name == "shake" and not DOUBLE_ORACLE:
+        pytest.skip("only gmx_d converges SHAKE this far")
     grompp(tmp_path, mixture, settings)
     run_both(tmp_path, backend)
     (first, last), (expected_first, expected_last) = read_trr(tmp_path / "own.trr"), read_trr(tmp_path / "gmx.trr")
@@ -46,14 +59,22 @@ def test_plain_cutoff_has_gromacs_energy(mixture, backend, tmp_path):
 
 @pytest.mark.parametrize("constraints", ["none", "all-bonds"])
 def test_minimisation_takes_gromacs_steps_and_reports_alike(constraints, mixture, backend, tmp_path):
-    grompp(tmp_path, mixture, cases.MINIMISATION | {"constraints": constraints, "nstfout": 0, "nstenergy": 1})
+    grompp(
+        tmp_path,
+        mixture,
+        cases.MINIMISATION
+        | {"constraints": constraints, "nstfout": 0, "nstenergy": 1, "lincs-order": 24, "lincs-iter": 12},
+    )
     reports = [result.stderr for result in run_both(tmp_path, backend)]
     own, expected = read_energies(tmp_path / "own.edr"), read_energies(tmp_path / "gmx.edr")
     assert list(own) == list(expected)
     np.testing.assert_array_equal(own["Time"], expected["Time"])
     np.testing.assert_allclose(own["Potential"], expected["Potential"], atol=1)
 
-    layout = r"Steepest Descents (.*)\nPotential Energy  = (.*)\nMaximum force     = (.*) on atom (\d+)\nNorm of force     = (.*)\n"
+    layout = (
+        r"Steepest Descents (.*)\nPotential Energy  = (.*)\n"
+        r"Maximum force     = (.*) on atom (\d+)\nNorm of force     = (.*)\n"
+    )
     (outcome, *numbers), (expected_outcome, *expected_numbers) = (
         re.search(layout, report).groups() for report in reports
     )

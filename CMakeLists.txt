@@ -13,10 +13,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
 find_package(fmt 8 REQUIRED)
 find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
 find_library(FFTW_LIBRARY fftw3f REQUIRED)
 find_library(FFTW_OPENMP_LIBRARY fftw3f_omp REQUIRED)
+
+# The C interface is all that is used. Left in, Open MPI's C++ library would have to be on every machine that runs mdmini.
+add_link_options(LINKER:--as-needed)
 
 # Unlike -ffast-math, these change no result; they let square roots and selections vectorise.
 set(hostFlags -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno -fno-trapping-math -ffp-contract=fast)

@@ -14,9 +14,9 @@ __global__ __launch_bounds__(threads, 12) void bondedForces(const __grid_constan
                                                             const Ledger ledger) {
     const int index = threadIndex();
     if (index >= terms.count) return; // whole warps leave
-    const TermSums sums =
-        terms.evaluate(index, [&](int slot, Vec3 force) { addAtomically(terms.particles.f[slot], force); });
+    TermSums sums = terms.evaluate(index, [&](int slot, Vec3 force) { addAtomically(terms.particles.f[slot], force); });
     if constexpr (Energy) {
+        if (!terms.countsHere(index)) sums = {};
         post(ledger, sum::bonded(terms.functionOf(index)), sums.energy);
         post(ledger, sum::coulombListed, sums.coulombEnergy);
         post(ledger, sum::virial, sums.virial);

@@ -12,11 +12,11 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void gatherBricks(const _
     const Tile tile(mesh.bricks);
     const Span atoms = Tile::atoms(mesh.bricks);
     if (atoms.size() == 0) return;
-    const Particles& particles = mesh.source.particles;
-    const Box box = particles.cell->box;
-    const auto slotAt = [&](int k) { return mesh.bricks.slots[std::min(k, atoms.end - 1)]; };
+    const MeshLaw& law = mesh.part.law;
+    const Box box = mesh.source.cell->box;
+    const auto slotAt = [&](int k) { return mesh.bricks.atoms[std::min(k, atoms.end - 1)]; };
     int slot = slotAt(atoms.begin + threadIdx.x);
-    Float4 atom = mesh.source.at(slot);
+    Float4 atom = mesh.source.at(slot, law.kind);
     const float* __restrict__ potential = mesh.potential;
     if (tile.runsAreWhole()) {
         tile.forEachRun(
@@ -30,8 +30,8 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void gatherBricks(const _
     __syncthreads();
 
     for (int k = atoms.begin + threadIdx.x; k - laneIndex() < atoms.end;) {
+        const MeshPoint point = mesh.part.locate(atom, box);
         const bool counts = k < atoms.end && atom.w != 0;
-        const MeshPoint point(atom.xyz(), box, tile.meshSize);
         const int corner = tile.find(point.cell);
         const float* points = &runs[0].x + std::max(corner, 0);
         Vec3 gradient =
@@ -43,16 +43,16 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void gatherBricks(const _
             part = {warpSum(part.x), warpSum(part.y), warpSum(part.z)};
             if (laneIndex() == owner) gradient = part;
         });
-        if (counts) addAtomically(particles.f[slot], meshForce(gradient, atom.w, box, tile.meshSize));
+        if (counts) addAtomically(mesh.source.f[slot], meshForce(gradient, atom.w, box, law.size));
         k += Tile::threads;
-        if (k < atoms.end) atom = mesh.source.at(slot = slotAt(k));
+        if (k < atoms.end) atom = mesh.source.at(slot = slotAt(k), law.kind);
     }
 }
 
 } // namespace
 
 void gather(cudaStream_t stream, const MeshView& mesh) {
-    withMeshOrder(mesh.law.order, [&]<int Order>() {
+    withMeshOrder(mesh.part.law.order, [&]<int Order>() {
         gatherBricks<Order><<<MeshTile<Order>::blocks(mesh.bricks), MeshTile<Order>::threads, 0, stream>>>(mesh);
     });
 }

@@ -44,9 +44,9 @@ struct Bricks {
     /// Per axis: the cells whose atoms touch only the tile. Those beyond the brick's are for atoms that move.
     MD_HD static constexpr int tileCells(int order) { return tileWidth + 1 - order; }
 
-    IVec3 meshSize;
-    const int* start; // in `slots`; one more than there are bricks
-    const int* slots;
+    IVec3 meshSize;   // as stored
+    const int* start; // in `atoms`; one more than there are bricks
+    const int* atoms;
 
     MD_HD IVec3 counts() const {
         return {divideUp(meshSize.x, edge), divideUp(meshSize.y, edge), divideUp(meshSize.z, edge)};
@@ -54,21 +54,20 @@ struct Bricks {
     MD_HD int count() const { return counts().x * counts().y * counts().z; }
 };
 
-/// Gives each of the atoms its brick as a key, and its slot as a value.
-void keyBricks(cudaStream_t stream, const Particles& particles, const int* atoms, const Bricks& bricks, int order,
-               unsigned* keys, int* slots);
-
 struct MeshView {
-    MeshLaw law;
+    MeshPart part;
     MeshSource source;
     Bricks bricks;
-    float largestAmount;
+
     const float* inverseModuli;
     float* density; // zero between steps
     Complex* modes;
     const float* potential;
 };
 
+/// Gives each atom its brick as a key, and its index as a value. Atoms with nothing to spread come after the last
+/// brick.
+void keyBricks(cudaStream_t stream, const MeshView& mesh, unsigned* keys, int* atoms);
 void spread(cudaStream_t stream, const MeshView& mesh);
 /// Also clears the density for the next step.
 void solve(cudaStream_t stream, const MeshView& mesh, const Ledger* ledger);

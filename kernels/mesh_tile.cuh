@@ -22,7 +22,7 @@ template <int Order> struct MeshTile {
 
     static dim3 blocks(const Bricks& bricks) { return dim3(bricks.counts().z, bricks.counts().y, bricks.counts().x); }
 
-    /// The block's part of `bricks.slots`.
+    /// The block's part of `bricks.atoms`.
     __device__ static Span atoms(const Bricks& bricks) {
         const unsigned brick = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
         return {bricks.start[brick], bricks.start[brick + 1]};

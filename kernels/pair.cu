@@ -93,9 +93,12 @@ public:
         if constexpr (Energy) {
             MD_UNROLL
             for (int i = 1; i < clusterSize; ++i) addVirial(virial_, xq_[i].xyz() - xq_[0].xyz(), f_[i]);
+            const float share = in_.lists.countedShare();
+            MD_UNROLL
+            for (float& element : virial_) element *= share;
             post(ledger, sum::virial, virial_);
-            post(ledger, sum::ljShort, ljEnergy_);
-            post(ledger, sum::coulombShort, coulombEnergy_);
+            post(ledger, sum::ljShort, share * ljEnergy_);
+            post(ledger, sum::coulombShort, share * coulombEnergy_);
         }
         // In each round a lane hands half of its atoms to a partner: 27 shuffles in all, not 120.
         const auto from = [](Vec3 v, int stride) {

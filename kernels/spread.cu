@@ -4,13 +4,14 @@ namespace mdmini::kernels {
 namespace {
 
 /// Threads: one per atom. A brick lies in the middle of its tile, and the tile starts at a multiple of the edge.
-__global__ void findBricks(const Particles particles, const int* atoms, const Bricks bricks, int order, unsigned* keys,
-                           int* slots) {
+__global__ void findBricks(const __grid_constant__ MeshView mesh, unsigned* keys, int* atoms) {
     const int index = threadIndex();
-    if (index >= particles.count) return;
-    const int slot = particles.slotOf[atoms[index]];
-    const MeshPoint point(particles.xq[slot].xyz(), particles.cell->box, bricks.meshSize);
-    const float margin = 0.5F * (Bricks::tileCells(order) - Bricks::edge);
+    if (index >= mesh.source.count) return;
+    const Bricks& bricks = mesh.bricks;
+    Float4 atom = mesh.source.at(index, mesh.part.law.kind);
+    const bool spreads = atom.w != 0;
+    const MeshPoint point = mesh.part.locate(atom, mesh.source.cell->box);
+    const float margin = 0.5F * (Bricks::tileCells(mesh.part.law.order) - Bricks::edge);
     IVec3 brick{};
     MD_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
@@ -18,8 +19,8 @@ __global__ void findBricks(const Particles particles, const int* atoms, const Br
         brick[axis] =
             clampedIndex(along < 0 ? along + bricks.meshSize[axis] : along, bricks.meshSize[axis]) / Bricks::edge;
     }
-    keys[index] = meshIndex(brick, bricks.counts());
-    slots[index] = slot;
+    keys[index] = spreads ? meshIndex(brick, bricks.counts()) : bricks.count();
+    atoms[index] = index;
 }
 
 /// Adds the atoms' charges to the mesh.
@@ -33,16 +34,18 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void spreadBricks(const _
     const Tile tile(mesh.bricks);
     const Span atoms = Tile::atoms(mesh.bricks);
     if (atoms.size() == 0) return;
-    const Box box = mesh.source.particles.cell->box;
-    const auto load = [&](int k) { return k < atoms.end ? mesh.source.at(mesh.bricks.slots[k]) : Float4{}; };
+    const Box box = mesh.source.cell->box;
+    const auto load = [&](int k) {
+        return k < atoms.end ? mesh.source.at(mesh.bricks.atoms[k], mesh.part.law.kind) : Float4{};
+    };
     Float4 atom = load(atoms.begin + threadIdx.x);
     MD_UNROLL
     for (int first = 0; first < Tile::runCount; first += Tile::threads) runs[first + threadIdx.x] = {};
     __syncthreads();
 
-    const float unit = mesh.largestAmount * 0x1p-24F; // room for 128 of the largest charges on one point
+    const float unit = mesh.part.law.largestAmount * 0x1p-24F; // room for 128 of the largest charges on one point
     for (int k = atoms.begin + threadIdx.x; k - laneIndex() < atoms.end; k += Tile::threads, atom = load(k)) {
-        const MeshPoint point(atom.xyz(), box, tile.meshSize);
+        const MeshPoint point = mesh.part.locate(atom, box);
         const int corner = tile.find(point.cell);
         if (atom.w != 0 && corner >= 0) {
             int* points = &runs[0].x + corner;
@@ -77,15 +80,13 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void spreadBricks(const _
 
 } // namespace
 
-void keyBricks(cudaStream_t stream, const Particles& particles, const int* atoms, const Bricks& bricks, int order,
-               unsigned* keys, int* slots) {
+void keyBricks(cudaStream_t stream, const MeshView& mesh, unsigned* keys, int* atoms) {
     constexpr int threads = 128;
-    findBricks<<<divideUp(particles.count, threads), threads, 0, stream>>>(particles, atoms, bricks, order, keys,
-                                                                           slots);
+    findBricks<<<divideUp(mesh.source.count, threads), threads, 0, stream>>>(mesh, keys, atoms);
 }
 
 void spread(cudaStream_t stream, const MeshView& mesh) {
-    withMeshOrder(mesh.law.order, [&]<int Order>() {
+    withMeshOrder(mesh.part.law.order, [&]<int Order>() {
         spreadBricks<Order><<<MeshTile<Order>::blocks(mesh.bricks), MeshTile<Order>::threads, 0, stream>>>(mesh);
     });
 }

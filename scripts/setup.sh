@@ -39,7 +39,7 @@ install_python_packages() {
 build_target() {
     local target=$1
     shift
-    install_packages g++ make cmake libfftw3-dev libfmt-dev libgtest-dev
+    install_packages g++ make cmake libfftw3-dev libfmt-dev libgtest-dev libopenmpi-dev openmpi-bin
     [[ -x /usr/local/cuda/bin/nvcc ]] && PATH=$PATH:/usr/local/cuda/bin
     if ! command -v "${CUDACXX:-nvcc}" >/dev/null; then
         echo "There is no nvcc, so mdmini is built for the CPU only. For the GPU, install the CUDA toolkit (12.0 or later)"

@@ -4,20 +4,21 @@
 #include <new>
 
 #include "cli/options.h"
+#include "domain/ranks.h"
 #include "run/simulation.h"
 
 int main(int argc, char** argv) {
     using namespace mdmini;
+    Ranks ranks;
     try {
         const Options options = parseOptions(std::vector<std::string>(argv, argv + argc));
-        if (options.help) std::fputs(helpText().c_str(), stdout);
-        else if (options.version) std::fputs(versionText().c_str(), stdout);
-        else simulate(options);
+        if (!options.help && !options.version) simulate(options, ranks);
+        else if (ranks.isRoot()) std::fputs((options.help ? helpText() : versionText()).c_str(), stdout);
         return EXIT_SUCCESS;
     } catch (const std::bad_alloc&) {
-        std::fputs("\nmdmini: error: Out of memory. Ask for more, or simulate a smaller system.\n", stderr);
+        ranks.fail("Out of memory. Ask for more, or simulate a smaller system.");
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "\nmdmini: error: %s\n", error.what());
+        ranks.fail(error.what());
     }
     return EXIT_FAILURE;
 }

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <limits>
 #include <map>
+#include <sstream>
 
 #include "system/error.h"
 
@@ -30,8 +31,13 @@ constexpr std::array flags{
     Flag{"rerun", "FILE", "compute the energies of a .trr, .xtc or .gro instead of simulating"},
     Flag{"nsteps", "N", "steps to run; -1 is without end, -2 as the input says"},
     Flag{"nb", "auto|cpu|gpu", "where the whole step runs (auto)"},
-    Flag{"gpu_id", "IDS", "GPUs that may be used, such as 0, 01 or 0,1"},
-    Flag{"ntomp", "N", "CPU threads (OMP_NUM_THREADS, or all allowed cores)"},
+    Flag{"gpu_id", "IDS", "GPUs to use, such as 0, 01 or 0,1; without a launcher, one rank for each"},
+    Flag{"ntmpi", "N", "start this many ranks, with no need for mpirun"},
+    Flag{"dd", "X Y Z", "the grid of domains (the one with the smallest halo)"},
+    Flag{"npme", "N", "1 gives the mesh a rank of its own (0: all ranks share it)"},
+    Flag{"dlb", "auto|yes|no", "move the domains' boundaries to even out the load (auto, which is yes)"},
+    Flag{"transport", "PATH", "between GPUs: auto, peer, cuda-mpi or staged (auto)"},
+    Flag{"ntomp", "N", "CPU threads of each rank (OMP_NUM_THREADS, or its share of the cores)"},
     Flag{"nstlist", "N", "steps between pair searches (the cheapest)"},
     Flag{"tunepme", "", "on a GPU, take a finer mesh if it is quicker (yes)"},
     Flag{"resetstep", "N", "restart the timers after N steps"},
@@ -61,8 +67,10 @@ public:
                 throw Error("\"{}\" belongs to no flag. The run input goes after -s; see mdmini -h.", *word);
             const std::string_view name = std::string_view(*word).substr(word->starts_with("--") ? 2 : 1);
             ++word;
-            const bool hasValue = word != words.end() && !looksLikeFlag(*word);
-            add(name == "help" ? "h" : name, hasValue ? std::optional(*word++) : std::nullopt);
+            std::optional<std::string> value;
+            for (int left = name == "dd" ? 3 : 1; left > 0 && word != words.end() && !looksLikeFlag(*word); --left)
+                value = value ? *value + ' ' + *word++ : *word++;
+            add(name == "help" ? "h" : name, value);
         }
     }
 
@@ -121,11 +129,40 @@ private:
     std::map<std::string_view, std::string> values_;
 };
 
-Processor parseProcessor(const std::string& text) {
-    for (const auto& [name, processor] :
-         {std::pair{"auto", Processor::Auto}, {"cpu", Processor::Cpu}, {"gpu", Processor::Gpu}})
-        if (!text.empty() && std::string_view(name).starts_with(text)) return processor;
-    throw Error("-nb takes auto, cpu or gpu, not \"{}\".", text);
+/// The value may be shortened. The first choice is the default.
+template <class T>
+T parseChoice(const Given& given, std::string_view flag,
+              std::initializer_list<std::pair<std::string_view, T>> choices) {
+    const std::optional<std::string> text = given.text(flag);
+    std::vector<std::string_view> names;
+    for (const auto& [name, choice] : choices) {
+        if (!text || (!text->empty() && name.starts_with(*text))) return choice;
+        names.push_back(name);
+    }
+    throw Error("-{} takes {} or {}, not \"{}\".", flag, fmt::join(names.begin(), names.end() - 1, ", "), names.back(),
+                *text);
+}
+
+std::optional<IVec3> parseGrid(const std::string& text) {
+    constexpr int most = 1024;
+    IVec3 grid{};
+    std::istringstream words(text);
+    const bool read = static_cast<bool>(words >> grid.x >> grid.y >> grid.z) && words.eof();
+    if (read && grid == IVec3{}) return {};
+    if (!read || std::min({grid.x, grid.y, grid.z}) < 1 || std::max({grid.x, grid.y, grid.z}) > most)
+        throw Error("-dd takes three numbers of domains, such as 2 2 1, not \"{}\".", text);
+    return grid;
+}
+
+DomainOptions parseDomains(const Given& given) {
+    return {.grid = parseGrid(given.text("dd").value_or("0 0 0")),
+            .dedicatedMeshRank = given.number("npme", -1, 1).value_or(0) == 1,
+            .balances = parseChoice<bool>(given, "dlb", {{"auto", true}, {"yes", true}, {"no", false}}),
+            .transport = parseChoice<Transport>(given, "transport",
+                                                {{"auto", Transport::Auto},
+                                                 {"peer", Transport::Peer},
+                                                 {"cuda-mpi", Transport::CudaMpi},
+                                                 {"staged", Transport::Staged}})};
 }
 
 Path findTrajectory(const std::string& name) {
@@ -152,7 +189,10 @@ Options parseOptions(std::span<const std::string> arguments) {
     if (const auto name = given.text("rerun")) options.files.rerun = findTrajectory(*name);
     if (const auto steps = given.number<std::int64_t>("nsteps", -2); steps != -2) options.nsteps = steps;
     if (const auto step = given.number<std::int64_t>("resetstep", -1); step != -1) options.resetStep = step;
-    options.processor = parseProcessor(given.text("nb").value_or("auto"));
+    options.processor = parseChoice<Processor>(
+        given, "nb", {{"auto", Processor::Auto}, {"cpu", Processor::Cpu}, {"gpu", Processor::Gpu}});
+    options.ranks = given.number("ntmpi", 0, 1024).value_or(0);
+    options.domains = parseDomains(given);
     if (const auto ids = given.text("gpu_id"); ids && !ids->empty()) options.gpuIds = parseGpuIds(*ids);
     if (options.processor == Processor::Cpu && !options.gpuIds.empty())
         throw Error("-gpu_id asks for a GPU, and -nb cpu for none. Keep one of them.");
@@ -164,7 +204,7 @@ Options parseOptions(std::span<const std::string> arguments) {
     options.verbose = given.isOn("v");
     options.help = given.isOn("h");
     options.version = given.isOn("version");
-    options.commandLine = fmt::format("{}", fmt::join(arguments, " "));
+    options.arguments.assign(arguments.begin(), arguments.end());
     return options;
 }
 

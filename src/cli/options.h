@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "domain/layout.h"
 #include "hardware/gpu_selection.h"
 
 namespace mdmini {
@@ -20,13 +21,14 @@ struct Options {
     std::optional<std::int64_t> nsteps; // -1: no limit
     Processor processor = Processor::Auto;
     std::vector<int> gpuIds;
-    int threads = 0, nstlist = 0; // 0: automatic
+    int ranks = 0, threads = 0, nstlist = 0; // 0: automatic
+    DomainOptions domains;
     bool tunePme = true;
     std::optional<std::int64_t> resetStep;
     bool resetHalfway = false;
     bool writeStructure = true;
     bool verbose = false, help = false, version = false;
-    std::string commandLine;
+    std::vector<std::string> arguments; // as given, with the program's name
 };
 
 /// `arguments` starts with the program's name. Throws an Error that names the offending flag.

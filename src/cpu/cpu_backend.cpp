@@ -1,12 +1,14 @@
 #include "cpu/cpu_backend.h"
 
-#include "cpu/cpu_forces.h"
-#include "step/pipeline.h"
+#include "cpu/cpu_mesh.h"
+#include "cpu/cpu_short_range.h"
+#include "domain/domain_pipeline.h"
 
 namespace mdmini {
 
-std::unique_ptr<Backend> makeCpuBackend(const Model& model, const ListPlan& plan, int threads) {
-    return std::make_unique<Pipeline<CpuDevice>>(model, plan, CpuDevice::Options{threads});
+std::unique_ptr<Backend> makeCpuBackend(const Model& model, const ListPlan& plan, int threads,
+                                        const Decomposition* decomposition) {
+    return makePipeline<CpuDevice>(model, plan, {threads}, decomposition);
 }
 
 } // namespace mdmini

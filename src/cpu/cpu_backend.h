@@ -8,10 +8,13 @@
 
 namespace mdmini {
 
+struct Decomposition;
+
 /// Measured on a solvated protein, with AVX2.
 constexpr ListCosts cpuListCosts{1.9, 0.4, 0};
 
-/// The model must outlive the back end.
-std::unique_ptr<Backend> makeCpuBackend(const Model& model, const ListPlan& plan, int threads);
+/// `decomposition` is null for a single rank. It and the model must outlive the back end.
+std::unique_ptr<Backend> makeCpuBackend(const Model& model, const ListPlan& plan, int threads,
+                                        const Decomposition* decomposition = nullptr);
 
 } // namespace mdmini

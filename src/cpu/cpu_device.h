@@ -5,8 +5,11 @@
 #include <memory>
 #include <vector>
 
+#include <fmt/format.h>
 #include <omp.h>
 
+#include "domain/layout.h"
+#include "domain/ranks.h"
 #include "step/ledger.h"
 #include "step/particles.h"
 #include "step/timings.h"
@@ -38,7 +41,20 @@ template <class Values> void post(const Ledger& ledger, int column, const Values
     for (const double value : values) addAtomically(*next++, value);
 }
 
-class CpuForces;
+class CpuDevice;
+class CpuMesh;
+class CpuShortRange;
+
+/// Host memory needs nothing but MPI to reach another rank.
+class CpuLink {
+public:
+    CpuLink(CpuDevice& /*device*/, Ranks& ranks, Transport /*wanted*/) : ranks_(ranks) {}
+    void exchange(const void* sent, void* received, const Route& route) { ranks_.exchange(sent, received, route); }
+    static std::string describe() { return "MPI"; }
+
+private:
+    Ranks& ranks_;
+};
 
 class CpuDevice {
 public:
@@ -46,9 +62,15 @@ public:
         int threads;
     };
     struct Event {};
-    using Forces = CpuForces;
+    using ShortRange = CpuShortRange;
+    using Mesh = CpuMesh;
+    using Link = CpuLink;
     template <class T> using Array = HostArray<T>;
     template <class T> using Mirror = std::vector<T>;
+
+    static constexpr bool queues = false;
+    /// In nm; see Margins. A partition is cheap beside the steps of a CPU, so the halo is kept thin.
+    static constexpr double haloSlack = 0.2;
 
     explicit CpuDevice(const Options& options) : threads_(options.threads) {
         omp_set_dynamic(0); // per-thread buffers count on the full number
@@ -56,6 +78,11 @@ public:
     }
 
     int threads() const { return threads_; }
+    std::string describe() const {
+        return fmt::format("Every part of the step runs on the CPU, on {} OpenMP thread{}.", threads_,
+                           threads_ > 1 ? "s" : "");
+    }
+    static IVec3 chooseMeshSize(const MeshLaw& law) { return law.size; }
 
     template <class Op> static void forEach(int count, const Op& op) {
 #pragma omp parallel for schedule(static) if (count > fewItems)
@@ -114,8 +141,7 @@ public:
     template <class Work> void timed(Part part, Work work) {
         const Stopwatch watch;
         work();
-        PartTime& time = timings_[part];
-        time = {time.calls + 1, time.timedCalls + 1, time.timedSeconds + watch.seconds()};
+        timings_[part].add(watch.seconds());
     }
     Timings& timings() { return timings_; }
 

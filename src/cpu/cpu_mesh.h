@@ -1,38 +1,44 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
+#include "cpu/cpu_device.h"
 #include "step/mesh_source.h"
 
 struct fftwf_plan_s;
 
 namespace mdmini {
 
-/// One Ewald mesh on the CPU, transformed by FFTW. The calls come in the order given here.
+/// One Ewald mesh on the CPU, or a slab of it, transformed by FFTW. The calls come in the order given here.
 class CpuMesh {
 public:
-    CpuMesh(const MeshLaw& law, int slotCount, int threads);
+    CpuMesh(const CpuDevice& device, const MeshPart& part);
 
-    const MeshLaw& law() const { return law_; }
+    const MeshPart& part() const { return part_; }
 
+    static void followSort(const MeshSource& /*source*/) {}
     void spread(const MeshSource& source);
+    /// Of a slab: along y and z only, into `planeModes`.
     void transformForward();
-    void solve(const MeshSource& source, const std::optional<Ledger>& ledger);
+    /// Of a slab: transforms `modes` along x, solves, and transforms them back.
+    void solve(const MeshSource& source, const Ledger* ledger);
     void transformBack();
     void gather(const MeshSource& source) const;
+
+    Complex* planeModes() { return planeModes_.data(); }
+    Complex* modes() { return modes_.data(); }
 
 private:
     struct Destroy {
         void operator()(fftwf_plan_s* plan) const noexcept;
     };
+    using Plan = std::unique_ptr<fftwf_plan_s, Destroy>;
 
-    MeshLaw law_;
-    int slotCount_;
+    MeshPart part_;
     std::vector<float> inverseModuli_, grid_;
-    std::vector<Complex> modes_;
-    std::unique_ptr<fftwf_plan_s, Destroy> forward_, back_;
+    std::vector<Complex> modes_, planeModes_;
+    Plan forward_, back_, lineForward_, lineBack_;
 };
 
 } // namespace mdmini

@@ -157,17 +157,18 @@ MD_MULTIVERSION void pruneCluster(const Particles& particles, const PairLists& l
                                  keepNear(Section::ChargeOnly, sizes.chargeOnly)};
 }
 
-void addPairForces(const PairInput& input, Float4* forces, const std::optional<Ledger>& ledger) {
+void addPairForces(const PairInput& input, Float4* forces, const Ledger* ledger) {
     void (*add)(const PairInput&, int, std::vector<LjLanes>&, Float4*, PairSums&) = nullptr;
     withPairVariant(input.law, [&]<int Degree, LjKernel Kernel>() {
-        if (ledger) add = addCluster<Degree, Kernel, true>;
+        if (ledger != nullptr) add = addCluster<Degree, Kernel, true>;
         else add = addCluster<Degree, Kernel, false>;
     });
     std::vector<LjLanes> lj(input.typeCount);
     PairSums sums{};
 #pragma omp for schedule(static, 16)
     for (int cluster = 0; cluster < input.lists.clusterCount; ++cluster) add(input, cluster, lj, forces, sums);
-    if (ledger) post(*ledger, sum::virial, sums);
+    for (double& value : sums) value *= input.lists.countedShare();
+    if (ledger != nullptr) post(*ledger, sum::virial, sums);
 }
 
 } // namespace mdmini

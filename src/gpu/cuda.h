@@ -55,9 +55,10 @@ private:
 /// Host memory that the GPU can copy to while the host goes on.
 template <class T> class PinnedArray {
 public:
+    bool holds(std::size_t size) const { return size <= size_; }
     /// Drops the contents if it has to grow.
     void reserve(std::size_t size) {
-        if (size <= size_) return;
+        if (holds(size)) return;
         memory_ = allocatePinned(size * sizeof(T));
         size_ = size;
     }

@@ -27,7 +27,7 @@ int nextSmoothSize(int least) {
 /// Seconds for both transforms, replayed from a graph as they are in a run.
 double timeTransforms(const MeshLaw& law, cudaStream_t stream) {
     constexpr int repeats = 10;
-    const MeshTransform transform(law, stream);
+    const MeshTransform transform(MeshPart::whole(law), stream);
     beginCapture(stream);
     for (int k = 0; k < repeats; ++k) {
         transform.forward();
@@ -52,28 +52,43 @@ void MeshTransform::Destroy::operator()(const cufftHandle* plan) const noexcept 
     delete plan;
 }
 
-MeshTransform::Plan MeshTransform::makePlan(IVec3 size, cufftType type, cudaStream_t stream) {
+/// The `batch` transforms follow each other in memory, or if `stride` is above 1, are interleaved.
+MeshTransform::Plan MeshTransform::makePlan(std::vector<int> size, cufftType type, int batch, int stride,
+                                            cudaStream_t stream) {
     cufftHandle handle = 0;
-    checkFft(cufftPlan3d(&handle, size.x, size.y, size.z, type),
-             fmt::format("planning a {} x {} x {} mesh", size.x, size.y, size.z));
+    int* layout = stride > 1 ? size.data() : nullptr;
+    checkFft(cufftPlanMany(&handle, static_cast<int>(size.size()), size.data(), layout, stride, 1, layout, stride, 1,
+                           type, batch),
+             fmt::format("planning a transform of {} points", fmt::join(size, " x ")));
     Plan plan(new cufftHandle(handle));
     checkFft(cufftSetStream(handle, stream), "taking a stream");
     return plan;
 }
 
-MeshTransform::MeshTransform(const MeshLaw& law, cudaStream_t stream)
-    : density("mesh density", law.pointCount()), potential("mesh potential", law.pointCount()),
-      modes("mesh modes", law.modeCount()), forward_(makePlan(law.size, CUFFT_R2C, stream)),
-      back_(makePlan(law.size, CUFFT_C2R, stream)) {}
+MeshTransform::MeshTransform(const MeshPart& part, cudaStream_t stream)
+    : density("mesh density", part.storedPointCount()), potential("mesh potential", part.storedPointCount()),
+      modes("mesh modes", part.modeCount()), planeModes("slab modes", part.planeModeCount()),
+      firstPoint_(part.padding() * part.law.size.y * part.law.size.z),
+      transformed_(reinterpret_cast<cufftComplex*>((part.isWhole() ? modes : planeModes).data())) {
+    const IVec3 n = part.law.size;
+    const std::vector size = part.isWhole() ? std::vector{n.x, n.y, n.z} : std::vector{n.y, n.z};
+    const int batch = part.isWhole() ? 1 : part.planes.size(), lines = part.rows.size() * part.depth();
+    forward_ = makePlan(size, CUFFT_R2C, batch, 1, stream);
+    back_ = makePlan(size, CUFFT_C2R, batch, 1, stream);
+    if (!part.isWhole()) lines_ = makePlan({n.x}, CUFFT_C2C, lines, lines, stream);
+}
 
 void MeshTransform::forward() const {
-    checkFft(cufftExecR2C(*forward_, density.data(), reinterpret_cast<cufftComplex*>(modes.data())),
-             "transforming the density");
+    checkFft(cufftExecR2C(*forward_, density.data() + firstPoint_, transformed_), "transforming the density");
 }
 
 void MeshTransform::back() const {
-    checkFft(cufftExecC2R(*back_, reinterpret_cast<cufftComplex*>(modes.data()), potential.data()),
-             "transforming the potential");
+    checkFft(cufftExecC2R(*back_, transformed_, potential.data() + firstPoint_), "transforming the potential");
+}
+
+void MeshTransform::alongLines(int direction) const {
+    auto* data = reinterpret_cast<cufftComplex*>(modes.data());
+    if (lines_) checkFft(cufftExecC2C(*lines_, data, data, direction), "transforming a slab");
 }
 
 IVec3 fastestMeshSize(MeshLaw law, cudaStream_t stream) {
@@ -91,8 +106,8 @@ IVec3 fastestMeshSize(MeshLaw law, cudaStream_t stream) {
     double bestSeconds = std::numeric_limits<double>::infinity();
     for (const IVec3 size : candidates) {
         law.size = size;
-        const double seconds =
-            timeTransforms(law, stream) + secondsPerPoint * law.pointCount() * (size.z % 4 == 0 ? 1 : 2);
+        const double seconds = timeTransforms(law, stream) +
+                               secondsPerPoint * MeshPart::whole(law).storedPointCount() * (size.z % 4 == 0 ? 1 : 2);
         if (seconds >= bestSeconds) continue;
         best = size;
         bestSeconds = seconds;

@@ -10,22 +10,26 @@ namespace mdmini {
 /// A mesh's arrays, and cuFFT's plans from the density to its modes and from those to the potential.
 class MeshTransform {
 public:
-    MeshTransform(const MeshLaw& law, cudaStream_t stream);
+    MeshTransform(const MeshPart& part, cudaStream_t stream);
 
+    // A slab has these along y and z, to and from `planeModes`, and then `alongLines` on `modes` along x.
     void forward() const;
     void back() const;
+    void alongLines(int direction) const;
 
     DeviceArray<float> density, potential;
-    DeviceArray<Complex> modes;
+    DeviceArray<Complex> modes, planeModes;
 
 private:
     struct Destroy {
         void operator()(const cufftHandle* plan) const noexcept;
     };
     using Plan = std::unique_ptr<cufftHandle, Destroy>;
-    static Plan makePlan(IVec3 size, cufftType type, cudaStream_t stream);
+    static Plan makePlan(std::vector<int> size, cufftType type, int batch, int stride, cudaStream_t stream);
 
-    Plan forward_, back_;
+    int firstPoint_; // after a slab's padding
+    cufftComplex* transformed_;
+    Plan forward_, back_, lines_;
 };
 
 /// cuFFT's speed is very uneven: 56 points a side take half as long as 52. So this times a few meshes

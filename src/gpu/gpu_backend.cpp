@@ -2,8 +2,10 @@
 
 #include <cstdlib>
 
-#include "gpu/gpu_forces.h"
-#include "step/pipeline.h"
+#include "domain/domain_pipeline.h"
+#include "gpu/gpu_mesh.h"
+#include "gpu/gpu_short_range.h"
+#include "gpu/gpu_transport.h"
 
 namespace mdmini {
 namespace {
@@ -57,8 +59,9 @@ std::string describeGpuSupport() {
     return fmt::format("CUDA {}, for architectures {}", versionText(CUDART_VERSION), MDMINI_CUDA_ARCHITECTURES);
 }
 
-std::unique_ptr<Backend> makeGpuBackend(const Model& model, const ListPlan& plan, const GpuOptions& options) {
-    return std::make_unique<Pipeline<GpuDevice>>(model, plan, options);
+std::unique_ptr<Backend> makeGpuBackend(const Model& model, const ListPlan& plan, const GpuOptions& options,
+                                        const Decomposition* decomposition) {
+    return makePipeline<GpuDevice>(model, plan, options, decomposition);
 }
 
 } // namespace mdmini

@@ -10,6 +10,8 @@
 
 namespace mdmini {
 
+struct Decomposition;
+
 struct GpuOptions {
     int id;
     bool tuneMesh;
@@ -24,7 +26,8 @@ std::string probeGpu(const GpuInfo& gpu);
 /// The toolkit and the targets that the program was built with.
 std::string describeGpuSupport();
 
-/// The model must outlive the back end.
-std::unique_ptr<Backend> makeGpuBackend(const Model& model, const ListPlan& plan, const GpuOptions& options);
+/// `decomposition` is null for a single rank. It and the model must outlive the back end.
+std::unique_ptr<Backend> makeGpuBackend(const Model& model, const ListPlan& plan, const GpuOptions& options,
+                                        const Decomposition* decomposition = nullptr);
 
 } // namespace mdmini

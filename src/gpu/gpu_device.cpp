@@ -3,6 +3,10 @@
 #include <bit>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "gpu/fft.h"
+
 namespace mdmini {
 
 GpuDevice::GpuDevice(const Options& options) : options_(options) {
@@ -10,16 +14,31 @@ GpuDevice::GpuDevice(const Options& options) : options_(options) {
     stream_ = makeStream(Priority::High);
 }
 
+std::string GpuDevice::describe() const {
+    return fmt::format("Every part of the step runs on GPU {}: search, pair, mesh and bonded forces, virtual sites, "
+                       "update, constraints and coupling.",
+                       options_.id);
+}
+
+IVec3 GpuDevice::chooseMeshSize(const MeshLaw& law) const {
+    return options_.tuneMesh ? fastestMeshSize(law, stream()) : law.size;
+}
+
 void GpuDevice::sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,
                           const Array<int>& sortedValues, unsigned keyLimit) {
-    kernels::SortJob job{
-        keys.data(), values.data(), sortedKeys.data(), sortedValues.data(), static_cast<int>(keys.size()), 32};
-    std::size_t bytes = sortScratch_.bytes();
-    if (bytes == 0) { // every sort has one key per atom, so room for the widest keys serves them all
-        check(kernels::sortPairs(stream(), job, nullptr, bytes), "planning a sort");
-        sortScratch_ = {"sort scratch", bytes};
+    if (keys.size() == 0) return;
+    const kernels::SortJob job{keys.data(),
+                               values.data(),
+                               sortedKeys.data(),
+                               sortedValues.data(),
+                               static_cast<int>(keys.size()),
+                               static_cast<int>(std::bit_width(keyLimit))};
+    std::size_t bytes = 0;
+    check(kernels::sortPairs(stream(), job, nullptr, bytes), "planning a sort");
+    if (bytes > sortScratch_.bytes()) { // never while a graph is recorded, since each has run once before
+        synchronise();
+        sortScratch_ = {"sort scratch", bytes + bytes / 8};
     }
-    job.keyBits = static_cast<int>(std::bit_width(keyLimit));
     check(kernels::sortPairs(stream(), job, sortScratch_.data(), bytes), "sorting");
 }
 
@@ -96,6 +115,10 @@ void GpuDevice::queueCopy(void* to, const void* from, std::size_t bytes) const {
     if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying");
 }
 
-void GpuDevice::synchronise() const { check(cudaStreamSynchronize(stream()), "running a step"); }
+void GpuDevice::synchronise() {
+    const Stopwatch watch;
+    check(cudaStreamSynchronize(stream()), "running a step");
+    timings_.waitingSeconds += watch.seconds();
+}
 
 } // namespace mdmini

@@ -10,21 +10,32 @@
 
 namespace mdmini {
 
-class GpuForces;
+class GpuMesh;
+class GpuShortRange;
+class GpuTransport;
 
 class GpuDevice {
 public:
     using Options = GpuOptions;
-    using Forces = GpuForces;
+    using ShortRange = GpuShortRange;
+    using Mesh = GpuMesh;
+    using Link = GpuTransport;
     template <class T> using Array = DeviceArray<T>;
     template <class T> using Mirror = PinnedArray<T>;
     struct Event {
         CudaEvent handle = makeEvent();
     };
 
+    static constexpr bool queues = true;
+    /// In nm; see Margins. A partition takes the host as long as many steps take a GPU, and this lasts water about 500
+    /// steps.
+    static constexpr double haloSlack = 1.2;
+
     explicit GpuDevice(const Options& options);
 
     const Options& options() const { return options_; }
+    std::string describe() const;
+    IVec3 chooseMeshSize(const MeshLaw& law) const;
     /// Carries the step's longest chain, so it has the higher priority.
     cudaStream_t stream() const { return stream_.get(); }
 
@@ -60,6 +71,9 @@ public:
         queueCopy(to.data(), from.data(), count * sizeof(T));
     }
 
+    void queueCopy(void* to, const void* from, std::size_t bytes) const;
+    void synchronise();
+
     void beginBatch();
     /// Runs what `queue` queues, which must depend on `key` alone. From its second time on, that is one graph launch.
     void replay(const std::vector<StepWork>& key, const std::function<void()>& queue);
@@ -83,8 +97,6 @@ private:
         CudaEvent start = makeEvent(cudaEventDefault), stop = makeEvent(cudaEventDefault);
     };
 
-    void queueCopy(void* to, const void* from, std::size_t bytes) const;
-    void synchronise() const;
     void collectSamples();
 
     Options options_;

@@ -14,8 +14,8 @@ GpuSurvey surveyGpus() { return {{}, reason}; }
 std::string probeGpu(const GpuInfo& /*gpu*/) { return reason; }
 std::string describeGpuSupport() { return "none"; }
 
-std::unique_ptr<Backend> makeGpuBackend(const Model& /*model*/, const ListPlan& /*plan*/,
-                                        const GpuOptions& /*options*/) {
+std::unique_ptr<Backend> makeGpuBackend(const Model& /*model*/, const ListPlan& /*plan*/, const GpuOptions& /*options*/,
+                                        const Decomposition* /*decomposition*/) {
     throw Error("Cannot use a GPU: {}.", reason);
 }
 

@@ -46,16 +46,19 @@ std::vector<int> parseGpuIds(std::string_view text) {
 }
 
 GpuChoice chooseGpu(bool demanded, const std::vector<int>& ids, const GpuSurvey& survey,
-                    const std::function<std::string(const GpuInfo&)>& probe) {
+                    const std::function<std::string(const GpuInfo&)>& probe, NodePlace place) {
     std::vector<std::string> reasons;
     if (survey.gpus.empty()) reasons.push_back(survey.whyNone);
-    for (const GpuInfo& gpu : ids.empty() || survey.gpus.empty() ? survey.gpus : namedGpus(ids, survey)) {
+    std::vector<GpuInfo> candidates = ids.empty() || survey.gpus.empty() ? survey.gpus : namedGpus(ids, survey);
+    std::ranges::rotate(candidates, candidates.begin() + std::ssize(candidates) * place.index / place.count);
+    for (const GpuInfo& gpu : candidates) {
         if (const std::string problem = probe(gpu); !problem.empty()) {
             reasons.push_back(fmt::format("{} is unusable: {}", describe(gpu), problem));
             continue;
         }
-        if (ids.size() > 1)
-            reasons.push_back(fmt::format("mdmini runs on one GPU, so of those in -gpu_id only {} is used", gpu.id));
+        if (std::ssize(ids) > place.count)
+            reasons.push_back(
+                fmt::format("-gpu_id names {} GPUs, but this node has ranks for only {}", ids.size(), place.count));
         for (std::string& reason : reasons) reason += '.';
         return {gpu, reasons};
     }

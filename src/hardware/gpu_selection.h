@@ -20,6 +20,11 @@ struct GpuSurvey {
     std::string whyNone;
 };
 
+/// A rank among those on its node.
+struct NodePlace {
+    int index = 0, count = 1;
+};
+
 enum class Processor { Auto, Cpu, Gpu };
 
 struct GpuChoice {
@@ -31,8 +36,9 @@ struct GpuChoice {
 std::vector<int> parseGpuIds(std::string_view text);
 
 /// `probe` says why a GPU is unusable, or nothing. Falls back on the CPU unless a GPU is `demanded` or named in `ids`.
+/// The GPUs are dealt out to a node's ranks in order, so four ranks on two get 0, 0, 1 and 1.
 GpuChoice chooseGpu(bool demanded, const std::vector<int>& ids, const GpuSurvey& survey,
-                    const std::function<std::string(const GpuInfo&)>& probe);
+                    const std::function<std::string(const GpuInfo&)>& probe, NodePlace place = {});
 
 std::string describe(const GpuInfo& gpu);
 

@@ -32,11 +32,13 @@ std::string energyBlock(const EnergyTerms& terms) {
 
 } // namespace
 
-void Log::write(std::string_view text) { file_.write(fmt::format("{}\n", text)); }
+void Log::write(std::string_view text) {
+    if (file_) file_->write(fmt::format("{}\n", text));
+}
 
 void Log::writeAndShow(std::string_view text) {
     write(text);
-    fmt::print(stderr, "{}\n", text);
+    if (file_) fmt::print(stderr, "{}\n", text);
 }
 
 void Log::writeIfPossible(std::string_view text) {

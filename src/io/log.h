@@ -1,6 +1,8 @@
 // The log, in the layouts of mdrun's that scripts look for.
 #pragma once
 
+#include <optional>
+
 #include "io/edr.h"
 #include "io/file.h"
 
@@ -8,7 +10,8 @@ namespace mdmini {
 
 class Log {
 public:
-    explicit Log(const Path& path) : file_(path) {}
+    /// Without a path it is silent, as on all ranks but one.
+    explicit Log(const std::optional<Path>& path) : file_(path) {}
 
     /// Each adds a line end.
     void write(std::string_view text);
@@ -21,7 +24,7 @@ public:
     void writeAverages(std::int64_t steps, const EnergySums& sums, EnergyTerms names);
 
 private:
-    OutputFile file_;
+    std::optional<OutputFile> file_;
 };
 
 /// Now, as in "Mon Jan  5 11:52:25 2026".

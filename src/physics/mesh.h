@@ -111,9 +111,41 @@ struct MeshLaw {
     float splitting; // beta or gamma, 1/nm
     float scale;     // 1 / (4 pi eps0 eps_r) for Coulomb
 
-    MD_HD int pointCount() const { return size.x * size.y * size.z; }
+    float largestAmount; // on any atom
+};
+
+/// A whole mesh, or one rank's slab of it.
+struct MeshPart {
+    MeshLaw law;
+    Span planes; // along x: where it takes charges
+    Span rows;   // along y: the modes that it solves
+
+    static MeshPart whole(const MeshLaw& law) { return {law, {0, law.size.x}, {0, law.size.y}}; }
+    /// Even, which keeps the slab's own planes aligned for the transform.
+    MD_HD static int paddingFor(int order) { return roundUp(order - 1, 2); }
+
+    MD_HD bool isWhole() const { return planes.size() == law.size.x; }
+    /// A slab has spare planes on both sides, so that an atom that touches it needs no test for each point.
+    MD_HD int padding() const { return isWhole() ? 0 : paddingFor(law.order); }
+    MD_HD IVec3 storedSize() const { return {planes.size() + 2 * padding(), law.size.y, law.size.z}; }
+    MD_HD int storedPointCount() const { return storedSize().x * law.size.y * law.size.z; }
     /// A real-to-complex transform keeps half of the modes along z.
-    MD_HD int modeCount() const { return size.x * size.y * (size.z / 2 + 1); }
+    MD_HD int depth() const { return law.size.z / 2 + 1; }
+    MD_HD int modeCount() const { return law.size.x * rows.size() * depth(); }
+    /// Of a slab, between its transforms along y and z and that along x.
+    MD_HD int planeModeCount() const { return isWhole() ? 0 : planes.size() * law.size.y * depth(); }
+
+    /// Where an atom is among the stored points. If it does not touch this part, its amount becomes 0.
+    MD_HD MeshPoint locate(Float4& atom, const Box& box) const {
+        MeshPoint point(atom.xyz(), box, law.size);
+        if (isWhole()) return point;
+        const int stored = point.cell.x - planes.begin + padding(), reach = planes.size() + padding();
+        point.cell.x = stored < 0 ? stored + law.size.x : wrapOnce(stored, law.size.x);
+        if (point.cell.x < reach) return point;
+        atom.w = 0;
+        point.cell.x = 2 * point.cell.x < law.size.x + reach ? reach - 1 : 0; // the side from which it may come in
+        return point;
+    }
 };
 
 struct alignas(8) Complex {
@@ -127,10 +159,11 @@ struct ModeSums {
 
 /// Turns one mode of the transformed density into the potential's, in place.
 /// `inverseModuli` holds 1 / |spline transform|^2 for x, then y, then z.
-MD_HD ModeSums solveMode(const MeshLaw& law, const Box& box, const float* inverseModuli, int index, Complex& mode) {
+MD_HD ModeSums solveMode(const MeshPart& part, const Box& box, const float* inverseModuli, int index, Complex& mode) {
+    const MeshLaw& law = part.law;
     const IVec3 size = law.size;
-    const int depth = size.z / 2 + 1, row = index / depth;
-    const IVec3 m{row / size.y, row % size.y, index - row * depth};
+    const int row = index / part.depth();
+    const IVec3 m{row / part.rows.size(), part.rows.begin + row % part.rows.size(), index - row * part.depth()};
     const IVec3 frequency{2 * m.x < size.x ? m.x : m.x - size.x, 2 * m.y < size.y ? m.y : m.y - size.y, m.z};
     const Vec3 h = frequency.as<float>() * transpose(box.inverse);
     const float h2 = norm2(h), width = square(piF * quickInverse(law.splitting)), gaussian = std::exp(-width * h2);
@@ -141,7 +174,7 @@ MD_HD ModeSums solveMode(const MeshLaw& law, const Box& box, const float* invers
         const float atZero = -piF * std::sqrt(piF) * cube(law.splitting) / 3;
         green = atZero * ((1 - 2 * y * y) * gaussian + 2 * y * y * screened);
         strain = 6 * width * atZero * (gaussian - screened);
-    } else if (index > 0) {
+    } else if (h2 > 0) {
         green = law.scale * gaussian * quickInverse(piF * h2);
         strain = 2 * green * (1 / h2 + width);
     }

@@ -1,6 +1,7 @@
 // Small vectors, matrices and tensors for host and device. Vectors are rows, as in GROMACS.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <type_traits>
@@ -70,6 +71,11 @@ struct Span {
     }
 };
 
+/// The `part`-th of `parts` nearly equal runs of the indices below `count`.
+constexpr Span evenShare(long long count, int part, int parts) {
+    return {static_cast<int>(count * part / parts), static_cast<int>(count * (part + 1) / parts)};
+}
+
 template <class T> struct Vector {
     T x, y, z;
 
@@ -99,6 +105,9 @@ template <class T> MD_HD Vector<T> cross(Vector<T> a, Vector<T> b) {
     return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 template <class T> MD_HD Vector<T> elementwise(Vector<T> a, Vector<T> b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+
+MD_HD Vec3 lowerCorner(Vec3 a, Vec3 b) { return {std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)}; }
+MD_HD Vec3 upperCorner(Vec3 a, Vec3 b) { return {std::max(a.x, b.x), std::max(a.y, b.y), std::max(a.z, b.z)}; }
 
 /// A vector and one more number, aligned for a single 16-byte load.
 struct alignas(16) Float4 {

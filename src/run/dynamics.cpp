@@ -85,7 +85,7 @@ void runDynamics(const Run& run) {
     const std::int64_t end = last ? *last + 1 : std::numeric_limits<std::int64_t>::max();
     Recorder recorder(run, schedule);
     run.backend.prepareStart();
-    RunClock clock(run.backend, run.outputs);
+    RunClock clock(run);
 
     std::int64_t step = schedule.firstStep();
     const auto runUntil = [&](std::int64_t stop) {
@@ -94,7 +94,7 @@ void runDynamics(const Run& run) {
             run.backend.run(batch, recorder);
             step += std::ssize(batch.steps);
             clock.countSteps(std::ssize(batch.steps));
-            if (run.options.verbose)
+            if (run.showsProgress())
                 clock.showProgress(step - 1, last ? std::optional(end - step) : std::nullopt, p.dt);
         }
         run.backend.drain(recorder);

@@ -1,6 +1,7 @@
 // The three kinds of run.
 #pragma once
 
+#include "domain/ranks.h"
 #include "io/trajectory_reader.h"
 #include "run/outputs.h"
 #include "step/backend.h"
@@ -16,6 +17,9 @@ struct Run {
     const ListPlan& plan;
     Backend& backend;
     Outputs& outputs;
+    Ranks& ranks;
+
+    bool showsProgress() const { return options.verbose && ranks.isRoot(); }
 };
 
 void runDynamics(const Run& run);

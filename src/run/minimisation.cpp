@@ -88,7 +88,7 @@ private:
     }
 
     void show(const Evaluation& trial, bool accepted) const {
-        if (!run_.options.verbose) return;
+        if (!run_.showsProgress()) return;
         fmt::print(stderr, "Step={:5}, Dmax= {:6.1e} nm, Epot= {:12.5e} Fmax= {:11.5e}, atom= {}{}", step_, stepSize_,
                    trial.potential(), trial.report.largestForce, trial.report.largestForceAtom + 1,
                    accepted ? '\n' : '\r');
@@ -110,7 +110,7 @@ void runMinimisation(const Run& run) {
     run.outputs.log().writeAndShow(fmt::format(
         "Steepest Descents:\n   Tolerance (Fmax)   = {:12.5e}\n   Number of steps    = {:12}", p.emtol, p.nsteps));
     run.backend.prepareStart();
-    RunClock clock(run.backend, run.outputs);
+    RunClock clock(run);
     Descent descent(run);
     while (descent.goesOn()) descent.tryStep();
     descent.finish();

@@ -28,16 +28,13 @@ OutputPlan::OutputPlan(const Options& options, const Parameters& p)
 }
 
 void OutputPlan::requireWritable() const {
-    for (const std::optional<Path>& path :
-         {std::optional(log), std::optional(energies), trajectory, compressed, structure})
+    for (const std::optional<Path>& path : {log, energies, trajectory, compressed, structure})
         if (path) mdmini::requireWritable(*path);
 }
 
 Outputs::Outputs(const OutputPlan& plan, const RunInput& input)
-    : input_(input), structurePath_(plan.structure), log_(plan.log), energies_(plan.energies) {
-    if (plan.trajectory) trajectory_.emplace(*plan.trajectory);
-    if (plan.compressed) compressed_.emplace(*plan.compressed);
-}
+    : input_(input), structurePath_(plan.structure), log_(plan.log), energies_(plan.energies),
+      trajectory_(plan.trajectory), compressed_(plan.compressed) {}
 
 void Outputs::sampleEnergies(const EnergyTerms& terms) {
     sinceFrame_.add(terms);
@@ -45,11 +42,12 @@ void Outputs::sampleEnergies(const EnergyTerms& terms) {
 }
 
 void Outputs::writeEnergies(std::int64_t step, double time, const EnergyTerms& terms) {
+    if (!energies_) return;
     const Stopwatch watch;
-    if (!lastEnergyStep_) energies_.write(encodeEdrHeader(terms));
+    if (!lastEnergyStep_) energies_->write(encodeEdrHeader(terms));
     const Parameters& p = input_.parameters;
     const EdrFrame frame{step, lastEnergyStep_ ? step - *lastEnergyStep_ : 1, time, p.isDynamics() ? p.dt : 0};
-    energies_.write(encodeEdrFrame(frame, terms, std::exchange(sinceFrame_, {})));
+    energies_->write(encodeEdrFrame(frame, terms, std::exchange(sinceFrame_, {})));
     lastEnergyStep_ = step;
     lastTerms_ = terms;
     blockedSeconds += watch.seconds();
@@ -78,7 +76,7 @@ void Outputs::encodeDueFrames(Frame frame) {
 
 void Outputs::writeFullFrame(const Frame& frame) {
     flush();
-    trajectory_.value().write(encodeTrrFrame(frame));
+    if (trajectory_) trajectory_->write(encodeTrrFrame(frame));
 }
 
 void Outputs::writeStructure(Frame frame) {

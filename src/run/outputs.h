@@ -13,13 +13,13 @@ namespace mdmini {
 
 /// The files that a run will write; none for those it will not.
 struct OutputPlan {
+    OutputPlan() = default;
     OutputPlan(const Options& options, const Parameters& p);
 
     /// Throws if one cannot be written, before any is touched.
     void requireWritable() const;
 
-    Path log, energies;
-    std::optional<Path> trajectory, compressed, structure;
+    std::optional<Path> log, energies, trajectory, compressed, structure;
 };
 
 class Outputs {
@@ -50,8 +50,7 @@ private:
     const RunInput& input_;
     std::optional<Path> structurePath_;
     Log log_;
-    OutputFile energies_;
-    std::optional<OutputFile> trajectory_, compressed_;
+    std::optional<OutputFile> energies_, trajectory_, compressed_;
 
     EnergySums sinceFrame_, wholeRun_;
     EnergyTerms lastTerms_;

@@ -24,7 +24,7 @@ void requireFrameFits(const Frame& frame, const RunInput& input, const Path& sou
 void runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
     const Parameters& p = run.model.input.parameters;
     const EnergyNamer namer(run.model, true);
-    RunClock clock(run.backend, run.outputs);
+    RunClock clock(run);
     std::int64_t frames = 0, step = -1;
     for (std::optional<Frame> next = std::move(frame); next; next = reader.next()) {
         requireFrameFits(*next, run.model.input, *run.options.files.rerun);
@@ -35,10 +35,10 @@ void runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
         run.outputs.writeEnergies(step, next->time, result.terms);
         run.outputs.log().writeEnergies(step, next->time, result.terms);
         run.outputs.writeDueFrames({step, next->time, next->box, std::move(next->x), {}, std::move(result.frame.f)});
-        if (run.options.verbose) fmt::print(stderr, "\rframe {}, time {:g} ps", frames, next->time);
+        if (run.showsProgress()) fmt::print(stderr, "\rframe {}, time {:g} ps", frames, next->time);
         ++frames;
     }
-    if (run.options.verbose) fmt::print(stderr, "\n");
+    if (run.showsProgress()) fmt::print(stderr, "\n");
     run.outputs.flush();
     run.outputs.logAverages(frames);
     clock.countSteps(frames);

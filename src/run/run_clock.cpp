@@ -21,6 +21,8 @@ void RunClock::reset() {
     for (PartTime& part : timings.parts) // a sample of the calls stays valid, and there may be no other
         part = part.timedCalls < part.calls ? PartTime{0, part.timedCalls, part.timedSeconds} : PartTime{};
     outputs_.blockedSeconds = 0;
+    ranks_.barrier();
+    ranks_.traffic = {};
     steps_ = 0;
     cpuStart_ = std::clock();
     wall_ = {};
@@ -53,30 +55,49 @@ std::string RunClock::partTable(double wallSeconds) const {
                             100 * seconds / wallSeconds);
     };
     const bool queues = timings.waitingSeconds > 0;
-    double counted = outputs_.blockedSeconds + timings.waitingSeconds;
+    double counted = outputs_.blockedSeconds + timings.waitingSeconds + ranks_.traffic.waitingSeconds;
     for (std::size_t k = 0; k < partNames.size(); ++k) {
         const PartTime& part = timings.parts.at(k);
         if (part.calls == 0 || part.timedCalls == 0) continue;
         const double each = part.timedSeconds / static_cast<double>(part.timedCalls),
                      seconds = each * static_cast<double>(part.calls);
         addRow(partNames.at(k), std::to_string(part.calls), fmt::format("{:.1f}", 1e6 * each), seconds);
-        if (!queues) counted += seconds;
+        if (!queues || k == static_cast<std::size_t>(Part::Partition)) counted += seconds;
     }
     if (queues) {
         text += " GPU parts are timed one at a time, on a sample of steps. In the run they overlap.\n";
         addRow("Host: waiting for the GPU", "", "", timings.waitingSeconds);
     }
+    if (ranks_.size() > 1) addRow("Waiting for other ranks", "", "", ranks_.traffic.waitingSeconds);
     addRow(queues ? "Host: output" : "Output", "", "", outputs_.blockedSeconds);
-    addRow(queues ? "Host: queueing steps" : "Rest", "", "", wallSeconds - counted);
+    addRow(queues ? "Host: queueing steps" : "Rest", "", "", std::max(wallSeconds - counted, 0.0));
     addRow("Total", "", "", wallSeconds);
     return text;
 }
 
+std::string RunClock::rankTable(double wallSeconds) {
+    struct Row {
+        Load load;
+        Ranks::Traffic traffic;
+    };
+    std::string text = fmt::format(" {:>4}{:>12}{:>12}{:>16}{:>18}{:>12}{:>12}\n", "Rank", "Home atoms", "Halo atoms",
+                                   "Pairs in lists", "Bytes sent/step", "Compute s", "Wait s");
+    int rank = 0;
+    for (const auto& [load, traffic] : ranks_.gather(Row{backend_.load(), ranks_.traffic}))
+        text += fmt::format(" {:4}{:12}{:12}{:16}{:18}{:12.3f}{:12.3f}\n", rank++, load.homeAtoms, load.haloAtoms,
+                            load.pairs, traffic.bytes / std::max<std::int64_t>(steps_, 1),
+                            wallSeconds - traffic.waitingSeconds, traffic.waitingSeconds);
+    return text;
+}
+
 void RunClock::report(std::optional<double> dt) {
-    const double wall = wall_.seconds(), cores = static_cast<double>(std::clock() - cpuStart_) / CLOCKS_PER_SEC;
+    const double wall = wall_.seconds();
+    double cores = static_cast<double>(std::clock() - cpuStart_) / CLOCKS_PER_SEC;
     endProgress();
     Log& log = outputs_.log();
     log.write(partTable(wall));
+    log.write(rankTable(wall));
+    ranks_.sum({&cores, 1});
     log.writeAndShow(fmt::format("{:>25} {:>12} {:>10}\n{:>12} {:12.3f} {:12.3f} {:10.1f}", "Core t (s)", "Wall t (s)",
                                  "(%)", "Time:", cores, wall, 100 * cores / wall));
     if (!dt) return;

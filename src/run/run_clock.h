@@ -4,14 +4,13 @@
 #include <ctime>
 #include <optional>
 
-#include "run/outputs.h"
-#include "step/backend.h"
+#include "run/loops.h"
 
 namespace mdmini {
 
 class RunClock {
 public:
-    RunClock(Backend& backend, Outputs& outputs) : backend_(backend), outputs_(outputs) { reset(); }
+    explicit RunClock(const Run& run) : backend_(run.backend), outputs_(run.outputs), ranks_(run.ranks) { reset(); }
 
     /// The back end must have been drained, so that no earlier work is counted.
     void reset();
@@ -22,14 +21,16 @@ public:
     /// Ends the progress line, if there is one.
     void endProgress();
 
-    /// Writes where the time went, and with a `dt` the speed.
+    /// Collective. Writes where the time went, and with a `dt` the speed.
     void report(std::optional<double> dt);
 
 private:
     std::string partTable(double wallSeconds) const;
+    std::string rankTable(double wallSeconds);
 
     Backend& backend_;
     Outputs& outputs_;
+    Ranks& ranks_;
     Stopwatch wall_;
     std::clock_t cpuStart_ = 0;
     std::int64_t steps_ = 0;

@@ -1,12 +1,13 @@
 #include "run/simulation.h"
 
 #include <fftw3.h>
-#include <omp.h>
 
 #include "cpu/cpu_backend.h"
+#include "domain/launch.h"
 #include "gpu/gpu_backend.h"
 #include "io/tpr.h"
 #include "run/loops.h"
+#include "run/placement.h"
 #include "system/error.h"
 #include "system/support.h"
 
@@ -26,15 +27,32 @@ ListPlan choosePlan(const Options& options, const Model& model, bool onGpu) {
 }
 
 std::unique_ptr<Backend> makeBackend(const Options& options, const Model& model, const ListPlan& plan,
-                                     const GpuChoice& choice) {
-    if (!choice.gpu) return makeCpuBackend(model, plan, options.threads > 0 ? options.threads : omp_get_max_threads());
+                                     const Placement& placement, const Decomposition* decomposition) {
+    if (!placement.choice.gpu) return makeCpuBackend(model, plan, placement.threads, decomposition);
     // A rerun or a minimisation is too short to repay tuning, and its energies are compared term by term.
     const bool tunes = options.tunePme && model.input.parameters.isDynamics() && !options.files.rerun;
-    return makeGpuBackend(model, plan, {choice.gpu->id, tunes});
+    return makeGpuBackend(model, plan, {placement.choice.gpu->id, tunes}, decomposition);
 }
 
-std::vector<std::string> inputNotes(const RunInput& input) {
+/// Does not return if the flags ask for several ranks and no launcher has started them.
+void startRanks(const Options& options, const RunInput& input, const Ranks& ranks) {
+    if (Ranks::wasLaunched()) {
+        if (options.ranks > 0 && options.ranks != ranks.size())
+            throw Error("-ntmpi asks for {} ranks, but the launcher started {}. Leave out -ntmpi.", options.ranks,
+                        ranks.size());
+        return;
+    }
+    const int count = options.ranks > 0
+                          ? options.ranks
+                          : Layout::mostRanks(input, static_cast<int>(options.gpuIds.size()), options.domains);
+    if (count > 1) launchRanks(Layout(input, count, options.domains).rankCount(), options.arguments);
+}
+
+std::vector<std::string> inputNotes(const Run& run) {
+    const RunInput& input = run.model.input;
     std::vector<std::string> notes;
+    if (run.options.domains.dedicatedMeshRank && (run.ranks.size() == 1 || run.model.nonbonded.meshes.empty()))
+        notes.emplace_back("-npme is ignored, because it needs a mesh and several ranks.");
     if (input.doublePrecision) notes.emplace_back("The input is in double precision. mdmini runs in mixed precision.");
     if (input.parameters.energyGroupCount > 1)
         notes.emplace_back(
@@ -42,16 +60,15 @@ std::vector<std::string> inputNotes(const RunInput& input) {
     return notes;
 }
 
-void introduce(const Run& run, const GpuChoice& choice) {
+void introduce(const Run& run, const Placement& placement) {
     const RunInput& input = run.model.input;
     const Parameters& p = input.parameters;
     Log& log = run.outputs.log();
-    log.write(fmt::format("{}\nCommand line:\n  {}\n", versionText(), run.options.commandLine));
+    log.write(fmt::format("{}\nCommand line:\n  {}\n", versionText(), fmt::join(run.options.arguments, " ")));
     log.writeAndShow(fmt::format("Read {} (GROMACS {}): \"{}\", {} atoms.", run.options.files.input.string(),
                                  input.writer, input.topology.name, input.topology.atomCount));
-    log.writeAndShow(fmt::format("Running on 1 node with total {} cores, {}", omp_get_num_procs(),
-                                 choice.gpu ? describe(*choice.gpu) : "no GPU"));
-    for (const auto& notes : {choice.notes, inputNotes(input)})
+    log.writeAndShow(placement.summary);
+    for (const auto& notes : {placement.choice.notes, inputNotes(run)})
         for (const std::string& note : notes) log.writeAndShow("Note: " + note);
     for (const std::string& line : run.backend.describe()) log.writeAndShow(line);
     log.write(fmt::format(
@@ -66,8 +83,12 @@ void introduce(const Run& run, const GpuChoice& choice) {
 
 } // namespace
 
-void simulate(const Options& options) {
-    const Model model(readInput(options));
+void simulate(const Options& options, Ranks& ranks) {
+    RunInput input = readInput(options);
+    startRanks(options, input, ranks);
+    const Layout layout(input, ranks.size(), options.domains);
+    const Decomposition decomposition{ranks, layout, options.domains};
+    const Model model(std::move(input), ranks.size() > 1);
     std::optional<TrajectoryReader> trajectory;
     std::optional<Frame> firstFrame;
     if (const auto& path = options.files.rerun) {
@@ -77,18 +98,17 @@ void simulate(const Options& options) {
                         path->string());
         requireFrameFits(*firstFrame, model.input, *path);
     }
-    const OutputPlan files(options, model.input.parameters);
+    const OutputPlan files = ranks.isRoot() ? OutputPlan(options, model.input.parameters) : OutputPlan();
     files.requireWritable();
 
-    const GpuChoice choice = options.processor == Processor::Cpu ? GpuChoice{}
-                                                                 : chooseGpu(options.processor == Processor::Gpu,
-                                                                             options.gpuIds, surveyGpus(), probeGpu);
-    const ListPlan plan = choosePlan(options, model, choice.gpu.has_value());
-    const std::unique_ptr<Backend> backend = makeBackend(options, model, plan, choice);
+    const Placement placement = placeRank(options, ranks);
+    const ListPlan plan = choosePlan(options, model, placement.choice.gpu.has_value());
+    const std::unique_ptr<Backend> backend =
+        makeBackend(options, model, plan, placement, ranks.size() > 1 ? &decomposition : nullptr);
 
     Outputs outputs(files, model.input);
-    const Run run{options, model, plan, *backend, outputs};
-    introduce(run, choice);
+    const Run run{options, model, plan, *backend, outputs, ranks};
+    introduce(run, placement);
     try {
         if (trajectory) runRerun(run, std::move(*firstFrame), *trajectory);
         else if (model.input.parameters.isDynamics()) runDynamics(run);
@@ -101,10 +121,15 @@ void simulate(const Options& options) {
 }
 
 std::string versionText() {
-    return fmt::format("mdmini {}\nReads:       .tpr versions {} to {} (GROMACS 5.1 to 2026)\nPrecision:   mixed\nGPU "
-                       "support: {}\nCPU FFT:     {}\nCompiler:    {}\n",
+    return fmt::format("mdmini {}\n"
+                       "Reads:       .tpr versions {} to {} (GROMACS 5.1 to 2026)\n"
+                       "Precision:   mixed\n"
+                       "GPU support: {}\n"
+                       "CPU FFT:     {}\n"
+                       "MPI:         {}\n"
+                       "Compiler:    {}\n",
                        MDMINI_VERSION, oldestTprVersion, newestTprVersion, describeGpuSupport(),
-                       static_cast<const char*>(fftwf_version), MDMINI_COMPILER);
+                       static_cast<const char*>(fftwf_version), Ranks::libraryVersion(), MDMINI_COMPILER);
 }
 
 } // namespace mdmini

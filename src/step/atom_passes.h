@@ -64,8 +64,8 @@ struct MeasureForces {
         const float size =
             squared < 1e76 ? static_cast<float>(std::sqrt(squared)) : HUGE_VALF; // NaN counts as infinite
         using Packed = decltype(Status::largestForce);
-        raiseAtomically(particles.status->largestForce,
-                        Packed{std::bit_cast<std::uint32_t>(size)} << 32U | static_cast<Packed>(atom));
+        raiseAtomically(particles.status->largestForce, Packed{std::bit_cast<std::uint32_t>(size)} << 32U |
+                                                            static_cast<Packed>(particles.numberOf(atom)));
         return {squared};
     }
 };
@@ -93,7 +93,7 @@ struct AddSlabForce {
                                   totals[sum::dipole + 3]};
         const int slot = particles.slotOf[atom];
         particles.f[slot].z += slab.force(particles.xq[slot].w, particles.xq[slot].z);
-        return {atom == 0 ? slab.energy(box.z.z) : 0};
+        return {particles.numberOf(atom) == 0 ? slab.energy(box.z.z) : 0};
     }
 };
 

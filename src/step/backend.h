@@ -18,6 +18,14 @@ public:
     virtual void onReport(std::int64_t step, const Report& report, std::span<const BathReport> baths) = 0;
 };
 
+/// How much of the system a rank works on.
+struct Load {
+    int homeAtoms, haloAtoms;
+    std::int64_t pairs;
+};
+
+/// With several ranks, every method but `timings`, `load` and `describe` is collective, and only the root's frames have
+/// atoms.
 class Backend {
 public:
     virtual ~Backend() = default;
@@ -39,6 +47,7 @@ public:
     virtual Frame bestFrame() = 0;
 
     virtual Timings& timings() = 0;
+    virtual Load load() = 0;
     /// Lines for the log: what runs where, and what was tuned.
     virtual std::vector<std::string> describe() const = 0;
 };

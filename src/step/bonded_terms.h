@@ -21,6 +21,9 @@ struct BondedTerms {
 
     MD_HD Function functionOf(int index) const { return batchFunction[index / BondedTable::batchSize]; }
 
+    /// A term across a boundary is computed on both sides, but its energy and virial must be counted once.
+    MD_HD bool countsHere(int index) const { return terms[index].atoms[0] < particles.count; }
+
     /// Calls `addForce(slot, force)` for each atom of the term.
     template <class AddForce> MD_HD TermSums evaluate(int index, AddForce addForce) const {
         const BondedTerm term = terms[index];

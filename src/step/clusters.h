@@ -17,14 +17,18 @@ template <class T> MD_HD int lowerBound(const T* values, Span range, T value) {
     return range.begin;
 }
 
+/// Each zone has columns of its own, so the home atoms fill the first clusters.
+enum class Zone { Home, Halo };
+
 struct ColumnGrid {
     static constexpr int heightBits = 11, heights = 1 << heightBits;
 
-    int columnsX, columnsY;
+    int columnsX, columnsY, zones;
     const unsigned* sortedKeys; // column, then height
     const int* columnStart;     // in the sorted atoms; one more than there are columns
 
-    MD_HD int columnCount() const { return columnsX * columnsY; }
+    MD_HD int firstColumn(Zone zone) const { return static_cast<int>(zone) * columnsX * columnsY; }
+    MD_HD int columnCount() const { return zones * columnsX * columnsY; }
 
     MD_HD static unsigned key(int column, float z, const Box& box) {
         return static_cast<unsigned>(column) * heights + clampedIndex(z * box.inverse.z.z * heights, heights);
@@ -39,6 +43,7 @@ struct ColumnGrid {
         return roundUp(columnStart[column], clusterSize) + clusterSize * column + sortedIndex - columnStart[column];
     }
     int slotCount(int atomCount) const { return roundUp(atomCount, clusterSize) + clusterSize * columnCount(); }
+    int homeClusterCount(int homeCount) const { return divideUp(homeCount, clusterSize) + firstColumn(Zone::Halo); }
 };
 
 /// Per atom: wraps it into the brick and gives it its sort key.
@@ -52,9 +57,11 @@ struct KeyAtoms {
     MD_HD void operator()(int atom) const {
         const Box& box = particles.cell->box;
         const Vec3 x = box.wrap(xq[atom].xyz());
-        if (!(norm2(xq[atom].xyz()) < square(farAway / 2))) raiseAtomically(particles.status->lostAtom, atom + 1);
+        if (!(norm2(xq[atom].xyz()) < square(farAway / 2)))
+            raiseAtomically(particles.status->lostAtom, particles.numberOf(atom) + 1);
         xq[atom] = pack(x, xq[atom].w);
-        keys[atom] = ColumnGrid::key(grid.columnAt(x, box), x.z, box);
+        const Zone zone = atom < particles.count ? Zone::Home : Zone::Halo;
+        keys[atom] = ColumnGrid::key(grid.firstColumn(zone) + grid.columnAt(x, box), x.z, box);
         atoms[atom] = atom;
     }
 };

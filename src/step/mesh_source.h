@@ -6,17 +6,22 @@
 
 namespace mdmini {
 
-/// What the atoms put on a mesh: their charges, or for dispersion a coefficient of their type.
+/// The atoms that a mesh takes its charges from and gives its forces to.
 struct MeshSource {
-    Particles particles;
-    const float* typeCoefficient; // null for charges
+    int count;
+    const Float4* xq;
+    Float4* f;
+    const int* type;
+    const float* typeCoefficient;
+    const Cell* cell;
 
-    /// Position and amount; the amount is 0 for padding.
-    MD_HD Float4 at(int slot) const {
-        const Float4 xq = particles.xq[slot];
-        return typeCoefficient == nullptr ? xq : pack(xq.xyz(), typeCoefficient[particles.type[slot]]);
+    /// Position and amount: the charge, or for dispersion a coefficient of the type. It is 0 for padding.
+    MD_HD Float4 at(int index, MeshKind kind) const {
+        const Float4 atom = xq[index];
+        return kind == MeshKind::Coulomb ? atom : pack(atom.xyz(), typeCoefficient[type[index]]);
     }
-    MD_HD int energyColumn() const { return typeCoefficient == nullptr ? sum::coulombMesh : sum::ljMesh; }
 };
+
+MD_HD int energyColumn(MeshKind kind) { return kind == MeshKind::Coulomb ? sum::coulombMesh : sum::ljMesh; }
 
 } // namespace mdmini

@@ -61,7 +61,7 @@ struct Langevin : LeapFrog {
     MD_HD Vec3 revise(Mover& m, Vec3 v, const Particles& particles) const {
         const HeatBath& bath = controller.baths[particles.traits[m.atom].bath];
         RandomStream random(controller.settings->seed, RandomUse::Langevin, controller.state->batchStart + offset,
-                            m.atom);
+                            particles.numberOf(m.atom));
         m.v = v;
         return 0.5F * ((1 + bath.memory) * v + (bath.noise * std::sqrt(m.inverseMass)) * random.normals());
     }

@@ -53,6 +53,7 @@ struct PairLists {
     /// Inner lists are padded to whole chunks, and capacities are multiples of it.
     static constexpr int chunk = 32;
 
+    Zone zone; // of the listed atoms; the clusters are all of home atoms
     int clusterCount;
     int maskedCapacity, otherCapacity;
     float outerRadius, innerRadius;
@@ -64,6 +65,8 @@ struct PairLists {
     ListEntry* inner;
     SectionSizes* innerSizes;
 
+    /// The rank that owns a halo atom computes its pairs too, so each counts half of their energy and virial.
+    MD_HD float countedShare() const { return zone == Zone::Home ? 1 : 0.5F; }
     MD_HD int stride() const { return maskedCapacity + otherCapacity; }
     MD_HD ListEntry* outerOf(int cluster) const { return outer + static_cast<std::size_t>(cluster) * stride(); }
     MD_HD ListEntry* innerOf(int cluster) const { return inner + static_cast<std::size_t>(cluster) * stride(); }

@@ -22,7 +22,7 @@ struct Status {
 };
 
 struct Particles {
-    int count;
+    int count; // of home atoms, which come first; the others are the halo
 
     // In slot order
     Float4* xq; // position and charge
@@ -35,11 +35,14 @@ struct Particles {
     Float4* v; // velocity and inverse mass; in a minimisation, force and 1
     const float* mass;
     const AtomTraits* traits;
+    const int* globalIndex; // null on a single rank
     bool anyFrozen;
 
     Cell* cell;
     Status* status;
 
+    /// The atom's number in the whole system.
+    MD_HD int numberOf(int atom) const { return globalIndex != nullptr ? globalIndex[atom] : atom; }
     MD_HD Vec3 position(int atom) const { return xq[slotOf[atom]].xyz(); }
 
     /// `d` without the components along which the atom is frozen.

@@ -43,8 +43,8 @@ public:
             excludedIds_[i] = {in.exclusions[in.exclusionStart[atom]],
                                in.exclusions[in.exclusionStart[atom + 1] - 1] + 1};
             const Vec3 x = in.particles.xq[cluster * clusterSize + i].xyz();
-            low_ = {std::min(low_.x, x.x), std::min(low_.y, x.y), std::min(low_.z, x.z)};
-            high_ = {std::max(high_.x, x.x), std::max(high_.y, x.y), std::max(high_.z, x.z)};
+            low_ = lowerCorner(low_, x);
+            high_ = upperCorner(high_, x);
         }
     }
 
@@ -62,8 +62,8 @@ public:
     MD_HD Span candidates(const ColumnWindow& window, int k) const {
         const ColumnGrid& grid = in_.grid;
         const int x = window.firstX + k / window.countY, y = window.firstY + k % window.countY,
-                  column = x * grid.columnsY + y;
-        if (!owns(column_, column)) return {};
+                  column = grid.firstColumn(in_.lists.zone) + x * grid.columnsY + y;
+        if (in_.lists.zone == Zone::Home && !owns(column_, column)) return {};
         const auto gap = [](float low, float high, int index, float width) {
             return std::max(
                 std::max(static_cast<float>(index) * width - high, low - static_cast<float>(index + 1) * width), 0.F);

@@ -1,12 +1,11 @@
 // The order of work in a step, for any device. Nothing here waits: each call queues an operation.
 //
-// A Device runs operations (`forEach`, `sum`, `forEachTeam`, `sortPairs`, `copy`) and has a class
-// `Forces` for the parts whose best form differs between CPU and GPU: lists, pairs, bonded terms, mesh.
+// A Device runs operations: it has `forEach`, `sum`, `forEachTeam`, `sortPairs` and `copy`.
 #pragma once
 
 #include "step/atom_passes.h"
+#include "step/interactions.h"
 #include "step/sites.h"
-#include "step/storage.h"
 #include "step/update.h"
 
 namespace mdmini {
@@ -15,8 +14,8 @@ template <class Device> class Stepper {
 public:
     using Snapshot = typename Storage<Device>::Snapshot;
 
-    Stepper(Device& device, Storage<Device>& storage, typename Device::Forces& forces)
-        : device_(device), s_(storage), forces_(forces), p_(storage.model.input.parameters),
+    Stepper(Device& device, const Storage<Device>& storage, Interactions& interactions)
+        : device_(device), s_(storage), c_(storage.common), interactions_(interactions), p_(c_.model.input.parameters),
           dt_(static_cast<float>(p_.dt)) {}
 
     void runSteps(const std::vector<StepWork>& steps) {
@@ -25,32 +24,32 @@ public:
             runStep(steps[offset], offset, reports);
             if (steps[offset].report) ++reports;
         }
-        once(AdvanceClock{s_.coupling.data(), static_cast<int>(steps.size())});
+        once(AdvanceClock{c_.coupling.data(), static_cast<int>(steps.size())});
     }
 
     /// Saves the state, and makes clusters and the outer list from it.
     void search() {
         device_.timed(Part::Sort, [&] {
-            once(PrepareBox{s_.controller()});
+            once(PrepareBox{c_.controller()});
             save(s_.saved);
-            device_.copy(s_.savedCoupling, s_.coupling);
-            device_.copy(s_.savedBaths, s_.baths);
+            device_.copy(c_.savedCoupling, c_.coupling);
+            device_.copy(c_.savedBaths, c_.baths);
             sortSavedAtoms();
-            forces_.followSort();
+            interactions_.followSort();
         });
-        device_.timed(Part::Search, [&] { forces_.search(); });
+        device_.timed(Part::Search, [&] { interactions_.search(); });
     }
 
     /// Goes back to the state at the last search.
     void rewind() {
         restore(s_.saved);
-        device_.copy(s_.coupling, s_.savedCoupling);
-        device_.copy(s_.baths, s_.savedBaths);
+        device_.copy(c_.coupling, c_.savedCoupling);
+        device_.copy(c_.baths, c_.savedBaths);
     }
 
     /// Takes the positions in `saved` as the current ones.
     void adoptSavedPositions(const DMat3& box) {
-        once(SetBox{s_.controller(), box});
+        once(SetBox{c_.controller(), box});
         sortSavedAtoms();
     }
 
@@ -68,17 +67,18 @@ public:
         measureMotion(kinetic);
     }
 
-    void descend(const Snapshot& from, float scale) {
-        restore(from);
+    /// Moves along the forces that are stored in place of the velocities.
+    void descend(float scale) {
         move(Displace{{1, 0}, scale});
         placeSites(1);
     }
 
-    void save(const Snapshot& to) { perAtom(SaveAtoms{s_.particles(), to.xq.data(), to.v.data()}); }
+    void save(const Snapshot& to) { perLocalAtom(SaveAtoms{s_.particles(), to.xq.data(), to.v.data()}); }
+    void restore(const Snapshot& from) { perLocalAtom(RestoreAtoms{s_.particles(), from.xq.data(), from.v.data()}); }
 
 private:
     void runStep(StepWork work, int offset, int reportIndex) {
-        forces_.compute(work);
+        interactions_.addForces(work);
         if (p_.slabGeometry && p_.usesCoulombMesh()) addSlabForce(work);
         // The update shares out the forces of water sites itself, but that is too late for a frame.
         shareSiteForces(work.forces ? 0 : 1, work);
@@ -90,7 +90,7 @@ private:
         if (integrates) integrate(work, offset);
         if (work.motion == Motion::ProjectForces) {
             move(ProjectForce{{1, 1}}, work.energy);
-            sumOver(s_.atomCount, MeasureForces{s_.particles()}, sum::forceSquared);
+            sumOver(s_.homeCount, MeasureForces{s_.particles()}, sum::forceSquared);
         }
         close(work, offset, reportIndex);
         if (integrates) placeSites(1);
@@ -98,14 +98,14 @@ private:
 
     void integrate(StepWork work, int offset) {
         const bool langevin = p_.integrator == mdp::Integrator::Sd;
-        if (work.thermostat || work.accelerateBox || (langevin && s_.annealingPoints.size() > 0))
-            device_.timed(Part::Coupling, [&] { once(OpenStep{s_.controller(), work, offset}); });
+        if (work.thermostat || work.accelerateBox || (langevin && c_.annealingPoints.size() > 0))
+            device_.timed(Part::Coupling, [&] { once(OpenStep{c_.controller(), work, offset}); });
         const float kick = velocityVerlet() ? dt_ / 2 : dt_;
         const LeapFrog leapFrog{{dt_, 1 / kick},
                                 kick,
-                                work.thermostat ? s_.baths.data() : nullptr,
-                                work.accelerateBox ? s_.coupling.data() : nullptr};
-        if (langevin) move(Langevin{leapFrog, s_.controller(), offset}, work.energy);
+                                work.thermostat ? c_.baths.data() : nullptr,
+                                work.accelerateBox ? c_.coupling.data() : nullptr};
+        if (langevin) move(Langevin{leapFrog, c_.controller(), offset}, work.energy);
         else move(leapFrog, work.energy);
     }
 
@@ -128,9 +128,9 @@ private:
             if (work.report)
                 sumOver(static_cast<int>(s_.listedConstraints.size()),
                         SumConstraintError{s_.particles(), s_.listedConstraints.data()}, sum::constraintError);
-            totalLedger({sum::virial, s_.ledger().width});
-            once(CloseStep{s_.controller(), work, offset, s_.reports.data() + reportIndex,
-                           s_.bathReports.data() + reportIndex * s_.baths.size()});
+            totalLedger({sum::virial, c_.ledger().width});
+            once(CloseStep{c_.controller(), work, offset, c_.reports.data() + reportIndex,
+                           c_.bathReports.data() + reportIndex * c_.baths.size()});
             rescale(work);
         });
     }
@@ -142,81 +142,85 @@ private:
                     MoveGroups<Rule>{atoms, s_.groups.data(), s_.groupRecipe.data(), s_.recipes.data()}, sum::virial,
                     sumVirial);
             device_.forEachTeam(static_cast<int>(s_.networks.size()),
-                                MoveNetworks<Rule>{atoms, s_.networks.data(), s_.networkSolver()}, s_.ledger(),
+                                MoveNetworks<Rule>{atoms, s_.networks.data(), s_.networkSolver()}, c_.ledger(),
                                 sumVirial ? sum::virial : -1);
         });
     }
 
     void sumMotion() {
-        for (int group = 0; group < s_.motionGroupCount; ++group)
-            sumOver(s_.atomCount, SumMotion{s_.particles(), group}, sum::kinetic(group));
+        for (int group = 0; group < c_.motionGroupCount; ++group)
+            sumOver(s_.homeCount, SumMotion{s_.particles(), group}, sum::kinetic(group));
     }
 
     /// Leaves the other sums in the ledger, where the constraint virial may still have to join them.
     void measureMotion(StepWork work) {
         sumMotion();
-        totalLedger({sum::fixedCount, s_.ledger().width});
-        once(TakeMotion{s_.controller(), work});
+        totalLedger({sum::fixedCount, c_.ledger().width});
+        once(TakeMotion{c_.controller(), work});
     }
 
     void rescale(StepWork work) {
         const bool followBox = work.scaleBox || work.accelerateBox;
         if (work.removeDrift || followBox)
-            perAtom(Rescale{s_.particles(), s_.controller(), work.removeDrift, followBox});
+            perAtom(Rescale{s_.particles(), c_.controller(), work.removeDrift, followBox});
     }
 
     void addSlabForce(StepWork work) {
-        sumOver(s_.atomCount, SumDipole{s_.particles()}, sum::dipole);
+        sumOver(s_.homeCount, SumDipole{s_.particles()}, sum::dipole);
         totalLedger({sum::dipole, sum::virial});
-        const AddSlabForce slab{s_.particles(), s_.totals.data(), s_.model.nonbonded.law.coulombScale,
-                                s_.model.atoms.totalCharge};
-        sumOver(s_.atomCount, slab, sum::coulombMesh, work.energy);
+        const AddSlabForce slab{s_.particles(), c_.totals.data(), c_.model.nonbonded.law.coulombScale,
+                                c_.model.atoms.totalCharge};
+        sumOver(s_.homeCount, slab, sum::coulombMesh, work.energy);
     }
 
     void placeSites(int firstLevel) {
-        for (int level = firstLevel; level < std::ssize(s_.model.sites.levels); ++level)
+        for (int level = firstLevel; level < std::ssize(s_.share.sites.levels); ++level)
             device_.timed(Part::Sites,
-                          [&] { device_.forEach(s_.model.sites.levels[level].size(), PlaceSites{siteLevel(level)}); });
+                          [&] { device_.forEach(s_.share.sites.levels[level].size(), PlaceSites{siteLevel(level)}); });
     }
 
     void shareSiteForces(int firstLevel, StepWork work) {
-        for (auto level = static_cast<int>(s_.model.sites.levels.size()) - 1; level >= firstLevel; --level)
+        for (auto level = static_cast<int>(s_.share.sites.levels.size()) - 1; level >= firstLevel; --level)
             device_.timed(Part::Sites, [&] {
-                sumOver(s_.model.sites.levels[level].size(), ShareSiteForces{siteLevel(level)}, sum::virial,
+                sumOver(s_.share.sites.levels[level].size(), ShareSiteForces{siteLevel(level)}, sum::virial,
                         work.energy);
             });
     }
 
     SiteLevel siteLevel(int level) const {
-        return {s_.particles(), s_.sites.data() + s_.model.sites.levels[level].begin, s_.siteParents.data()};
+        return {s_.particles(), s_.sites.data() + s_.share.sites.levels[level].begin, s_.siteParents.data()};
     }
 
     void sortSavedAtoms() {
         const ColumnGrid grid = s_.grid();
-        perAtom(KeyAtoms{s_.particles(), grid, s_.saved.xq.data(), s_.keys.data(), s_.keyedAtoms.data()});
+        perLocalAtom(KeyAtoms{s_.particles(), grid, s_.saved.xq.data(), s_.keys.data(), s_.keyedAtoms.data()});
         device_.sortPairs(s_.keys, s_.keyedAtoms, s_.sortedKeys, s_.sortedAtoms,
                           grid.columnCount() * unsigned{ColumnGrid::heights});
         device_.forEach(grid.columnCount() + 1,
-                        FindBinStarts{grid.sortedKeys, s_.atomCount, ColumnGrid::heightBits, s_.columnStart.data()});
-        device_.forEach(s_.slotCount, ClearSlots{s_.particles(), s_.model.nonbonded.typeCount - 1});
-        perAtom(FillSlots{s_.particles(), grid, s_.sortedAtoms.data(), s_.saved.xq.data(), s_.atomType.data()});
+                        FindBinStarts{grid.sortedKeys, s_.localCount, ColumnGrid::heightBits, s_.columnStart.data()});
+        device_.forEach(s_.slotCount, ClearSlots{s_.particles(), c_.model.nonbonded.typeCount - 1});
+        perLocalAtom(FillSlots{s_.particles(), grid, s_.sortedAtoms.data(), s_.saved.xq.data(), s_.atomType.data()});
     }
 
-    void restore(const Snapshot& from) { perAtom(RestoreAtoms{s_.particles(), from.xq.data(), from.v.data()}); }
-    void totalLedger(Span columns) { device_.forEach(columns.size(), TotalLedger{s_.ledger(), columns.begin}); }
+    void totalLedger(Span columns) {
+        device_.forEach(columns.size(), TotalLedger{c_.ledger(), columns.begin});
+        interactions_.completeSums(columns);
+    }
     bool velocityVerlet() const { return p_.integrator == mdp::Integrator::MdVv; }
 
     template <class Op> void once(const Op& op) { device_.forEach(1, op); }
-    template <class Op> void perAtom(const Op& op) { device_.forEach(s_.atomCount, op); }
+    template <class Op> void perAtom(const Op& op) { device_.forEach(s_.homeCount, op); }
+    template <class Op> void perLocalAtom(const Op& op) { device_.forEach(s_.localCount, op); }
     /// Adds what `op` returns to the ledger from `column` on, if that is `wanted`.
     template <class Op> void sumOver(int count, const Op& op, int column, bool wanted = true) {
-        if (wanted) device_.sum(count, op, s_.ledger(), column);
+        if (wanted) device_.sum(count, op, c_.ledger(), column);
         else device_.forEach(count, op);
     }
 
     Device& device_;
-    Storage<Device>& s_;
-    typename Device::Forces& forces_;
+    const Storage<Device>& s_;
+    const Commons<Device>& c_;
+    Interactions& interactions_;
     const Parameters& p_;
     float dt_;
 };

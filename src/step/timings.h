@@ -7,17 +7,35 @@
 
 namespace mdmini {
 
-enum class Part { Sort, Search, Prune, Pair, Bonded, Spread, Fft, Solve, Gather, Sites, Update, Coupling, Frame };
+enum class Part {
+    Partition,
+    Sort,
+    Search,
+    Prune,
+    Pair,
+    HaloPair,
+    Bonded,
+    Spread,
+    Fft,
+    Solve,
+    Gather,
+    Sites,
+    Update,
+    Coupling,
+    Frame
+};
 
-constexpr std::array<std::string_view, 13> partNames{
-    "Sort into clusters",  "Pair search",    "Pruning",      "Pair forces", "Bonded forces",
-    "Mesh spread",         "Mesh FFT",       "Mesh solve",   "Mesh gather", "Virtual sites",
-    "Update, constraints", "Sums, coupling", "Frame capture"};
+constexpr std::array<std::string_view, 15> partNames{
+    "Partition (on the host)", "Sort into clusters", "Pair search",  "Pruning",    "Pair forces", "Halo pair forces",
+    "Bonded forces",           "Mesh spread",        "Mesh FFT",     "Mesh solve", "Mesh gather", "Virtual sites",
+    "Update, constraints",     "Sums, coupling",     "Frame capture"};
 
 /// A CPU times every call. A GPU times a sample, because it must run the parts one at a time to do so.
 struct PartTime {
     std::int64_t calls = 0, timedCalls = 0;
     double timedSeconds = 0;
+
+    void add(double seconds) { *this = {calls + 1, timedCalls + 1, timedSeconds + seconds}; }
 };
 
 struct Timings {

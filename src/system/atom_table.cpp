@@ -18,7 +18,7 @@ AtomTraits traitsOf(const RunInput& input, int atom) {
 
 } // namespace
 
-AtomTable::AtomTable(const RunInput& input) : exclusionStart{0} {
+AtomTable::AtomTable(const RunInput& input) {
     constexpr int allAxes = 7;
     const bool dynamics = input.parameters.isDynamics();
     input.topology.forEachMolecule([&](const MoleculeType& molecule, int first) {

@@ -13,6 +13,7 @@ struct alignas(4) AtomTraits {
 
 /// The topology written out atom by atom.
 struct AtomTable {
+    AtomTable() = default;
     explicit AtomTable(const RunInput& input);
 
     int size() const { return static_cast<int>(mass.size()); }
@@ -23,7 +24,7 @@ struct AtomTable {
     std::vector<int> type;
     std::vector<AtomTraits> traits;
     /// Atom a excludes exclusions[exclusionStart[a] .. exclusionStart[a + 1]): ascending, and with a itself.
-    std::vector<int> exclusionStart, exclusions;
+    std::vector<int> exclusionStart{0}, exclusions;
     bool anyFrozen = false;
     double totalMass = 0, totalCharge = 0;
 };

@@ -95,9 +95,9 @@ bool exertsForce(Function function) {
 BondedTable::BondedTable(const RunInput& input, const AtomTable& atoms) {
     const References references(input, atoms);
     const auto store = [&](const Values& values) {
-        const auto start = static_cast<int>(pool.size());
+        setStarts.push_back(static_cast<int>(pool.size()));
         for (const double value : values) pool.push_back(static_cast<float>(value));
-        return start;
+        return setStarts.back();
     };
     std::vector<int> stored(input.topology.sets.size(), -1);
     // The costly formulas come late in the numbering, and should start first.
@@ -106,16 +106,22 @@ BondedTable::BondedTable(const RunInput& input, const AtomTable& atoms) {
         if (!exertsForce(function)) continue;
         input.topology.forEachInteraction(function, [&](const Interaction& entry) {
             if (info(function).atoms == 1) {
-                terms.push_back({store(references.of(entry.atoms[0])), entry.atoms});
-                store(formulaValues(input, function, entry.set));
+                Values values = references.of(entry.atoms[0]);
+                std::ranges::copy(formulaValues(input, function, entry.set), std::back_inserter(values));
+                terms.push_back({store(values), entry.atoms});
                 return;
             }
             if (stored[entry.set] < 0) stored[entry.set] = store(formulaValues(input, function, entry.set));
             terms.push_back({stored[entry.set], entry.atoms});
         });
-        terms.resize(roundUp(static_cast<int>(terms.size()), batchSize), {-1, {}});
-        batchFunction.resize(terms.size() / batchSize, function);
+        finishBatches(function);
     }
+    setStarts.push_back(static_cast<int>(pool.size()));
+}
+
+void BondedTable::finishBatches(Function function) {
+    terms.resize(roundUp(static_cast<int>(terms.size()), batchSize), {-1, {}});
+    batchFunction.resize(terms.size() / batchSize, function);
 }
 
 } // namespace mdmini

@@ -17,11 +17,16 @@ struct BondedTable {
     /// Each function's terms are padded to whole batches, so that a warp never mixes formulas.
     static constexpr int batchSize = 32;
 
+    BondedTable() = default;
     BondedTable(const RunInput& input, const AtomTable& atoms);
+
+    /// Pads the terms that were added since the last call, which are all of this function.
+    void finishBatches(Function function);
 
     std::vector<BondedTerm> terms;
     std::vector<Function> batchFunction;
     std::vector<float> pool;
+    std::vector<int> setStarts; // of each term's parameters in the pool, and its end
 };
 
 } // namespace mdmini

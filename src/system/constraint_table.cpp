@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <numeric>
+
 #include <optional>
 #include <unordered_map>
 #include <utility>
 
+#include "system/disjoint_sets.h"
 #include "system/error.h"
 
 namespace mdmini {
@@ -22,17 +23,9 @@ struct SmallGroup {
 
 /// Sorts constraints so that coupled ones are adjacent, and returns each such run.
 std::vector<Constraints> splitIntoCoupledSets(std::vector<DistanceConstraint>& constraints, int atomCount) {
-    std::vector<int> parent(atomCount);
-    std::iota(parent.begin(), parent.end(), 0);
-    const auto root = [&](int atom) {
-        while (parent[atom] != atom) atom = parent[atom] = parent[parent[atom]];
-        return atom;
-    };
-    for (const DistanceConstraint& c : constraints) {
-        const int a = root(c.first), b = root(c.second);
-        parent[std::max(a, b)] = std::min(a, b);
-    }
-    for (int atom = 0; atom < atomCount; ++atom) parent[atom] = parent[parent[atom]];
+    DisjointSets coupled(atomCount);
+    for (const DistanceConstraint& c : constraints) coupled.join(c.first, c.second);
+    const std::vector<int> parent = std::move(coupled).lowestMembers();
     std::ranges::stable_sort(constraints, {}, [&](const DistanceConstraint& c) { return parent[c.first]; });
 
     std::vector<Constraints> sets;
@@ -197,7 +190,8 @@ std::vector<DistanceConstraint> waterConstraints(const Topology& top) {
     return constraints;
 }
 
-ConstraintTable::ConstraintTable(const RunInput& input, const AtomTable& atoms, const SiteTable& sites)
+ConstraintTable::ConstraintTable(const RunInput& input, const AtomTable& atoms, const SiteTable& sites,
+                                 bool separateMolecules)
     : method{input.parameters.shake, input.parameters.lincsOrder, input.parameters.lincsIterations,
              std::max(static_cast<float>(input.parameters.shakeTolerance), 5e-7F)}, // what single precision can reach
       listed(listedConstraints(input.topology)) {
@@ -209,7 +203,8 @@ ConstraintTable::ConstraintTable(const RunInput& input, const AtomTable& atoms, 
     std::erase_if(all, cannotMove);
     std::erase_if(listed, cannotMove);
 
-    constexpr int linksPerNetwork = 192; // enough to keep a team busy; one molecule may have many more
+    const int linksPerNetwork =
+        separateMolecules ? 1 : 192; // enough to keep a team busy; one molecule may have many more
     std::vector<SmallGroup> small;
     std::vector<DistanceConstraint> pending;
     for (const Constraints set : splitIntoCoupledSets(all, atoms.size())) {

@@ -32,14 +32,16 @@ struct alignas(16) GroupAtoms {
 };
 
 struct ConstraintTable {
-    ConstraintTable(const RunInput& input, const AtomTable& atoms, const SiteTable& sites);
+    ConstraintTable() = default;
+    /// Small molecules share a network unless `separateMolecules`.
+    ConstraintTable(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, bool separateMolecules);
 
     // Small groups, sorted by shape. Every atom that is not a virtual site is in one, or in a network.
     std::vector<GroupAtoms> groups;
     std::vector<int> groupRecipe;
     std::vector<GroupRecipe> recipes;
 
-    NetworkMethod method;
+    NetworkMethod method{};
     std::vector<Network> networks;
     std::vector<NetworkMember> members;
     std::vector<NetworkLink> links;

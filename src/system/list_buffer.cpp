@@ -40,8 +40,8 @@ std::array<double, 4> overshootMoments(double buffer, Spread a, Spread b) {
 }
 
 /// The share of a plain atom-pair list's error that remains with compact clusters. Four or more atoms count as four.
-double clusterFactor(int clusterSize, double density, double radius) {
-    if (clusterSize < 4) return 1;
+double clusterFactor(int atomsPerList, double density, double radius) {
+    if (atomsPerList < 4) return 1;
     const double s = std::cbrt(std::sqrt(2.0) / density) / (2 * radius);
     return std::min(
         1.0, (1 + (6 * std::acos(1 / std::sqrt(3.0)) * s + std::sqrt(3.0) * s * s * (1 + 5 * s * s / 18)) / pi) / 4);
@@ -103,8 +103,8 @@ double bufferTemperature(const RunInput& input, const AtomTable& atoms) {
     return highest;
 }
 
-BufferEstimate::BufferEstimate(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, int clusterSize)
-    : input_(input), clusterSize_(clusterSize), density_(effectiveDensity(input)),
+BufferEstimate::BufferEstimate(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, int atomsPerList)
+    : input_(input), atomsPerList_(atomsPerList), density_(effectiveDensity(input)),
       temperature_(bufferTemperature(input, atoms)) {
     const Parameters& p = input.parameters;
     const double beta = p.usesCoulombMesh() ? ewaldBeta(p) : 0, k = p.usesCoulombMesh() ? 0 : reactionFieldK(p);
@@ -183,7 +183,7 @@ double BufferEstimate::meanError(double radius, double age, bool ofLjForce) cons
             sum += (i == j ? countA * (countA - 1) / 2 : countA * countB) * std::abs(error);
         }
     }
-    return clusterFactor(clusterSize_, density_, radius) * sum / square<double>(top.atomCount);
+    return clusterFactor(atomsPerList_, density_, radius) * sum / square<double>(top.atomCount);
 }
 
 double BufferEstimate::radiusFor(int lifetime, double driftTolerance, double pressureTolerance) const {

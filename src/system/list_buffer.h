@@ -15,8 +15,8 @@ double bufferTemperature(const RunInput& input, const AtomTable& atoms);
 /// Estimates the errors from pairs that drift within the cut-off while a list without them is in use.
 class BufferEstimate {
 public:
-    /// `clusterSize` atoms share a list of single atoms, so that it holds some pairs beyond its radius.
-    BufferEstimate(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, int clusterSize);
+    /// `atomsPerList` atoms share a list of single atoms, so that it holds some pairs beyond its radius.
+    BufferEstimate(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, int atomsPerList);
 
     /// The shortest radius, in steps of 0.001 nm, for a list that is used for `lifetime` steps.
     /// Tolerances are in kJ/mol/ps per atom and in bar; the second is ignored unless positive.
@@ -35,7 +35,7 @@ private:
     double meanError(double radius, double age, bool ofLjForce) const;
 
     const RunInput& input_;
-    int clusterSize_;
+    int atomsPerList_;
     double density_, temperature_;
     Slopes coulomb_{}, power6_{}, power12_{};
     std::vector<std::pair<AtomClass, double>> classes_; // with the number of atoms

@@ -11,10 +11,11 @@ namespace mdmini {
 
 /// A supported run input, laid out in the flat tables that the back ends read.
 struct Model {
-    explicit Model(RunInput source)
+    /// `forDomains` keeps molecules apart in the tables, so that they can be dealt out to ranks.
+    explicit Model(RunInput source, bool forDomains = false)
         : input(std::move(source)), atoms(input), nonbonded(input, atoms),
           dispersion(makeDispersionCorrection(input, atoms)), bonded(input, atoms), sites(input.topology),
-          constraints(input, atoms, sites) {}
+          constraints(input, atoms, sites, forDomains) {}
 
     RunInput input;
     AtomTable atoms;

@@ -159,6 +159,7 @@ NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms)
     }
 
     double charge2 = 0, dispersion = 0;
+    float largestCharge = 0;
     for (int a = 0; a < atoms.size(); ++a) {
         charge2 += square<double>(atoms.charge[a]);
         dispersion += top.c6(atoms.type[a], atoms.type[a]);
@@ -167,7 +168,8 @@ NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms)
     const double scale = coulombScale(p);
     if (p.usesCoulombMesh()) {
         const double beta = ewaldBeta(p);
-        meshes.push_back({MeshKind::Coulomb, p.fourierSize, p.pmeOrder, static_cast<float>(beta), law.coulombScale});
+        meshes.push_back(
+            {MeshKind::Coulomb, p.fourierSize, p.pmeOrder, static_cast<float>(beta), law.coulombScale, largestCharge});
         coulombSelfEnergy = -scale * charge2 * beta / std::sqrt(pi);
         netChargeEnergy = -pi * scale * square(atoms.totalCharge / beta) / 2;
     } else { // half of what an excluded pair has at r = 0
@@ -175,7 +177,8 @@ NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms)
     }
     if (p.usesDispersionMesh()) {
         const double gamma = ewaldGamma(p);
-        meshes.push_back({MeshKind::Dispersion, p.fourierSize, p.pmeOrder, static_cast<float>(gamma), 1});
+        meshes.push_back({MeshKind::Dispersion, p.fourierSize, p.pmeOrder, static_cast<float>(gamma), 1,
+                          std::ranges::max(meshCoefficient)});
         ljSelfEnergy = square(cube(gamma)) * dispersion / 12;
     }
 }

@@ -37,7 +37,6 @@ struct NonbondedModel {
     std::vector<std::uint8_t> typeHasLj;
     std::vector<float> meshCoefficient; // per type: sqrt(c6) with a dispersion mesh, otherwise 0
     std::vector<MeshLaw> meshes;
-    float largestCharge = 0;
 
     double coulombSelfEnergy = 0, ljSelfEnergy = 0;
     /// The energy of a net charge in its neutralising background, times the volume.

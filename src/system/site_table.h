@@ -19,6 +19,7 @@ struct VirtualSite {
 
 /// Virtual sites in the order in which they can be placed.
 struct SiteTable {
+    SiteTable() = default;
     explicit SiteTable(const Topology& top);
 
     std::vector<VirtualSite> sites;

@@ -1,0 +1,15 @@
+// What travels between ranks; see step/transfers.h.
+#include "step/transfers.h"
+
+#include "operations.cuh"
+
+namespace mdmini::kernels {
+
+MD_FOR_EACH_KERNEL(PackPositions);
+MD_FOR_EACH_KERNEL(UnpackHalo);
+MD_FOR_EACH_KERNEL(AddReturnedForces);
+MD_FOR_EACH_KERNEL(ClearForces);
+MD_FOR_EACH_KERNEL(ReorderModes);
+MD_FOR_EACH_KERNEL(MeasureTravel);
+
+} // namespace mdmini::kernels

@@ -1,0 +1,39 @@
+#include "gpu/gpu_mesh.h"
+
+namespace mdmini {
+
+GpuMesh::GpuMesh(GpuDevice& device, const MeshPart& part)
+    : device_(device), part_(part), transform_(part, device.stream()),
+      inverseModuli_("spline moduli", inverseSplineModuli(part.law)) {
+    brickStart_ = {"brick starts", bricks().count() + 1};
+}
+
+kernels::MeshView GpuMesh::view(const MeshSource& source) const {
+    return {part_,
+            source,
+            bricks(),
+            inverseModuli_.data(),
+            transform_.density.data(),
+            transform_.modes.data(),
+            transform_.potential.data()};
+}
+
+void GpuMesh::followSort(const MeshSource& source) {
+    if (keys_.size() != static_cast<std::size_t>(source.count)) {
+        keys_ = {"brick keys", source.count};
+        sortedKeys_ = {"sorted brick keys", source.count};
+        atoms_ = {"brick atoms", source.count};
+        sortedAtoms_ = {"sorted brick atoms", source.count};
+    }
+    if (source.count > 0) kernels::keyBricks(device_.stream(), view(source), keys_.data(), atoms_.data());
+    device_.sortPairs(keys_, atoms_, sortedKeys_, sortedAtoms_, bricks().count() + 1);
+    device_.forEach(bricks().count() + 1, FindBinStarts{sortedKeys_.data(), source.count, 0, brickStart_.data()});
+}
+
+void GpuMesh::solve(const MeshSource& source, const Ledger* ledger) const {
+    transform_.alongLines(CUFFT_FORWARD);
+    kernels::solve(device_.stream(), view(source), ledger);
+    transform_.alongLines(CUFFT_INVERSE);
+}
+
+} // namespace mdmini

@@ -70,7 +70,8 @@ public:
 
     static constexpr bool queues = false;
     /// In nm; see Margins. A partition is cheap beside the steps of a CPU, so the halo is kept thin.
-    static constexpr double haloSlack = 0.2;
+    static double haloSlack(double /*domainWidth*/) { return 0.2; }
+    static void recycleMemory() {}
 
     explicit CpuDevice(const Options& options) : threads_(options.threads) {
         omp_set_dynamic(0); // per-thread buffers count on the full number

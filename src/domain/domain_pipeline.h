@@ -12,11 +12,13 @@ template <class Device> class DomainPipeline final : public Backend {
 public:
     DomainPipeline(const Model& model, const ListPlan& plan, const typename Device::Options& options,
                    const Decomposition& d)
-        : model_(model), ranks_(d.ranks), layout_(d.layout), margins_(model, plan, Device::haloSlack),
+        : model_(model), ranks_(d.ranks), layout_(d.layout),
+          margins_(model, plan, Device::haloSlack(d.layout.domainWidth())),
           partitioner_(model, d.ranks, d.layout, margins_, d.options.balances), device_(options), commons_(model, plan),
           storage_(std::in_place, commons_, Share{}),
           interactions_(device_, *storage_, d.ranks, d.layout, d.options.transport),
           stepper_(device_, *storage_, interactions_) {
+        Device::recycleMemory();
         distribute(partitioner_.initialAtoms(), model.input.box);
     }
 

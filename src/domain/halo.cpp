@@ -1,6 +1,8 @@
 #include "domain/halo.h"
 
+#include <cstdint>
 #include <map>
+#include <optional>
 
 namespace mdmini {
 namespace {
@@ -17,17 +19,21 @@ float gap2(const Region& a, const Region& b) {
 
 std::vector<Region> enclose(std::span<const Vec3> points, const std::vector<bool>& isCore) {
     constexpr float blockEdge = 2; // nm; the far atoms of large units are enclosed block by block
-    std::map<std::array<int, 3>, Region> regions;
+    std::vector<Region> regions;
+    std::map<std::array<int, 3>, std::size_t> regionOfBlock;
+    const auto regionOf = [&](IVec3 block, Vec3 x) {
+        const auto [entry, isNew] = regionOfBlock.try_emplace({block.x, block.y, block.z}, regions.size());
+        if (isNew) regions.push_back({x, x});
+        return entry->second;
+    };
+    std::optional<std::size_t> core;
     for (std::size_t k = 0; k < points.size(); ++k) {
         const Vec3 x = points[k];
-        const IVec3 block = isCore[k] ? IVec3{-1, -1, -1} : (x / blockEdge).as<int>();
-        Region& region = regions.try_emplace({block.x, block.y, block.z}, Region{x, x}).first->second;
-        region = {lowerCorner(region.low, x), upperCorner(region.high, x)};
+        if (isCore[k] && !core) core = regionOf({-1, -1, -1}, x);
+        const std::size_t own = isCore[k] ? *core : regionOf((x / blockEdge).as<int>(), x);
+        regions[own] = {lowerCorner(regions[own].low, x), upperCorner(regions[own].high, x)};
     }
-    std::vector<Region> all;
-    all.reserve(regions.size());
-    for (const auto& [block, region] : regions) all.push_back(region);
-    return all;
+    return regions;
 }
 
 std::vector<int> pointsNear(std::span<const Vec3> points, std::span<const Region> own, std::span<const Region> theirs,
@@ -46,11 +52,18 @@ std::vector<int> pointsNear(std::span<const Vec3> points, std::span<const Region
         }
     }
     std::vector<int> near;
-    for (int k = 0; !targets.empty() && k < std::ssize(points); ++k)
-        if (std::ranges::any_of(targets, [&](const Region& target) {
-                return gap2({points[k], points[k]}, target) < square(reach);
-            }))
-            near.push_back(k);
+    if (targets.empty()) return near;
+    std::vector<std::uint8_t> isNear(points.size());
+#pragma omp parallel for schedule(static)
+    for (std::size_t k = 0; k < points.size(); ++k)
+        isNear[k] = std::ranges::any_of(targets,
+                                        [&](const Region& target) {
+                                            return gap2({points[k], points[k]}, target) < square(reach);
+                                        })
+                        ? 1
+                        : 0;
+    for (int k = 0; k < std::ssize(points); ++k)
+        if (isNear[k] != 0) near.push_back(k);
     return near;
 }
 

@@ -13,12 +13,12 @@ int domainsFor(const RunInput& input, int rankCount, const DomainOptions& option
     return rankCount > 1 && options.dedicatedMeshRank && hasMesh(input.parameters) ? rankCount - 1 : rankCount;
 }
 
-/// A domain narrower than the cut-off would be mostly halo.
+/// Any width would be correct, but a domain narrower than half the cut-off is nearly all halo.
 IVec3 finestGrid(const RunInput& input) {
     constexpr double most = 1024;
     IVec3 counts{};
     for (int axis = 0; axis < 3; ++axis)
-        counts[axis] = static_cast<int>(std::min(input.box[axis][axis] / input.parameters.cutoff(), most));
+        counts[axis] = static_cast<int>(std::min(2 * input.box[axis][axis] / input.parameters.cutoff(), most));
     return counts;
 }
 
@@ -53,8 +53,8 @@ IVec3 chooseGrid(const RunInput& input, int rankCount, const DomainOptions& opti
                         "leave out -dd.",
                         g->x, g->y, g->z, g->x * g->y * g->z, domains);
         if (g->x > finest.x || g->y > finest.y || g->z > finest.z)
-            throw Error("The box is too small for -dd {} {} {}: a domain must be as wide as the cut-off, which allows "
-                        "{} {} {} at most.",
+            throw Error("The box is too small for -dd {} {} {}: a domain must be half a cut-off wide, which allows {} "
+                        "{} {} at most.",
                         g->x, g->y, g->z, finest.x, finest.y, finest.z);
         return *g;
     }
@@ -62,16 +62,16 @@ IVec3 chooseGrid(const RunInput& input, int rankCount, const DomainOptions& opti
     std::vector<int> working;
     for (int count = 1; count < 2 * rankCount; ++count)
         if (bestGrid(input, domainsFor(input, count, options))) working.push_back(count);
-    throw Error("The box is too small for {} ranks: a domain must be as wide as the cut-off, which allows {} x {} x {} "
-                "domains at most. "
-                "These numbers of ranks work: {}.",
+    throw Error("The box is too small for {} ranks: a domain must be half a cut-off wide, which allows {} x {} x {} "
+                "domains at most. These numbers of ranks work: {}.",
                 rankCount, finest.x, finest.y, finest.z, fmt::join(working, ", "));
 }
 
 } // namespace
 
 Layout::Layout(const RunInput& input, int rankCount, const DomainOptions& options)
-    : rankCount_(rankCount), grid_(chooseGrid(input, rankCount, options)) {
+    : rankCount_(rankCount), grid_(chooseGrid(input, rankCount, options)),
+      domainWidth_(std::min({input.box.x.x / grid_.x, input.box.y.y / grid_.y, input.box.z.z / grid_.z})) {
     const Parameters& p = input.parameters;
     if (!hasMesh(p)) return;
     // An atom must not reach a slab from both of its sides.

@@ -29,6 +29,8 @@ public:
     /// Domains cut the brick along x, then y, then z. The first ranks have one each.
     IVec3 grid() const { return grid_; }
     int domainCount() const { return grid_.x * grid_.y * grid_.z; }
+    /// The narrowest way across a domain of even size, in nm.
+    double domainWidth() const { return domainWidth_; }
     int rankCount() const { return rankCount_; }
 
     /// Those that have a part of the mesh; none without one.
@@ -41,6 +43,7 @@ public:
 private:
     int rankCount_;
     IVec3 grid_{};
+    double domainWidth_;
     Span meshRanks_{};
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
+#include <optional>
 #include <thread>
 
 #include <mpi.h>
@@ -20,6 +21,19 @@ std::vector<std::size_t> startsOf(const std::vector<int>& counts, std::size_t it
     std::vector<std::size_t> starts{0};
     for (const int count : counts) starts.push_back(starts.back() + count * itemBytes);
     return starts;
+}
+
+/// How many ranks a launcher says that it has started; 0 if it does not say. Nothing without a launcher.
+std::optional<long> launchedCount() {
+    const auto number = [](const char* name) {
+        const char* text = std::getenv(name);
+        return text != nullptr ? std::optional(std::strtol(text, nullptr, 10)) : std::nullopt;
+    };
+    if (const auto count = number("OMPI_COMM_WORLD_SIZE")) return count;
+    if (number("SLURM_STEP_NUM_TASKS") == 1) return {}; // one task is a plain process, which may start ranks itself
+    for (const char* name : {"PMI_SIZE", "SLURM_STEP_NUM_TASKS"})
+        if (const auto count = number(name)) return count;
+    return number("PMIX_RANK") ? std::optional(0L) : std::nullopt;
 }
 
 int messageSize(std::size_t bytes) {
@@ -50,15 +64,10 @@ struct Ranks::Communicators {
     MPI_Comm failures = MPI_COMM_NULL; // apart from the rest, where other ranks may be waiting for data
 };
 
-bool Ranks::wasLaunched() {
-    const auto isSet = [](const char* name) { return std::getenv(name) != nullptr; };
-    if (isSet("OMPI_COMM_WORLD_SIZE") || isSet("PMI_SIZE") || isSet("PMIX_RANK")) return true;
-    const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
-    return tasks != nullptr && std::strtol(tasks, nullptr, 10) > 1;
-}
+bool Ranks::wasLaunched() { return launchedCount().has_value(); }
 
 Ranks::Ranks() {
-    if (!wasLaunched()) return;
+    if (launchedCount().value_or(1) == 1) return;
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &index_);

@@ -119,7 +119,7 @@ private:
 
     void swapBytes(const void* sent, void* received, std::size_t bytesEach, bool withinNode);
 
-    std::unique_ptr<Communicators> mpi_; // null without a launcher
+    std::unique_ptr<Communicators> mpi_; // null on a single rank
     int index_ = 0, size_ = 1;
     std::vector<int> onNode_{0};
 };

@@ -1,7 +1,9 @@
 #include "domain/units.h"
 
+#include <bit>
 #include <numeric>
 #include <unordered_map>
+#include <utility>
 
 #include "system/disjoint_sets.h"
 
@@ -30,18 +32,25 @@ std::vector<int> findLeaders(const Model& model) {
 } // namespace
 
 template <class File> Units::Index::Index(int atomCount, File file) : start_(atomCount + 1) {
-    file([&](int atom, int /*item*/) { ++start_[atom]; });
+    file([&](int atom, int item) {
+        ++start_[atom];
+        itemCount_ = std::max(itemCount_, item + 1);
+    });
     std::partial_sum(start_.begin(), start_.end(), start_.begin());
     items_.resize(start_.back());
     file([&](int atom, int item) { items_[--start_[atom]] = item; });
 }
 
 std::vector<int> Units::Index::itemsOf(std::span<const int> atoms) const {
-    std::vector<int> found;
+    constexpr int wordBits = 64;
+    std::vector<std::uint64_t> chosen(divideUp(itemCount_, wordBits)); // far quicker than sorting
     for (const int atom : atoms)
-        found.insert(found.end(), items_.begin() + start_[atom], items_.begin() + start_[atom + 1]);
-    std::ranges::sort(found);
-    found.erase(std::unique(found.begin(), found.end()), found.end());
+        for (int k = start_[atom]; k < start_[atom + 1]; ++k)
+            chosen[items_[k] / wordBits] |= std::uint64_t{1} << items_[k] % wordBits;
+    std::vector<int> found;
+    for (int word = 0; word < sizeOf(chosen); ++word)
+        for (std::uint64_t bits = chosen[word]; bits != 0; bits &= bits - 1)
+            found.push_back(word * wordBits + std::countr_zero(bits));
     return found;
 }
 
@@ -84,7 +93,19 @@ std::vector<int> Units::missingPartners(std::span<const int> home, std::span<con
 Share Units::shareOf(std::vector<int> atoms, int homeCount) {
     const std::span<const int> home = std::span(atoms).first(homeCount);
     number(atoms, 0);
-    Share share{atomsOf(atoms, homeCount), termsOf(home), sitesOf(home), constraintsOf(home), {}, {}, {}, homeCount};
+    Share share;
+    share.homeCount = homeCount;
+#pragma omp parallel sections
+    {
+#pragma omp section
+        share.atoms = atomsOf(atoms, homeCount);
+#pragma omp section
+        share.bonded = termsOf(home);
+#pragma omp section
+        share.sites = sitesOf(home);
+#pragma omp section
+        share.constraints = constraintsOf(home);
+    }
     forget(atoms);
     share.globalIndex = std::move(atoms);
     return share;
@@ -109,7 +130,7 @@ AtomTable Units::atomsOf(std::span<const int> atoms, int homeCount) const {
     return table;
 }
 
-BondedTable Units::termsOf(std::span<const int> home) {
+BondedTable Units::termsOf(std::span<const int> home) const {
     const BondedTable& all = model_.bonded;
     BondedTable table;
     std::unordered_map<int, int> stored; // where a parameter set starts in the two pools

@@ -33,12 +33,13 @@ private:
 
     private:
         std::vector<int> start_, items_;
+        int itemCount_ = 0;
     };
 
     void number(std::span<const int> atoms, int first);
     void forget(std::span<const int> atoms);
     AtomTable atomsOf(std::span<const int> atoms, int homeCount) const;
-    BondedTable termsOf(std::span<const int> home);
+    BondedTable termsOf(std::span<const int> home) const;
     SiteTable sitesOf(std::span<const int> home) const;
     ConstraintTable constraintsOf(std::span<const int> home) const;
     void copyNetwork(const Network& net, ConstraintTable& to) const;

@@ -1,8 +1,50 @@
 #include "gpu/cuda.h"
 
+#include <map>
+#include <optional>
+
 #include "system/error.h"
 
 namespace mdmini {
+namespace {
+
+/// By size. The driver takes them back when the process ends.
+std::optional<std::multimap<std::size_t, void*>> spareBlocks;
+
+DeviceMemory takeBlock(std::string_view name, std::size_t bytes) {
+    if (spareBlocks) {
+        if (const auto spare = spareBlocks->lower_bound(bytes);
+            spare != spareBlocks->end() && spare->first <= 2 * bytes) {
+            const auto block = spareBlocks->extract(spare);
+            return {block.mapped(), {block.key()}};
+        }
+        bytes += bytes / 8; // so that it fits next time too
+    }
+    void* address = nullptr;
+    const cudaError_t status = cudaMalloc(&address, bytes);
+    if (status == cudaErrorMemoryAllocation) {
+        std::size_t free = 0, total = 0;
+        cudaMemGetInfo(&free, &total);
+        throw Error("The GPU is out of memory: {} MiB are needed for the {}, and {} of {} MiB are free. Stop other "
+                    "programs on it, choose another with -gpu_id, or run with -nb cpu.",
+                    (bytes >> 20U) + 1, name, free >> 20U, total >> 20U);
+    }
+    check(status, "allocating memory");
+    return {address, {bytes}};
+}
+
+} // namespace
+
+void ReleaseDeviceMemory::operator()(void* address) const noexcept {
+    if (!spareBlocks) {
+        cudaFree(address);
+        return;
+    }
+    cudaDeviceSynchronize(); // as cudaFree would
+    spareBlocks->emplace(bytes, address);
+}
+
+void recycleDeviceMemory() { spareBlocks.emplace(); }
 
 void check(cudaError_t status, std::string_view doing) {
     if (status != cudaSuccess)
@@ -28,19 +70,9 @@ CudaEvent makeEvent(unsigned flags) {
 
 DeviceMemory allocateOnDevice(std::string_view name, std::size_t bytes, const void* initial) {
     if (bytes == 0) return {};
-    void* address = nullptr;
-    const cudaError_t status = cudaMalloc(&address, bytes);
-    if (status == cudaErrorMemoryAllocation) {
-        std::size_t free = 0, total = 0;
-        cudaMemGetInfo(&free, &total);
-        throw Error("The GPU is out of memory: {} MiB are needed for the {}, and {} of {} MiB are free. Stop other "
-                    "programs on it, "
-                    "choose another with -gpu_id, or run with -nb cpu.",
-                    (bytes >> 20U) + 1, name, free >> 20U, total >> 20U);
-    }
+    DeviceMemory memory = takeBlock(name, bytes);
+    void* address = memory.get();
     const std::string doing = fmt::format("setting up the {}", name);
-    check(status, doing);
-    DeviceMemory memory(address);
     check(initial != nullptr ? cudaMemcpy(address, initial, bytes, cudaMemcpyHostToDevice)
                              : cudaMemset(address, 0, bytes),
           doing);

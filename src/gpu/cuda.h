@@ -21,8 +21,18 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, ReleaseWith<Releas
 using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
 using CudaEvent = Owned<cudaEvent_t, cudaEventDestroy>;
 using GraphExec = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;
-using DeviceMemory = Owned<void*, cudaFree>;
+
 using PinnedMemory = Owned<void*, cudaFreeHost>;
+
+struct ReleaseDeviceMemory {
+    std::size_t bytes;
+    void operator()(void* address) const noexcept;
+};
+using DeviceMemory = std::unique_ptr<void, ReleaseDeviceMemory>;
+
+/// From now on, released device memory is kept for the next array of about its size. The driver
+/// takes longer to free and allocate a rank's arrays than the host takes to fill them.
+void recycleDeviceMemory();
 
 enum class Priority { Low, High };
 

@@ -27,9 +27,10 @@ public:
     };
 
     static constexpr bool queues = true;
-    /// In nm; see Margins. A partition takes the host as long as many steps take a GPU, and this lasts water about 500
-    /// steps.
-    static constexpr double haloSlack = 1.2;
+    /// In nm; see Margins. A partition takes the host as long as hundreds of steps take a GPU. The time
+    /// between two grows with the square of the slack, and a wide domain can afford more.
+    static double haloSlack(double domainWidth) { return std::clamp(domainWidth / 4, 1.2, 2.4); }
+    static void recycleMemory() { recycleDeviceMemory(); }
 
     explicit GpuDevice(const Options& options);
 

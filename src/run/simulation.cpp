@@ -1,6 +1,7 @@
 #include "run/simulation.h"
 
 #include <fftw3.h>
+#include <omp.h>
 
 #include "cpu/cpu_backend.h"
 #include "domain/launch.h"
@@ -102,6 +103,7 @@ void simulate(const Options& options, Ranks& ranks) {
     files.requireWritable();
 
     const Placement placement = placeRank(options, ranks);
+    omp_set_num_threads(placement.threads);
     const ListPlan plan = choosePlan(options, model, placement.choice.gpu.has_value());
     const std::unique_ptr<Backend> backend =
         makeBackend(options, model, plan, placement, ranks.size() > 1 ? &decomposition : nullptr);

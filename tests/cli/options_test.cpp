@@ -36,6 +36,7 @@ TEST(Options, MistakesAreNamed) {
         {{"-nstep", "5"}, "Unknown flag -nstep"},  {{"-nonsteps"}, "Unknown flag -nonsteps"},
         {{"-v", "-nov"}, "-v is given twice"},     {{"-nsteps"}, "-nsteps needs a value"},
         {{"-nsteps", "1e6"}, "whole number"},      {{"-nsteps", "-3"}, "whole number"},
+        {{"-dd", "2", "2"}, "three numbers"},      {{"-dd", "2", "0", "1"}, "three numbers"},
         {{"-nb", "fpga"}, "auto, cpu or gpu"},     {{"run.tpr"}, "belongs to no flag"},
         {{"-c", "out.pdb"}, "only .gro"},          {{"-nb", "cpu", "-gpu_id", "0"}, "Keep one"},
         {{"-v", "run.tpr"}, "-v takes yes or no"}, {{"-rerun", "a.pdb"}, "no .xtc, .trr or .gro"}};

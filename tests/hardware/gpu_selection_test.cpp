@@ -22,6 +22,19 @@ TEST(GpuSelection, TakesTheFirstUsableGpuAndSaysWhyNotAnother) {
     EXPECT_NE(choice.notes.at(0).find("it is too old"), std::string::npos);
 }
 
+TEST(GpuSelection, GpusAreDealtOutToRanksInOrder) {
+    const auto dealt = [](const std::vector<int>& ids, int ranks) {
+        std::string chosen;
+        for (int rank = 0; rank < ranks; ++rank)
+            chosen += std::to_string(
+                chooseGpu(true, ids, oldAndNewGpu(), [](const GpuInfo&) { return ""; }, {rank, ranks}).gpu.value().id);
+        return chosen;
+    };
+    EXPECT_EQ(dealt({}, 4), "0011");
+    EXPECT_EQ(dealt({1, 0}, 5), "11100");
+    EXPECT_EQ(dealt({0, 1, 1, 0}, 4), "0110");
+}
+
 TEST(GpuSelection, FallsBackOnTheCpuOnlyIfNoGpuWasAskedFor) {
     const GpuSurvey none{{}, "there is no driver"};
     const GpuChoice choice = chooseGpu(false, {}, none, probeMadeUpGpu);

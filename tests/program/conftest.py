@@ -43,7 +43,8 @@ def mixture(tmp_path_factory):
     for name in ("lattice.gro", "reference.gro"):
         (folder / name).write_text(lattice_structure())
     grompp(folder, folder / "lattice.gro", {"integrator": "steep", "nsteps": 100, "continuation": "no"})
-    oracle("-c", "reference.gro", cwd=folder)
+    oracle("-c", "minimum.gro", cwd=folder)
+    gmx("trjconv", "-f", "minimum.gro", "-pbc", "whole", "-o", "reference.gro", cwd=folder, stdin="0\n")
     thermostat = {"tcoupl": "v-rescale", "tc-grps": "System", "tau-t": 0.05, "ref-t": 300, "nsttcouple": 2}
     grompp(folder, folder / "reference.gro", thermostat | {"nsteps": 600, "continuation": "no", "define": "-DRESTRAIN"})
     oracle("-c", "warm.g96", cwd=folder)

@@ -1,0 +1,233 @@
+"""Several ranks against one, which the other tests hold to GROMACS; and how ranks start and fail."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+
+import cases
+import numpy as np
+import pytest
+from harness import EXAMPLE, MDMINI, grompp, mdmini, read_energies, read_trr, rms, run, shortest
+
+AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none"]
+
+# Every atom flies by 0.7 nm in 100 steps, so that a quarter of them change domain, while the run stays
+# too short for rounding errors to grow. Sums over the velocities are then large, and so are their errors.
+FLIGHT = np.array([4.5, -4, 3.5])
+COUPLED = cases.SEMI | {"comm-mode": "none", "nsteps": 100, "nstxout": 100, "nstvout": 100, "nstfout": 100}
+FLYING = {
+    "cmap-sites-and-a-tether": COUPLED | {"define": "-DTETHER"},
+    "all-bonds": COUPLED | {"constraints": "all-bonds", "continuation": "no"},
+    "shake": COUPLED | cases.COMPARED["shake"],
+    "langevin": COUPLED | cases.COLD_SD | {"ref-t": "300 300", "tau-t": "2 2"},
+    "lj-pme-order-5": COUPLED
+    | cases.COMPARED["lj-pme"]
+    | {"pme-order": 5, "fourier-nx": 21, "fourier-ny": 15, "fourier-nz": 25},
+    "reaction-field": COUPLED | cases.COMPARED["reaction-field"],
+}
+RESTING = {
+    name: cases.COMPARED[name]
+    for name in ("centred-references", "parrinello-rahman-shear", "md-vv", "frozen", "drift-groups")
+}
+LAYOUTS = [
+    ["-ntmpi", 2],
+    ["-ntmpi", 3, "-npme", 1],
+    ["-ntmpi", 4, "-dd", 1, 2, 2],
+    ["-ntmpi", 3, "-dlb", "no", "-transport", "staged"],
+]
+
+
+@pytest.fixture(scope="session")
+def flying_mixture(mixture):
+    before, velocities = mixture.read_text().split("VELOCITY\n")
+    lines, after = velocities.split("END\n", 1)
+    moved = [
+        line[:24] + "".join(f"{value:15.9f}" for value in np.array(line[24:].split(), float) + FLIGHT)
+        for line in lines.splitlines()
+    ]
+    path = mixture.with_name("flying.g96")
+    path.write_text("\n".join([before + "VELOCITY", *moved, "END", after]))
+    return path
+
+
+def rank_table(log):
+    """Per rank: home atoms, halo atoms, pairs, bytes, compute and wait time."""
+    rows = log.read_text().split("Wait s\n")[1].split("\n\n")[0].splitlines()
+    return np.array([row.split()[1:] for row in rows], float)
+
+
+def assert_same_run(folder):
+    for own, expected in zip(read_trr(folder / "many.trr"), read_trr(folder / "one.trr"), strict=True):
+        np.testing.assert_allclose(own["box"], expected["box"], atol=2e-5)
+        assert np.abs(shortest(own["x"] - expected["x"], own["box"])).max() < 2e-4
+        if "f" in expected:
+            assert rms(own["f"] - expected["f"]) < (2e-3 if own["step"] else 1e-5) * rms(expected["f"])
+    own, expected = read_energies(folder / "many.edr"), read_energies(folder / "one.edr")
+    assert list(own) == list(expected)
+    for name, values in expected.items():
+        rough = name.startswith(("Vir-", "Pres", "#Surf"))
+        np.testing.assert_allclose(own[name], values, rtol=1e-4, atol=10 if rough else 0.5, err_msg=name)
+
+
+def run_one_and_many(folder, backend, layout, *arguments):
+    mdmini("-s", "topol", "-deffnm", "one", *backend, *arguments, cwd=folder)
+    mdmini("-s", "topol", "-deffnm", "many", *backend, *layout, *arguments, cwd=folder)
+
+
+@pytest.mark.parametrize(("number", "name"), list(enumerate(FLYING)))
+def test_atoms_cross_domains_while_the_box_changes(number, name, flying_mixture, backend, tmp_path):
+    grompp(tmp_path, flying_mixture, FLYING[name])
+    run_one_and_many(tmp_path, backend, LAYOUTS[number % len(LAYOUTS)])
+    assert_same_run(tmp_path)
+    first, last = read_trr(tmp_path / "many.trr")
+    assert rms(shortest(last["x"] - first["x"], last["box"])) > 0.6
+    assert abs(last["box"][0, 0] - first["box"][0, 0]) > 0.005
+    assert "Partition (on the host)" in (tmp_path / "many.log").read_text()
+
+
+@pytest.mark.parametrize(("number", "name"), list(enumerate(RESTING)))
+def test_restraints_and_groups_agree_with_one_rank(number, name, mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, RESTING[name])
+    run_one_and_many(tmp_path, backend, LAYOUTS[(number + 2) % len(LAYOUTS)])
+    assert_same_run(tmp_path)
+
+
+def test_a_minimisation_agrees_with_one_rank(mixture, backend, tmp_path):
+    grompp(
+        tmp_path,
+        mixture,
+        cases.MINIMISATION | cases.RESTRAINED | {"emstep": 0.4, "nsteps": 12, "nstfout": 0, "nstenergy": 1},
+    )
+    run_one_and_many(tmp_path, backend, ["-ntmpi", 3])
+    assert_same_run(tmp_path)
+    atoms = [re.search(r"on atom (\d+)", (tmp_path / f"{name}.log").read_text())[1] for name in ("one", "many")]
+    assert atoms[0] == atoms[1]
+
+
+def test_a_rerun_agrees_with_one_rank(flying_mixture, backend, tmp_path):
+    grompp(tmp_path, flying_mixture, COUPLED | {"nstxout": 50})
+    mdmini("-o", "source.trr", *backend, cwd=tmp_path)
+    run_one_and_many(tmp_path, backend, ["-ntmpi", 2], "-rerun", "source.trr")
+    assert_same_run(tmp_path)
+
+
+# The liquid fills a fifth of the box, so even domains are empty, and a tether is longer than any halo.
+@pytest.mark.parametrize("balance", ["yes", "no"])
+def test_boundaries_move_to_even_out_the_load(balance, mixture, backend, tmp_path):
+    lines = mixture.with_name("reference.gro").read_text().splitlines()
+    lines[-1] = "12 3 3"
+    lines[29] = lines[29][:20] + "   7.000   1.000   1.000"
+    (tmp_path / "slab.gro").write_text("\n".join([*lines, ""]))
+    shutil.copy(tmp_path / "slab.gro", tmp_path / "reference.gro")
+    grompp(tmp_path, tmp_path / "slab.gro", {"define": "-DTETHER", "continuation": "no", "dt": 0.0001, "nstlist": 2})
+    run_one_and_many(tmp_path, backend, ["-ntmpi", 4, "-dd", 4, 1, 1, "-dlb", balance])
+    assert_same_run(tmp_path)
+    atoms = rank_table(tmp_path / "many.log")[:, 0]
+    assert atoms.sum() == 1251
+    assert (atoms.max() < 1.3 * atoms.mean()) if balance == "yes" else (atoms.min() == 0)
+
+
+def test_mpirun_runs_one_simulation_and_the_log_accounts_for_each_rank(backend, tmp_path):
+    mdmini("-s", EXAMPLE, "-deffnm", "one", "-nsteps", 0, *backend, cwd=tmp_path)
+    result = run(
+        *MPIRUN, "-np", 4, MDMINI, "-s", EXAMPLE, "-deffnm", "many", "-nsteps", 0, *backend, cwd=tmp_path, **AS_ROOT
+    )
+    assert result.stderr.count("Performance:") == 1
+    whole, shares = rank_table(tmp_path / "one.log"), rank_table(tmp_path / "many.log")
+    assert shares.shape == (4, 6)
+    assert shares[:, 0].sum() == whole[0, 0] == 8505
+    assert shares[:, 2].max() < whole[0, 2] / 2.3
+    assert shares[:, 3].min() > 0
+
+
+def test_each_gpu_id_starts_a_rank_on_each_transport(backend, tmp_path):
+    if "gpu" not in backend:
+        pytest.skip("transports are for GPUs")
+    for transport, words in (("peer", "peer memory"), ("staged", "staged through pinned host memory")):
+        result = mdmini("-s", EXAMPLE, "-nsteps", 2, "-gpu_id", "00", "-transport", transport, cwd=tmp_path)
+        assert words in result.stderr
+        assert len(rank_table(tmp_path / "md.log")) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "phrase"),
+    [
+        (["-ntmpi", 11], "ranks work: 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14,"),  # before any rank starts
+        (["-ntmpi", 2, "-dd", 2, 2, 1], "makes 4 domains"),
+        (["-ntmpi", 3, "-nb", "gpu"], "asks for a GPU"),  # on all ranks
+        (["-ntmpi", 3, "-g", "nowhere/md"], "error on rank 0: Cannot write"),  # on one, while the others wait for it
+    ],
+)
+def test_an_error_ends_all_ranks_with_one_message(arguments, phrase, tmp_path):
+    result = mdmini("-s", EXAMPLE, *arguments, cwd=tmp_path, check=False, CUDA_VISIBLE_DEVICES="")
+    assert (result.returncode, result.stderr.count("mdmini: error"), list(tmp_path.iterdir())) == (1, 1, [])
+    assert phrase in result.stderr
+
+
+def test_an_explosion_ends_all_ranks(mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, {"dt": 0.05, "nsteps": 500})
+    result = mdmini("-ntmpi", 3, *backend, cwd=tmp_path, check=False)
+    assert (result.returncode, result.stderr.count("mdmini: error")) == (1, 1)
+    assert "blown up" in result.stderr
+
+
+def start_endless_run(folder, *arguments):
+    command = [
+        MDMINI,
+        "-s",
+        str(EXAMPLE),
+        "-nsteps",
+        "-1",
+        "-nb",
+        "cpu",
+        "-ntomp",
+        "1",
+        "-deffnm",
+        str(folder / "endless"),
+        *arguments,
+    ]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    assert any("without end" in line for line in process.stderr)
+    return process
+
+
+def processes_writing_to(folder):
+    return run("pgrep", "-f", folder / "endless", cwd=folder, check=False).stdout.split()
+
+
+def test_a_signal_to_the_launcher_ends_every_rank(tmp_path):
+    process = start_endless_run(tmp_path, "-ntmpi", "2")
+    assert len(processes_writing_to(tmp_path)) == 3
+    process.send_signal(signal.SIGTERM)
+    assert process.wait(20) != 0
+    deadline = time.monotonic() + 10
+    while processes_writing_to(tmp_path) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert processes_writing_to(tmp_path) == []
+
+
+def test_a_single_rank_opens_no_socket(tmp_path):
+    process = start_endless_run(tmp_path)
+    files = [os.readlink(entry.path) for entry in os.scandir(f"/proc/{process.pid}/fd") if int(entry.name) > 2]  # noqa: PTH115
+    process.kill()
+    process.wait()
+    assert files
+    assert [name for name in files if name.startswith("socket")] == []
+
+
+def test_two_hosts_work_over_tcp(tmp_path):
+    script = EXAMPLE.parents[2] / "scripts/two_hosts.sh"
+    if run(script, "--check", cwd=tmp_path, check=False).returncode != 0:
+        pytest.skip("network namespaces need root and iproute2")
+    arguments = ["-s", EXAMPLE, "-nsteps", 10, "-nb", "cpu"]
+    mdmini(*arguments, "-deffnm", "one", cwd=tmp_path)
+    result = run(script, MDMINI, *arguments, "-deffnm", "many", cwd=tmp_path)
+    assert "Running on 2 nodes" in result.stderr
+    assert int(re.search(r"(\d+) bytes crossed", result.stdout)[1]) > 11 * rank_table(tmp_path / "many.log")[0, 3]
+    np.testing.assert_allclose(
+        *(read_energies(tmp_path / f"{name}.edr")["Potential"] for name in ("one", "many")), atol=1
+    )

@@ -7,7 +7,7 @@
 namespace mdmini::kernels {
 
 constexpr int itemThreads = 64; // small blocks spread a small system over more multiprocessors
-constexpr int teamThreads = 512;
+constexpr int teamThreads = 1024;
 
 template <class Op> __global__ __launch_bounds__(itemThreads) void perItem(int count, const __grid_constant__ Op op) {
     if (threadIndex() < count) op(threadIndex());

@@ -5,8 +5,6 @@
 // Charges go to the slabs of the mesh that they may touch, and each slab returns its part of their force.
 #pragma once
 
-#include <optional>
-
 #include "domain/partitioner.h"
 #include "step/interactions.h"
 #include "step/transfers.h"

@@ -63,7 +63,9 @@ std::vector<Migrant> Partitioner::migrate(const std::vector<Migrant>& atoms, con
     std::vector<Migrant> home;
     for (const std::vector<Migrant>& arrived : ranks_.swapLists(leaving)) {
         const auto middle = home.insert(home.end(), arrived.begin(), arrived.end());
-        std::ranges::inplace_merge(home, middle, {}, [&](const Migrant& m) { return units_.leaderOf(m.atom); });
+        std::inplace_merge(home.begin(), middle, home.end(), [&](const Migrant& a, const Migrant& b) {
+            return units_.leaderOf(a.atom) < units_.leaderOf(b.atom);
+        });
     }
     return home;
 }

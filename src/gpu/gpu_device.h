@@ -29,7 +29,7 @@ public:
     static constexpr bool queues = true;
     /// In nm; see Margins. A partition takes the host as long as hundreds of steps take a GPU. The time
     /// between two grows with the square of the slack, and a wide domain can afford more.
-    static double haloSlack(double domainWidth) { return std::clamp(domainWidth / 4, 1.2, 2.4); }
+    static double haloSlack(double domainWidth) { return std::clamp(domainWidth / 2.5, 1.2, 3.2); }
     static void recycleMemory() { recycleDeviceMemory(); }
 
     explicit GpuDevice(const Options& options);

@@ -1,6 +1,5 @@
 #include "gpu/gpu_transport.h"
 
-#include <cstring>
 #include <exception>
 
 #include "system/error.h"

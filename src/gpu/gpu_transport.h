@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "domain/layout.h"
 #include "domain/ranks.h"
 #include "gpu/gpu_device.h"
 

@@ -50,7 +50,8 @@ GpuChoice chooseGpu(bool demanded, const std::vector<int>& ids, const GpuSurvey&
     std::vector<std::string> reasons;
     if (survey.gpus.empty()) reasons.push_back(survey.whyNone);
     std::vector<GpuInfo> candidates = ids.empty() || survey.gpus.empty() ? survey.gpus : namedGpus(ids, survey);
-    std::ranges::rotate(candidates, candidates.begin() + std::ssize(candidates) * place.index / place.count);
+    std::rotate(candidates.begin(), candidates.begin() + std::ssize(candidates) * place.index / place.count,
+                candidates.end());
     for (const GpuInfo& gpu : candidates) {
         if (const std::string problem = probe(gpu); !problem.empty()) {
             reasons.push_back(fmt::format("{} is unusable: {}", describe(gpu), problem));

@@ -1,4 +1,4 @@
-// The order of work in a step, for any device. Nothing here waits: each call queues an operation.
+// The order of work in a step, for any device. Each call only queues an operation, unless it needs other ranks.
 //
 // A Device runs operations: it has `forEach`, `sum`, `forEachTeam`, `sortPairs` and `copy`.
 #pragma once

@@ -1,4 +1,5 @@
 #include "kernels.h"
+#include "launch.cuh"
 #include "warp.cuh"
 
 namespace mdmini::kernels {
@@ -25,10 +26,10 @@ __global__ __launch_bounds__(threads, 12) void bondedForces(const __grid_constan
 
 } // namespace
 
-void addBondedForces(cudaStream_t stream, const BondedTerms& terms, const Ledger* ledger) {
-    const int blocks = divideUp(terms.count, threads);
-    if (ledger != nullptr) bondedForces<true><<<blocks, threads, 0, stream>>>(terms, *ledger);
-    else bondedForces<false><<<blocks, threads, 0, stream>>>(terms, {});
+void addBondedForces(Queue queue, const BondedTerms& terms, const Ledger* ledger) {
+    const Grid grid = threadEach(terms.count, threads);
+    if (ledger != nullptr) launch<bondedForces<true>>(queue, grid, terms, *ledger);
+    else launch<bondedForces<false>>(queue, grid, terms, Ledger{});
 }
 
 } // namespace mdmini::kernels

@@ -1,16 +1,58 @@
-# Unless told otherwise: the GPUs of this machine, or if it has none, a set that covers Turing to Hopper.
-# Either way PTX is embedded, which later GPUs can compile.
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+# Chooses and checks the GPU targets, and enables CUDA.
+
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE buildable)
+string(REGEX MATCHALL "[0-9]+" buildable "${buildable}")
+list(SORT buildable COMPARE NATURAL)
+list(GET buildable 0 oldest)
+list(GET buildable -1 newest)
+
+# Unless told otherwise: the GPUs of this machine, or if it has none, a set that covers Volta or Turing to Hopper.
+# Either way PTX is embedded, which later GPUs can compile. (CMake's own "native" would leave that out.)
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND requestedArchitectures)
+  set(CMAKE_CUDA_ARCHITECTURES "${requestedArchitectures}" CACHE STRING "CUDA architectures")
+endif()
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES OR CMAKE_CUDA_ARCHITECTURES STREQUAL "native")
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                  OUTPUT_VARIABLE found RESULT_VARIABLE failed ERROR_QUIET)
-  string(REGEX MATCHALL "[0-9]+\\.[0-9]" found "${found}")
-  string(REPLACE "." "" found "${found}")
-  list(REMOVE_DUPLICATES found)
-  if(failed OR NOT found)
-    set(found 75-real 80-real 90)
+                  OUTPUT_VARIABLE present RESULT_VARIABLE failed ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" present "${present}")
+  string(REPLACE "." "" present "${present}")
+  set(chosen "")
+  foreach(gpu IN LISTS present)
+    if(gpu GREATER newest)
+      list(APPEND chosen ${newest}-virtual)
+    elseif(gpu IN_LIST buildable)
+      list(APPEND chosen ${gpu})
+    else()
+      message(WARNING "This toolkit cannot build for the GPU of compute capability ${gpu}; it covers ${oldest} to ${newest}.")
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES chosen)
+  if(failed OR NOT chosen)
+    set(chosen 75-real 80-real 90)
+    if(70 IN_LIST buildable)
+      list(PREPEND chosen 70-real)
+    endif()
   endif()
-  set(CMAKE_CUDA_ARCHITECTURES "${found}" CACHE STRING "CUDA architectures")
+  set(CMAKE_CUDA_ARCHITECTURES "${chosen}" CACHE STRING "CUDA architectures" FORCE)
+endif()
+
+# The kernels' parameters are __grid_constant__, which came with Volta.
+list(FILTER buildable EXCLUDE REGEX "^[0-6][0-9]$")
+list(GET buildable 0 oldest)
+if(CMAKE_CUDA_ARCHITECTURES AND NOT CMAKE_CUDA_ARCHITECTURES MATCHES "^all")
+  foreach(target IN LISTS CMAKE_CUDA_ARCHITECTURES)
+    string(REGEX MATCH "^[0-9]+" number "${target}")
+    if(NOT number IN_LIST buildable)
+      list(JOIN buildable " " names)
+      message(FATAL_ERROR "CMAKE_CUDA_ARCHITECTURES names ${target}, but ${CMAKE_CUDA_COMPILER} builds mdmini for "
+        "${oldest} to ${newest} only (${names}). Choose among those, or another toolkit: 70 needs CUDA 12.")
+    endif()
+  endforeach()
 endif()
 
 enable_language(CUDA)
 find_package(CUDAToolkit 12.0 REQUIRED)
+# CMake before 3.25.2 does not know that nvcc has C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)

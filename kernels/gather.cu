@@ -51,10 +51,9 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void gatherBricks(const _
 
 } // namespace
 
-void gather(cudaStream_t stream, const MeshView& mesh) {
-    withMeshOrder(mesh.part.law.order, [&]<int Order>() {
-        gatherBricks<Order><<<MeshTile<Order>::blocks(mesh.bricks), MeshTile<Order>::threads, 0, stream>>>(mesh);
-    });
+void gather(Queue queue, const MeshView& mesh) {
+    withMeshOrder(mesh.part.law.order,
+                  [&]<int Order>() { launch<gatherBricks<Order>>(queue, MeshTile<Order>::grid(mesh.bricks), mesh); });
 }
 
 } // namespace mdmini::kernels

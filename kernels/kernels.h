@@ -1,7 +1,7 @@
-// The kernels as the host calls them. Each call queues work on a stream and returns.
+// The kernels as the host calls them. Each call queues work and returns.
 #pragma once
 
-#include <cuda_runtime_api.h>
+#include "queue.h"
 
 #include "step/bonded_terms.h"
 #include "step/mesh_source.h"
@@ -11,10 +11,10 @@
 namespace mdmini::kernels {
 
 // The operations of step/, a thread per item (operations.cuh). Each .cu file instantiates its own.
-template <class Op> void forEach(cudaStream_t stream, int count, const Op& op);
-template <class Op> void sum(cudaStream_t stream, int count, const Op& op, const Ledger& ledger, int column);
+template <class Op> void forEach(Queue queue, int count, const Op& op);
+template <class Op> void sum(Queue queue, int count, const Op& op, const Ledger& ledger, int column);
 /// A block per item. A negative `column` discards what `op` returns.
-template <class Op> void forEachTeam(cudaStream_t stream, int count, const Op& op, const Ledger& ledger, int column);
+template <class Op> void forEachTeam(Queue queue, int count, const Op& op, const Ledger& ledger, int column);
 
 struct SortJob {
     const unsigned* keys;
@@ -25,17 +25,17 @@ struct SortJob {
 };
 
 /// Stable. With no `scratch` it only sets `scratchBytes`.
-cudaError_t sortPairs(cudaStream_t stream, const SortJob& job, void* scratch, std::size_t& scratchBytes);
+cudaError_t sortPairs(Queue queue, const SortJob& job, void* scratch, std::size_t& scratchBytes);
 
-void search(cudaStream_t stream, const SearchInput& input);
-void prune(cudaStream_t stream, const Particles& particles, const PairLists& lists);
+void search(Queue queue, const SearchInput& input);
+void prune(Queue queue, const Particles& particles, const PairLists& lists);
 
 /// The shared memory that a block of the pair kernel needs.
 std::size_t pairSharedBytes(int typeCount);
 
 // A null ledger selects the variant without energies and virial.
-void addPairForces(cudaStream_t stream, const PairInput& input, const Ledger* ledger);
-void addBondedForces(cudaStream_t stream, const BondedTerms& terms, const Ledger* ledger);
+void addPairForces(Queue queue, const PairInput& input, const Ledger* ledger);
+void addBondedForces(Queue queue, const BondedTerms& terms, const Ledger* ledger);
 
 /// The mesh cut into bricks, and the atoms that were in each at the last search. A block takes a brick.
 struct Bricks {
@@ -67,13 +67,10 @@ struct MeshView {
 
 /// Gives each atom its brick as a key, and its index as a value. Atoms with nothing to spread come after the last
 /// brick.
-void keyBricks(cudaStream_t stream, const MeshView& mesh, unsigned* keys, int* atoms);
-void spread(cudaStream_t stream, const MeshView& mesh);
+void keyBricks(Queue queue, const MeshView& mesh, unsigned* keys, int* atoms);
+void spread(Queue queue, const MeshView& mesh);
 /// Also clears the density for the next step.
-void solve(cudaStream_t stream, const MeshView& mesh, const Ledger* ledger);
-void gather(cudaStream_t stream, const MeshView& mesh);
-
-/// Loads one kernel on the current device, which shows whether the program has code for it.
-cudaError_t probeDeviceCode();
+void solve(Queue queue, const MeshView& mesh, const Ledger* ledger);
+void gather(Queue queue, const MeshView& mesh);
 
 } // namespace mdmini::kernels

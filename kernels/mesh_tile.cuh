@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels.h"
+#include "launch.cuh"
 #include "warp.cuh"
 
 namespace mdmini::kernels {
@@ -20,7 +21,9 @@ template <int Order> struct MeshTile {
         : origin(Bricks::edge * Vector<unsigned>{blockIdx.z, blockIdx.y, blockIdx.x}.as<int>()),
           meshSize(bricks.meshSize) {}
 
-    static dim3 blocks(const Bricks& bricks) { return dim3(bricks.counts().z, bricks.counts().y, bricks.counts().x); }
+    static Grid grid(const Bricks& bricks) {
+        return {dim3(bricks.counts().z, bricks.counts().y, bricks.counts().x), threads};
+    }
 
     /// The block's part of `bricks.atoms`.
     __device__ static Span atoms(const Bricks& bricks) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels.h"
+#include "launch.cuh"
 #include "warp.cuh"
 
 namespace mdmini::kernels {
@@ -36,23 +37,23 @@ __global__ __launch_bounds__(teamThreads) void perTeam(const __grid_constant__ O
     if (column >= 0) post(ledger, column, values);
 }
 
-template <class Op> void forEach(cudaStream_t stream, int count, const Op& op) {
-    perItem<<<divideUp(count, itemThreads), itemThreads, 0, stream>>>(count, op);
+template <class Op> void forEach(Queue queue, int count, const Op& op) {
+    launch<perItem<Op>>(queue, threadEach(count, itemThreads), count, op);
 }
 
-template <class Op> void sum(cudaStream_t stream, int count, const Op& op, const Ledger& ledger, int column) {
-    sumItems<<<divideUp(count, itemThreads), itemThreads, 0, stream>>>(count, op, ledger, column);
+template <class Op> void sum(Queue queue, int count, const Op& op, const Ledger& ledger, int column) {
+    launch<sumItems<Op>>(queue, threadEach(count, itemThreads), count, op, ledger, column);
 }
 
-template <class Op> void forEachTeam(cudaStream_t stream, int count, const Op& op, const Ledger& ledger, int column) {
-    perTeam<<<count, teamThreads, 0, stream>>>(op, ledger, column);
+template <class Op> void forEachTeam(Queue queue, int count, const Op& op, const Ledger& ledger, int column) {
+    launch<perTeam<Op>>(queue, gridFor(count, 1, teamThreads), op, ledger, column);
 }
 
 } // namespace mdmini::kernels
 
 // Compile an operation's kernels into the current file.
-#define MD_FOR_EACH_KERNEL(Op) template void forEach(cudaStream_t, int, const Op&)
+#define MD_FOR_EACH_KERNEL(Op) template void forEach(Queue, int, const Op&)
 #define MD_SUM_KERNELS(Op)  \
     MD_FOR_EACH_KERNEL(Op); \
-    template void sum(cudaStream_t, int, const Op&, const Ledger&, int)
-#define MD_TEAM_KERNEL(Op) template void forEachTeam(cudaStream_t, int, const Op&, const Ledger&, int)
+    template void sum(Queue, int, const Op&, const Ledger&, int)
+#define MD_TEAM_KERNEL(Op) template void forEachTeam(Queue, int, const Op&, const Ledger&, int)

@@ -1,4 +1,5 @@
 #include "kernels.h"
+#include "launch.cuh"
 #include "warp.cuh"
 
 namespace mdmini::kernels {
@@ -170,15 +171,12 @@ __global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __gr
 
 size_t pairSharedBytes(int typeCount) { return threads / warpLanes * Tables::bytesPerWarp(typeCount); }
 
-void addPairForces(cudaStream_t stream, const PairInput& input, const Ledger* ledger) {
-    const int blocks = divideUp(input.lists.clusterCount, threads / warpLanes);
-    const size_t shared = pairSharedBytes(input.typeCount);
+void addPairForces(Queue queue, const PairInput& input, const Ledger* ledger) {
+    Grid grid = warpEach(input.lists.clusterCount, threads);
+    grid.sharedBytes = pairSharedBytes(input.typeCount);
     withPairVariant(input.law, [&]<int Degree, LjKernel Kernel>() {
-        const auto kernel = ledger != nullptr ? pairForces<Degree, Kernel, true> : pairForces<Degree, Kernel, false>;
-        constexpr size_t sharedWithoutAsking = 48 << 10; // enough for 370 atom types
-        if (shared > sharedWithoutAsking)
-            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared);
-        kernel<<<blocks, threads, shared, stream>>>(input, ledger != nullptr ? *ledger : Ledger{});
+        if (ledger != nullptr) launch<pairForces<Degree, Kernel, true>>(queue, grid, input, *ledger);
+        else launch<pairForces<Degree, Kernel, false>>(queue, grid, input, Ledger{});
     });
 }
 

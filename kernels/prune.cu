@@ -1,4 +1,5 @@
 #include "kernels.h"
+#include "launch.cuh"
 #include "warp.cuh"
 
 namespace mdmini::kernels {
@@ -51,8 +52,8 @@ __global__ __launch_bounds__(threads) void pruneClusters(const __grid_constant__
 
 } // namespace
 
-void prune(cudaStream_t stream, const Particles& particles, const PairLists& lists) {
-    pruneClusters<<<divideUp(lists.clusterCount, threads / warpLanes), threads, 0, stream>>>(particles, lists);
+void prune(Queue queue, const Particles& particles, const PairLists& lists) {
+    launch<pruneClusters>(queue, warpEach(lists.clusterCount, threads), particles, lists);
 }
 
 } // namespace mdmini::kernels

@@ -1,4 +1,5 @@
 #include "kernels.h"
+#include "launch.cuh"
 #include "warp.cuh"
 
 namespace mdmini::kernels {
@@ -59,8 +60,8 @@ __global__ __launch_bounds__(threads, 8) void searchClusters(const __grid_consta
 
 } // namespace
 
-void search(cudaStream_t stream, const SearchInput& input) {
-    searchClusters<<<divideUp(input.lists.clusterCount, threads / warpLanes), threads, 0, stream>>>(input);
+void search(Queue queue, const SearchInput& input) {
+    launch<searchClusters>(queue, warpEach(input.lists.clusterCount, threads), input);
 }
 
 } // namespace mdmini::kernels

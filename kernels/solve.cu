@@ -1,4 +1,5 @@
 #include "kernels.h"
+#include "launch.cuh"
 #include "warp.cuh"
 
 namespace mdmini::kernels {
@@ -28,10 +29,10 @@ __global__ __launch_bounds__(threads) void solveModes(const __grid_constant__ Me
 
 } // namespace
 
-void solve(cudaStream_t stream, const MeshView& mesh, const Ledger* ledger) {
-    const int blocks = divideUp(mesh.part.modeCount(), threads);
-    if (ledger != nullptr) solveModes<true><<<blocks, threads, 0, stream>>>(mesh, *ledger);
-    else solveModes<false><<<blocks, threads, 0, stream>>>(mesh, {});
+void solve(Queue queue, const MeshView& mesh, const Ledger* ledger) {
+    const Grid grid = threadEach(mesh.part.modeCount(), threads);
+    if (ledger != nullptr) launch<solveModes<true>>(queue, grid, mesh, *ledger);
+    else launch<solveModes<false>>(queue, grid, mesh, Ledger{});
 }
 
 } // namespace mdmini::kernels

@@ -10,14 +10,15 @@ MD_FOR_EACH_KERNEL(FindBinStarts);
 MD_FOR_EACH_KERNEL(ClearSlots);
 MD_FOR_EACH_KERNEL(FillSlots);
 
-cudaError_t sortPairs(cudaStream_t stream, const SortJob& job, void* scratch, std::size_t& scratchBytes) {
-    return cub::DeviceRadixSort::SortPairs(scratch, scratchBytes, job.keys, job.sortedKeys, job.values,
-                                           job.sortedValues, job.count, 0, job.keyBits, stream);
-}
-
-cudaError_t probeDeviceCode() {
-    cudaFuncAttributes attributes{};
-    return cudaFuncGetAttributes(&attributes, perItem<KeyAtoms>);
+cudaError_t sortPairs(Queue queue, const SortJob& job, void* scratch, std::size_t& scratchBytes) {
+    cudaError_t status = cudaSuccess;
+    const auto sort = [&] {
+        status = cub::DeviceRadixSort::SortPairs(scratch, scratchBytes, job.keys, job.sortedKeys, job.values,
+                                                 job.sortedValues, job.count, 0, job.keyBits, queue.stream);
+    };
+    if (scratch != nullptr) queue.run("CUB radix sort", sort);
+    else sort();
+    return status;
 }
 
 } // namespace mdmini::kernels

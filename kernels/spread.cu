@@ -80,15 +80,14 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void spreadBricks(const _
 
 } // namespace
 
-void keyBricks(cudaStream_t stream, const MeshView& mesh, unsigned* keys, int* atoms) {
+void keyBricks(Queue queue, const MeshView& mesh, unsigned* keys, int* atoms) {
     constexpr int threads = 128;
-    findBricks<<<divideUp(mesh.source.count, threads), threads, 0, stream>>>(mesh, keys, atoms);
+    launch<findBricks>(queue, threadEach(mesh.source.count, threads), mesh, keys, atoms);
 }
 
-void spread(cudaStream_t stream, const MeshView& mesh) {
-    withMeshOrder(mesh.part.law.order, [&]<int Order>() {
-        spreadBricks<Order><<<MeshTile<Order>::blocks(mesh.bricks), MeshTile<Order>::threads, 0, stream>>>(mesh);
-    });
+void spread(Queue queue, const MeshView& mesh) {
+    withMeshOrder(mesh.part.law.order,
+                  [&]<int Order>() { launch<spreadBricks<Order>>(queue, MeshTile<Order>::grid(mesh.bricks), mesh); });
 }
 
 } // namespace mdmini::kernels

@@ -35,12 +35,17 @@ install_python_packages() {
     cp "$1" "$installed"
 }
 
+install_build_packages() {
+    install_packages g++ make libfftw3-dev libfmt-dev libgtest-dev libhwloc-dev libopenmpi-dev openmpi-bin
+    command -v cmake >/dev/null || install_packages cmake
+    [[ ! -x /usr/local/cuda/bin/nvcc ]] || PATH=$PATH:/usr/local/cuda/bin
+}
+
 # Builds one target. Further arguments go to CMake.
 build_target() {
     local target=$1
     shift
-    install_packages g++ make cmake libfftw3-dev libfmt-dev libgtest-dev libopenmpi-dev openmpi-bin
-    [[ -x /usr/local/cuda/bin/nvcc ]] && PATH=$PATH:/usr/local/cuda/bin
+    install_build_packages
     if ! command -v "${CUDACXX:-nvcc}" >/dev/null; then
         echo "There is no nvcc, so mdmini is built for the CPU only. For the GPU, install the CUDA toolkit (12.0 or later)"
         echo "from https://developer.nvidia.com/cuda-downloads, put nvcc on the PATH, and run this again."

@@ -1,32 +1,56 @@
-add_library(mdmini_engine STATIC
-  cli/options.cpp
+# Static, or shared with BUILD_SHARED_LIBS. The kernels are part of it, so that all device code is in one file.
+add_library(mdmini_engine
+  cli/command_line.cpp cli/flags.cpp cli/options.cpp
   cpu/cpu_backend.cpp cpu/cpu_mesh.cpp cpu/cpu_pairs.cpp cpu/cpu_short_range.cpp
-  domain/boundaries.cpp domain/collector.cpp domain/halo.cpp domain/launch.cpp domain/layout.cpp domain/partitioner.cpp
+  domain/boundaries.cpp domain/collector.cpp domain/halo.cpp domain/layout.cpp domain/partitioner.cpp
   domain/ranks.cpp domain/units.cpp
-  hardware/gpu_selection.cpp
-  io/edr.cpp io/file.cpp io/gro.cpp io/log.cpp io/tpr.cpp io/tpr_other_methods.cpp io/tpr_parameters.cpp
+  hardware/affinity.cpp hardware/assignment.cpp hardware/device_code.cpp hardware/gpu_diagnosis.cpp
+  hardware/gpu_selection.cpp hardware/machine.cpp hardware/profiler.cpp
+  io/edr.cpp io/file.cpp io/gro.cpp io/json.cpp io/log.cpp io/tpr.cpp io/tpr_other_methods.cpp io/tpr_parameters.cpp
   io/tpr_topology.cpp io/trajectory_reader.cpp io/trr.cpp io/xdr.cpp io/xtc.cpp
-  run/dynamics.cpp run/energy_terms.cpp run/minimisation.cpp run/outputs.cpp run/rerun.cpp run/run_clock.cpp
-  run/placement.cpp run/schedule.cpp run/simulation.cpp
+  run/build_info.cpp run/dynamics.cpp run/energy_terms.cpp run/hardware_report.cpp run/minimisation.cpp
+  run/outputs.cpp run/placement.cpp run/rerun.cpp run/run_clock.cpp run/schedule.cpp run/simulation.cpp
   step/controller.cpp step/parcel.cpp step/pipeline.cpp
   system/atom_table.cpp system/bonded_table.cpp system/constraint_table.cpp system/dispersion_correction.cpp
   system/function_types.cpp system/list_buffer.cpp system/list_plan.cpp system/nonbonded.cpp system/rational_fit.cpp
   system/site_table.cpp system/support.cpp system/topology.cpp system/whole_molecules.cpp)
-target_include_directories(mdmini_engine PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${FFTW_INCLUDE_DIR})
+target_include_directories(mdmini_engine
+  PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
+  PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${FFTW_INCLUDE_DIR} ${HWLOC_INCLUDE_DIR})
 target_link_libraries(mdmini_engine
   PUBLIC fmt::fmt-header-only OpenMP::OpenMP_CXX Threads::Threads
-  PRIVATE MPI::MPI_CXX ${FFTW_OPENMP_LIBRARY} ${FFTW_LIBRARY})
-set_property(SOURCE domain/launch.cpp PROPERTY COMPILE_DEFINITIONS MDMINI_MPIEXEC="${MPIEXEC_EXECUTABLE}")
-set_property(SOURCE run/simulation.cpp PROPERTY COMPILE_DEFINITIONS
-  MDMINI_VERSION="${PROJECT_VERSION}" MDMINI_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+  PRIVATE ${FFTW_OPENMP_LIBRARY} ${FFTW_LIBRARY} ${HWLOC_LIBRARY} ${CMAKE_DL_LIBS})
+if(BUILD_SHARED_LIBS)
+  # Or a missing device link would show only when a program is linked with the library.
+  target_link_options(mdmini_engine PRIVATE $<HOST_LINK:LINKER:--no-undefined>)
+endif()
 
-if(TARGET mdmini_kernels)
-  target_sources(mdmini_engine PRIVATE gpu/cuda.cpp gpu/fft.cpp gpu/gpu_backend.cpp gpu/gpu_device.cpp gpu/gpu_mesh.cpp
-    gpu/gpu_short_range.cpp gpu/gpu_transport.cpp)
-  target_link_libraries(mdmini_engine PRIVATE mdmini_kernels)
+if(MDMINI_MPI AND MPI_FOUND)
+  target_sources(mdmini_engine PRIVATE domain/launch.cpp domain/with_mpi.cpp)
+  target_link_libraries(mdmini_engine PRIVATE MPI::MPI_CXX)
+else()
+  target_sources(mdmini_engine PRIVATE domain/without_mpi.cpp)
+endif()
+
+if(MDMINI_CUDA AND CMAKE_CUDA_COMPILER)
+  target_sources(mdmini_engine PRIVATE gpu/cuda.cpp gpu/cuda_runtime.cpp gpu/fft.cpp gpu/gpu_backend.cpp
+    gpu/gpu_device.cpp gpu/gpu_mesh.cpp gpu/gpu_short_range.cpp gpu/gpu_timer.cpp gpu/gpu_transport.cpp)
+  include(${PROJECT_SOURCE_DIR}/kernels/kernels.cmake)
 else()
   target_sources(mdmini_engine PRIVATE gpu/without_cuda.cpp)
 endif()
+
+# Sets `result` to the flags that a language is compiled with, for the report.
+function(describe_flags result language)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  list(JOIN ARGN " " own)
+  string(REGEX REPLACE " +" " " text "${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${type}} ${own}")
+  string(STRIP "${text}" ${result})
+  set(${result} "${${result}}" PARENT_SCOPE)
+endfunction()
+describe_flags(reportedCxxFlags CXX ${hostFlags})
+describe_flags(reportedCudaFlags CUDA ${deviceFlags})
+configure_file(build_settings.h.in build_settings.h @ONLY ESCAPE_QUOTES)
 
 add_executable(mdmini main.cpp)
 target_link_libraries(mdmini PRIVATE mdmini_engine)

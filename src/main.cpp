@@ -3,8 +3,10 @@
 #include <exception>
 #include <new>
 
+#include "cli/flags.h"
 #include "cli/options.h"
 #include "domain/ranks.h"
+#include "run/build_info.h"
 #include "run/simulation.h"
 
 int main(int argc, char** argv) {
@@ -12,8 +14,15 @@ int main(int argc, char** argv) {
     Ranks ranks;
     try {
         const Options options = parseOptions(std::vector<std::string>(argv, argv + argc));
-        if (!options.help && !options.version) simulate(options, ranks);
-        else if (ranks.isRoot()) std::fputs((options.help ? helpText() : versionText()).c_str(), stdout);
+        std::string answer;
+        switch (options.action) {
+        case Action::Simulate: simulate(options, ranks); break;
+        case Action::Help: answer = helpText(); break;
+        case Action::Version: answer = versionText(); break;
+        case Action::HardwareText:
+        case Action::HardwareJson: answer = reportHardware(options, ranks);
+        }
+        if (ranks.isRoot()) std::fputs(answer.c_str(), stdout);
         return EXIT_SUCCESS;
     } catch (const std::bad_alloc&) {
         ranks.fail("Out of memory. Ask for more, or simulate a smaller system.");

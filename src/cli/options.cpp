@@ -1,171 +1,33 @@
 #include "cli/options.h"
 
-#include <algorithm>
 #include <array>
-#include <charconv>
-#include <limits>
-#include <map>
+#include <cstdlib>
+#include <set>
 #include <sstream>
 
-#include "system/error.h"
+#include "cli/command_line.h"
 
 namespace mdmini {
 namespace {
 
-using Path = std::filesystem::path;
+using Notes = std::vector<std::string>;
 
-struct Flag {
-    std::string_view name;
-    std::string_view value; // empty for a switch, which also takes the prefix "no"
-    std::string_view help;
-};
-
-constexpr std::array flags{
-    Flag{"s", "FILE", "run input from gmx grompp (topol.tpr)"},
-    Flag{"deffnm", "NAME", "name for every file that no flag names, the input included"},
-    Flag{"o", "FILE", "full-precision trajectory (traj.trr)"},
-    Flag{"x", "FILE", "compressed trajectory (traj_comp.xtc)"},
-    Flag{"c", "FILE", "final structure (confout.gro)"},
-    Flag{"e", "FILE", "energies (ener.edr)"},
-    Flag{"g", "FILE", "log (md.log)"},
-    Flag{"rerun", "FILE", "compute the energies of a .trr, .xtc or .gro instead of simulating"},
-    Flag{"nsteps", "N", "steps to run; -1 is without end, -2 as the input says"},
-    Flag{"nb", "auto|cpu|gpu", "where the whole step runs (auto)"},
-    Flag{"gpu_id", "IDS", "GPUs to use, such as 0, 01 or 0,1; without a launcher, one rank for each"},
-    Flag{"ntmpi", "N", "start this many ranks, with no need for mpirun"},
-    Flag{"dd", "X Y Z", "the grid of domains (the one with the smallest halo)"},
-    Flag{"npme", "N", "1 gives the mesh a rank of its own (0: all ranks share it)"},
-    Flag{"dlb", "auto|yes|no", "move the domains' boundaries to even out the load (auto, which is yes)"},
-    Flag{"transport", "PATH", "between GPUs: auto, peer, cuda-mpi or staged (auto)"},
-    Flag{"ntomp", "N", "CPU threads of each rank (OMP_NUM_THREADS, or its share of the cores)"},
-    Flag{"nstlist", "N", "steps between pair searches (the cheapest)"},
-    Flag{"tunepme", "", "on a GPU, take a finer mesh if it is quicker (yes)"},
-    Flag{"resetstep", "N", "restart the timers after N steps"},
-    Flag{"resethway", "", "restart the timers half-way"},
-    Flag{"confout", "", "write the final structure (yes)"},
-    Flag{"v", "", "show the step, the speed and the time left"},
-    Flag{"h", "", "print this help"},
-    Flag{"version", "", "print the version and how it was built"},
-};
-
-const Flag* findFlag(std::string_view name) {
-    const auto* found = std::ranges::find(flags, name, &Flag::name);
-    return found == flags.end() ? nullptr : found;
+void checkTreatments(const CommandLine& given, Notes& notes) {
+    std::vector<std::string> refusals;
+    for (const Flag& flag : allFlags()) {
+        const std::optional<std::string> value = given.text(flag.name);
+        if (!value) continue;
+        if (flag.treatment == Treatment::Unused)
+            notes.push_back(fmt::format("-{} has no effect: {}.", flag.name, flag.text));
+        if (flag.treatment == Treatment::Refused &&
+            (flag.isSwitch() ? given.isOn(flag.name) : flag.value != "N" || *value != "0"))
+            refusals.push_back(fmt::format("-{} ({})", flag.name, flag.text));
+    }
+    if (!refusals.empty())
+        throw Error("mdmini does not support {}. Leave that out, or run with gmx mdrun.", fmt::join(refusals, " or "));
 }
 
-/// As opposed to a value, such as a negative number.
-bool looksLikeFlag(std::string_view word) {
-    return word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) == 0;
-}
-
-/// The flags that were given, with their values as text.
-class Given {
-public:
-    explicit Given(std::span<const std::string> words) {
-        for (auto word = words.begin(); word != words.end();) {
-            if (!looksLikeFlag(*word))
-                throw Error("\"{}\" belongs to no flag. The run input goes after -s; see mdmini -h.", *word);
-            const std::string_view name = std::string_view(*word).substr(word->starts_with("--") ? 2 : 1);
-            ++word;
-            std::optional<std::string> value;
-            for (int left = name == "dd" ? 3 : 1; left > 0 && word != words.end() && !looksLikeFlag(*word); --left)
-                value = value ? *value + ' ' + *word++ : *word++;
-            add(name == "help" ? "h" : name, value);
-        }
-    }
-
-    std::optional<std::string> text(std::string_view name) const {
-        const auto found = values_.find(name);
-        return found == values_.end() ? std::nullopt : std::optional(found->second);
-    }
-
-    bool isOn(std::string_view name, bool otherwise = false) const {
-        const std::string value = text(name).value_or(otherwise ? "yes" : "no");
-        if (value == "yes" || value == "true" || value == "1") return true;
-        if (value == "no" || value == "false" || value == "0") return false;
-        throw Error("-{} takes yes or no, not \"{}\".", name, value);
-    }
-
-    template <class Number>
-    std::optional<Number> number(std::string_view name, Number least,
-                                 Number most = std::numeric_limits<Number>::max() / 2) const {
-        const auto value = text(name);
-        if (!value) return {};
-        Number parsed = 0;
-        const char* last = value->data() + value->size();
-        const auto [end, failure] = std::from_chars(value->data(), last, parsed);
-        if (failure != std::errc{} || end != last || parsed < least || parsed > most)
-            throw Error("-{} takes a whole number from {} to {}, not \"{}\".", name, least, most, *value);
-        return parsed;
-    }
-
-    /// The flag's value, else -deffnm's, else the default; with the default's extension if it lacks that.
-    Path file(std::string_view name, const Path& usual) const {
-        const std::string extension = usual.extension().string(), value = text(name).value_or("");
-        if (value.empty()) return text("deffnm").value_or(usual.stem().string()) + extension;
-        if (value.ends_with(extension)) return value;
-        for (const std::string_view other : {".pdb", ".g96", ".brk", ".ent", ".esp", ".tng", ".cpt"})
-            if (value.ends_with(other))
-                throw Error("-{} {}: mdmini uses only {} here. Convert the file with GROMACS's tools.", name, value,
-                            extension);
-        return value + extension;
-    }
-
-private:
-    void add(std::string_view name, const std::optional<std::string>& value) {
-        const Flag* flag = findFlag(name);
-        const bool negated = flag == nullptr && name.starts_with("no");
-        if (negated) flag = findFlag(name.substr(2));
-        if (flag == nullptr || (negated && !flag->value.empty()))
-            throw Error("Unknown flag -{}. mdmini -h lists the flags.", name);
-        if (negated && value) throw Error("-{} takes no value, but \"{}\" follows it.", name, *value);
-        // As in GROMACS, a file flag on its own means the default name.
-        const bool needsValue = !flag->value.empty() && (flag->value != "FILE" || name == "rerun");
-        if (needsValue && !value) throw Error("-{} needs a value: {}.", name, flag->value);
-        if (!values_.emplace(flag->name, value.value_or(flag->value.empty() ? (negated ? "no" : "yes") : "")).second)
-            throw Error("-{} is given twice. Keep one.", flag->name);
-    }
-
-    std::map<std::string_view, std::string> values_;
-};
-
-/// The value may be shortened. The first choice is the default.
-template <class T>
-T parseChoice(const Given& given, std::string_view flag,
-              std::initializer_list<std::pair<std::string_view, T>> choices) {
-    const std::optional<std::string> text = given.text(flag);
-    std::vector<std::string_view> names;
-    for (const auto& [name, choice] : choices) {
-        if (!text || (!text->empty() && name.starts_with(*text))) return choice;
-        names.push_back(name);
-    }
-    throw Error("-{} takes {} or {}, not \"{}\".", flag, fmt::join(names.begin(), names.end() - 1, ", "), names.back(),
-                *text);
-}
-
-std::optional<IVec3> parseGrid(const std::string& text) {
-    constexpr int most = 1024;
-    IVec3 grid{};
-    std::istringstream words(text);
-    const bool read = static_cast<bool>(words >> grid.x >> grid.y >> grid.z) && words.eof();
-    if (read && grid == IVec3{}) return {};
-    if (!read || std::min({grid.x, grid.y, grid.z}) < 1 || std::max({grid.x, grid.y, grid.z}) > most)
-        throw Error("-dd takes three numbers of domains, such as 2 2 1, not \"{}\".", text);
-    return grid;
-}
-
-DomainOptions parseDomains(const Given& given) {
-    return {.grid = parseGrid(given.text("dd").value_or("0 0 0")),
-            .dedicatedMeshRank = given.number("npme", -1, 1).value_or(0) == 1,
-            .balances = parseChoice<bool>(given, "dlb", {{"auto", true}, {"yes", true}, {"no", false}}),
-            .transport = parseChoice<Transport>(given, "transport",
-                                                {{"auto", Transport::Auto},
-                                                 {"peer", Transport::Peer},
-                                                 {"cuda-mpi", Transport::CudaMpi},
-                                                 {"staged", Transport::Staged}})};
-}
-
-Path findTrajectory(const std::string& name) {
+std::filesystem::path findTrajectory(const std::string& name) {
     constexpr std::array extensions{".xtc", ".trr", ".gro"};
     for (const char* extension : extensions)
         if (name.ends_with(extension)) return name;
@@ -174,49 +36,141 @@ Path findTrajectory(const std::string& name) {
     throw Error("-rerun {}: that is no .xtc, .trr or .gro file. Convert it with gmx trjconv.", name);
 }
 
+Files parseFiles(const CommandLine& given) {
+    Files files;
+    files.input = given.file("s", "topol.tpr");
+    files.log = given.file("g", "md.log");
+    files.energies = given.file("e", "ener.edr");
+    files.trajectory = given.file("o", "traj.trr");
+    files.compressed = given.file("x", "traj_comp.xtc");
+    files.structure = given.file("c", "confout.gro");
+    if (const auto name = given.text("rerun")) files.rerun = findTrajectory(*name);
+    return files;
+}
+
+/// From at most one of the flags and variables that name GPUs.
+void parseNamedGpus(const CommandLine& given, GpuRequest& request) {
+    const auto variable = [](const char* name) {
+        return std::string(std::getenv(name) != nullptr ? std::getenv(name) : "");
+    };
+    for (const auto& [source, text, areTasks] : {std::tuple{"-gpu_id", given.text("gpu_id").value_or(""), false},
+                                                 {"-gputasks", given.text("gputasks").value_or(""), true},
+                                                 {"GMX_GPU_ID", variable("GMX_GPU_ID"), false},
+                                                 {"GMX_GPUTASKS", variable("GMX_GPUTASKS"), true}}) {
+        // A variable may be set for a whole session, so -nb cpu overrides it.
+        if (text.empty() || (request.processor == Processor::Cpu && *source != '-')) continue;
+        if (!request.ids.empty()) throw Error("Both {} and {} name GPUs. Keep one of them.", request.source, source);
+        request.ids = parseGpuIds(text, source);
+        request.idsAreTasks = areTasks;
+        request.source = source;
+    }
+}
+
+GpuRequest parseGpuRequest(const CommandLine& given, Notes& notes) {
+    const auto processorOf = [&](std::string_view flag) {
+        return given.choice<Processor>(flag,
+                                       {{"auto", Processor::Auto}, {"cpu", Processor::Cpu}, {"gpu", Processor::Gpu}});
+    };
+    GpuRequest request;
+    request.processor = processorOf("nb");
+    parseNamedGpus(given, request);
+    for (const char* part : {"nb", "pme", "pmefft", "bonded", "update"}) {
+        if (processorOf(part) == Processor::Gpu && request.source.empty())
+            request.source = fmt::format("-{} gpu", part);
+        if (processorOf(part) == Processor::Cpu && request.processor != Processor::Cpu)
+            notes.push_back(
+                fmt::format("-{} cpu has no effect: the whole step runs in one place, which -nb chooses.", part));
+    }
+    if (request.processor == Processor::Cpu && !request.source.empty())
+        throw Error("{} asks for a GPU, and -nb cpu for none. Keep one of them.", request.source);
+    if (!request.idsAreTasks && std::set(request.ids.begin(), request.ids.end()).size() < request.ids.size())
+        notes.push_back(
+            fmt::format("{} repeats an id, so it is taken as the GPU of each rank in turn.", request.source));
+    return request;
+}
+
+Resources parseResources(const CommandLine& given, Notes& notes) {
+    constexpr int most = 1024;
+    Resources resources{
+        .gpus = parseGpuRequest(given, notes),
+        .ranks = given.number("ntmpi", 0, most).value_or(0),
+        .threadsPerRank = given.number("ntomp", 0, most).value_or(0),
+        .totalThreads = given.number("nt", 0, most * most).value_or(0),
+        .pins = {
+            .pinning = given.choice<Pinning>(
+                "pin", {{"auto", Pinning::Auto}, {"on", Pinning::On}, {"inherit", Pinning::On}, {"off", Pinning::Off}}),
+            .offset = given.number("pinoffset", 0, most * most),
+            .stride = given.number("pinstride", 0, most).value_or(0)}};
+    const char* variable = std::getenv("OMP_NUM_THREADS");
+    const int inherited =
+        variable != nullptr ? static_cast<int>(std::clamp<long>(std::strtol(variable, nullptr, 10), 0, most)) : 0;
+    if (resources.threadsPerRank == 0 && resources.totalThreads == 0) resources.threadsPerRank = inherited;
+    else if (inherited > 0 && inherited != resources.threadsPerRank)
+        notes.push_back(fmt::format("{} overrides OMP_NUM_THREADS={}.", resources.threadsPerRank > 0 ? "-ntomp" : "-nt",
+                                    inherited));
+    return resources;
+}
+
+std::optional<IVec3> parseGrid(const std::string& text) {
+    constexpr int most = 1024;
+    IVec3 grid{};
+    std::istringstream words(text);
+    const bool read = static_cast<bool>(words >> grid.x >> grid.y >> grid.z) && words.eof();
+    if (text == "0" || (read && grid == IVec3{})) return {};
+    if (!read || std::min({grid.x, grid.y, grid.z}) < 1 || std::max({grid.x, grid.y, grid.z}) > most)
+        throw Error("-dd takes three numbers of domains, such as 2 2 1, not \"{}\".", text);
+    return grid;
+}
+
+DomainOptions parseDomains(const CommandLine& given, Notes& notes) {
+    const int meshRanks = given.number("npme", -1).value_or(0);
+    std::optional<IVec3> grid = parseGrid(given.text("dd").value_or("0"));
+    if (meshRanks > 1) {
+        notes.push_back(fmt::format("-npme {} is taken as -npme 0, so all ranks have a domain and share the mesh{}.",
+                                    meshRanks, grid ? ", and -dd has no effect" : ""));
+        grid.reset();
+    }
+    return {.grid = grid,
+            .dedicatedMeshRank = meshRanks == 1,
+            .balances = given.choice<bool>("dlb", {{"auto", true}, {"yes", true}, {"no", false}}),
+            .transport = given.choice<Transport>("transport", {{"auto", Transport::Auto},
+                                                               {"peer", Transport::Peer},
+                                                               {"cuda-mpi", Transport::CudaMpi},
+                                                               {"staged", Transport::Staged}})};
+}
+
+Action parseAction(const CommandLine& given) {
+    if (given.isOn("h")) return Action::Help;
+    if (given.isOn("version")) return Action::Version;
+    if (given.isOn("hwinfo")) return given.isOn("json") ? Action::HardwareJson : Action::HardwareText;
+    if (given.isOn("json")) throw Error("-json is a form of the hardware report. Give -hwinfo with it.");
+    return Action::Simulate;
+}
+
 } // namespace
 
 Options parseOptions(std::span<const std::string> arguments) {
-    const Given given(arguments.subspan(1));
+    const CommandLine given(arguments.subspan(1));
     Options options;
-    options.files = {given.file("s", "topol.tpr"),
-                     given.file("g", "md.log"),
-                     given.file("e", "ener.edr"),
-                     given.file("o", "traj.trr"),
-                     given.file("x", "traj_comp.xtc"),
-                     given.file("c", "confout.gro"),
-                     {}};
-    if (const auto name = given.text("rerun")) options.files.rerun = findTrajectory(*name);
+    options.arguments.assign(arguments.begin(), arguments.end());
+    options.action = parseAction(given);
+    checkTreatments(given, options.notes);
+
+    options.files = parseFiles(given);
     if (const auto steps = given.number<std::int64_t>("nsteps", -2); steps != -2) options.nsteps = steps;
-    if (const auto step = given.number<std::int64_t>("resetstep", -1); step != -1) options.resetStep = step;
-    options.processor = parseChoice<Processor>(
-        given, "nb", {{"auto", Processor::Auto}, {"cpu", Processor::Cpu}, {"gpu", Processor::Gpu}});
-    options.ranks = given.number("ntmpi", 0, 1024).value_or(0);
-    options.domains = parseDomains(given);
-    if (const auto ids = given.text("gpu_id"); ids && !ids->empty()) options.gpuIds = parseGpuIds(*ids);
-    if (options.processor == Processor::Cpu && !options.gpuIds.empty())
-        throw Error("-gpu_id asks for a GPU, and -nb cpu for none. Keep one of them.");
-    options.threads = given.number("ntomp", 0, 1024).value_or(0);
+    options.writeStructure = given.isOn("confout", true);
+
+    options.resources = parseResources(given, options.notes);
+    options.domains = parseDomains(given, options.notes);
     options.nstlist = given.number("nstlist", 0, 100000).value_or(0);
     options.tunePme = given.isOn("tunepme", true);
-    options.resetHalfway = given.isOn("resethway");
-    options.writeStructure = given.isOn("confout", true);
-    options.verbose = given.isOn("v");
-    options.help = given.isOn("h");
-    options.version = given.isOn("version");
-    options.arguments.assign(arguments.begin(), arguments.end());
-    return options;
-}
+    options.graphs = given.isOn("graphs", true);
 
-std::string helpText() {
-    std::string text =
-        "mdmini runs a GROMACS .tpr file, as gmx mdrun does.\n\nUsage: mdmini -s system.tpr -deffnm out [flags]\n\n";
-    for (const Flag& flag : flags) {
-        const bool usuallyOn = flag.help.ends_with("(yes)");
-        text += fmt::format("  {:<18} {}\n", fmt::format("-{}{} {}", usuallyOn ? "[no]" : "", flag.name, flag.value),
-                            flag.help);
-    }
-    return text;
+    if (const auto step = given.number<std::int64_t>("resetstep", -1); step != -1) options.resetStep = step;
+    options.resetHalfway = given.isOn("resethway");
+    options.timesKernels = given.isOn("profile");
+    options.verbose = given.isOn("v");
+    return options;
 }
 
 } // namespace mdmini

@@ -1,4 +1,4 @@
-// The command line, with the meanings that gmx mdrun gives it.
+// What the user asks for, by flags and variables with the meanings that gmx mdrun gives them.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <span>
 
 #include "domain/layout.h"
+#include "hardware/assignment.h"
 #include "hardware/gpu_selection.h"
 
 namespace mdmini {
@@ -16,24 +17,34 @@ struct Files {
     std::optional<std::filesystem::path> rerun;
 };
 
+/// Counts of 0 are automatic.
+struct Resources {
+    GpuRequest gpus;
+    int ranks = 0, threadsPerRank = 0, totalThreads = 0;
+    PinOptions pins;
+};
+
+enum class Action { Simulate, Help, Version, HardwareText, HardwareJson };
+
 struct Options {
+    Action action = Action::Simulate;
     Files files;
     std::optional<std::int64_t> nsteps; // -1: no limit
-    Processor processor = Processor::Auto;
-    std::vector<int> gpuIds;
-    int ranks = 0, threads = 0, nstlist = 0; // 0: automatic
-    DomainOptions domains;
-    bool tunePme = true;
-    std::optional<std::int64_t> resetStep;
-    bool resetHalfway = false;
     bool writeStructure = true;
-    bool verbose = false, help = false, version = false;
+
+    Resources resources;
+    DomainOptions domains;
+    int nstlist = 0; // 0: automatic
+    bool tunePme = true, graphs = true;
+
+    std::optional<std::int64_t> resetStep;
+    bool resetHalfway = false, timesKernels = false, verbose = false;
+
     std::vector<std::string> arguments; // as given, with the program's name
+    std::vector<std::string> notes;     // on what is not taken to the letter
 };
 
 /// `arguments` starts with the program's name. Throws an Error that names the offending flag.
 Options parseOptions(std::span<const std::string> arguments);
-
-std::string helpText();
 
 } // namespace mdmini

@@ -10,6 +10,7 @@
 
 #include "domain/layout.h"
 #include "domain/ranks.h"
+#include "hardware/profiler.h"
 #include "step/ledger.h"
 #include "step/particles.h"
 #include "step/timings.h"
@@ -140,6 +141,7 @@ public:
     static void wait(Event /*event*/) {}
 
     template <class Work> void timed(Part part, Work work) {
+        const ProfilerRange range(nameOf(part).range);
         const Stopwatch watch;
         work();
         timings_[part].add(watch.seconds());

@@ -6,3 +6,23 @@
 #else
 #define MD_MULTIVERSION
 #endif
+
+namespace mdmini {
+
+enum class SimdLevel { Baseline, Avx2, Avx512 };
+
+/// The widest that this CPU has.
+inline SimdLevel simdLevel() {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) return SimdLevel::Avx512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return SimdLevel::Avx2;
+#endif
+    return SimdLevel::Baseline;
+}
+
+inline const char* nameOf(SimdLevel level) {
+    if (level == SimdLevel::Baseline) return "baseline";
+    return level == SimdLevel::Avx2 ? "AVX2" : "AVX-512";
+}
+
+} // namespace mdmini

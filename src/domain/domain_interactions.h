@@ -6,6 +6,7 @@
 #pragma once
 
 #include "domain/partitioner.h"
+#include "hardware/profiler.h"
 #include "step/interactions.h"
 #include "step/transfers.h"
 
@@ -89,7 +90,10 @@ private:
     void pack(const Leg& leg) {
         device_.forEach(countOf(leg.atoms), PackPositions{s_.particles(), leg.atoms.data(), leg.sent.data()});
     }
-    void exchange(const void* sent, void* received, const Route& route) { transport_.exchange(sent, received, route); }
+    void exchange(const void* sent, void* received, const Route& route) {
+        const ProfilerRange range("exchange");
+        transport_.exchange(sent, received, route);
+    }
 
     void receiveHalo() {
         exchange(halo_.sent.data(), halo_.received.data(), halo_.route);

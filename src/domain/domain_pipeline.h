@@ -104,8 +104,8 @@ private:
         const bool sameLattice = stretch < 0.25; // and not one with a tilt reduced, in which travel means nothing
         if (hasIntegrated_ && layout_.meshRanks().size() > 1 && sameLattice && travel > margins_.mesh)
             throw Error("By step {} an atom has travelled {:.2f} nm, beyond the {:.2f} nm that the slabs of the mesh "
-                        "allow for. The system has "
-                        "probably blown up: minimise and equilibrate it further. If it is sound, use -npme 1.",
+                        "allow for. The system has probably blown up: minimise and equilibrate it further. If it is "
+                        "sound, use -npme 1.",
                         step, travel, margins_.mesh);
         return 2 * travel + stretch * margins_.reach < margins_.halo;
     }
@@ -119,6 +119,7 @@ private:
 
     /// Collective. Replaces the share by one made from every rank's `atoms`.
     void distribute(const std::vector<Migrant>& atoms, const DMat3& box) {
+        const ProfilerRange range(nameOf(Part::Partition).range);
         const Stopwatch watch;
         Partition partition = partitioner_.partition(atoms, box, workPerAtom());
         const Mat3 inverse = Box::from(box).inverse;

@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#include "build_settings.h"
 #include "system/error.h"
 
 namespace mdmini {

@@ -1,8 +1,9 @@
-// The processes of a run. Only ranks.cpp knows MPI.
+// The processes of a run. Only with_mpi.cpp knows MPI.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -54,9 +55,11 @@ public:
     const std::vector<int>& onNode() const { return onNode_; }
     int indexOnNode() const;
 
-    static bool wasLaunched();
+    /// How many ranks a launcher says that it has started; 0 if it does not say. Nothing without a launcher.
+    static std::optional<long> launchedCount();
     static bool isCudaAware();
-    static std::string libraryVersion();
+    /// Nothing in a build without MPI.
+    static std::optional<std::string> libraryVersion();
 
     /// Skips the ranks marked in `skipped`, if it is given.
     void exchange(const void* sent, void* received, const Route& route, const std::vector<bool>& skipped = {});
@@ -116,6 +119,7 @@ public:
 private:
     struct Communicators;
 
+    static void printError(std::string_view where, std::string_view message);
     void swapBytes(const void* sent, void* received, std::size_t bytesEach, bool withinNode);
 
     std::unique_ptr<Communicators> mpi_; // null on a single rank

@@ -8,7 +8,7 @@
 namespace mdmini {
 namespace {
 
-/// By size. The driver takes them back when the process ends.
+/// By size.
 std::optional<std::multimap<std::size_t, void*>> spareBlocks;
 
 DeviceMemory takeBlock(std::string_view name, std::size_t bytes) {
@@ -44,7 +44,15 @@ void ReleaseDeviceMemory::operator()(void* address) const noexcept {
     spareBlocks->emplace(bytes, address);
 }
 
-void recycleDeviceMemory() { spareBlocks.emplace(); }
+void recycleDeviceMemory() {
+    if (!spareBlocks) spareBlocks.emplace();
+}
+
+void releaseRecycledMemory() {
+    if (!spareBlocks) return;
+    for (const auto& [bytes, address] : *spareBlocks) cudaFree(address);
+    spareBlocks.reset();
+}
 
 void check(cudaError_t status, std::string_view doing) {
     if (status != cudaSuccess)

@@ -33,6 +33,7 @@ using DeviceMemory = std::unique_ptr<void, ReleaseDeviceMemory>;
 /// From now on, released device memory is kept for the next array of about its size. The driver
 /// takes longer to free and allocate a rank's arrays than the host takes to fill them.
 void recycleDeviceMemory();
+void releaseRecycledMemory();
 
 enum class Priority { Low, High };
 

@@ -76,6 +76,10 @@ MeshTransform::MeshTransform(const MeshPart& part, cudaStream_t stream)
     forward_ = makePlan(size, CUFFT_R2C, batch, 1, stream);
     back_ = makePlan(size, CUFFT_C2R, batch, 1, stream);
     if (!part.isWhole()) lines_ = makePlan({n.x}, CUFFT_C2C, lines, lines, stream);
+    // Once on zeros, which makes cuFFT load its kernels now.
+    forward();
+    for (const int direction : {CUFFT_FORWARD, CUFFT_INVERSE}) alongLines(direction);
+    back();
 }
 
 void MeshTransform::forward() const {
@@ -89,6 +93,13 @@ void MeshTransform::back() const {
 void MeshTransform::alongLines(int direction) const {
     auto* data = reinterpret_cast<cufftComplex*>(modes.data());
     if (lines_) checkFft(cufftExecC2C(*lines_, data, data, direction), "transforming a slab");
+}
+
+std::string cufftVersion() {
+    std::array<int, 3> parts{};
+    for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL})
+        cufftGetProperty(part, &parts.at(part));
+    return fmt::format("{}", fmt::join(parts, "."));
 }
 
 IVec3 fastestMeshSize(MeshLaw law, cudaStream_t stream) {

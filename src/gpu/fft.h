@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include <cufft.h>
 
 #include "gpu/cuda.h"
@@ -31,6 +33,9 @@ private:
     cufftComplex* transformed_;
     Plan forward_, back_, lines_;
 };
+
+/// Of the library that was loaded.
+std::string cufftVersion();
 
 /// cuFFT's speed is very uneven: 56 points a side take half as long as 52. So this times a few meshes
 /// that are at least as fine as the given one, and so at least as accurate, and returns the quickest.

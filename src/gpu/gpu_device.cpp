@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "gpu/fft.h"
+#include "hardware/profiler.h"
 
 namespace mdmini {
 
@@ -34,27 +35,27 @@ void GpuDevice::sortPairs(const Array<unsigned>& keys, const Array<int>& values,
                                static_cast<int>(keys.size()),
                                static_cast<int>(std::bit_width(keyLimit))};
     std::size_t bytes = 0;
-    check(kernels::sortPairs(stream(), job, nullptr, bytes), "planning a sort");
+    check(kernels::sortPairs(queue(), job, nullptr, bytes), "planning a sort");
     if (bytes > sortScratch_.bytes()) { // never while a graph is recorded, since each has run once before
         synchronise();
         sortScratch_ = {"sort scratch", bytes + bytes / 8};
     }
-    check(kernels::sortPairs(stream(), job, sortScratch_.data(), bytes), "sorting");
+    check(kernels::sortPairs(queue(), job, sortScratch_.data(), bytes), "sorting");
 }
 
 void GpuDevice::beginBatch() {
-    // The first batch loads kernels, so the sample is the second, and then so few that they cost no time.
+    // The first batch warms the GPU up, so the sample is the second, and then so few that they cost no time.
     constexpr int batchesPerSample = 1000, partsPerSample = 200;
     samplesLeft_ = batches_++ % batchesPerSample == 1 ? partsPerSample : 0;
-    if (isSampling()) collectSamples();
+    if (isSampling()) timer_.collect();
 }
 
-void GpuDevice::replay(const std::vector<StepWork>& key, const std::function<void()>& queue) {
+void GpuDevice::replay(const std::vector<StepWork>& key, const std::function<void()>& work) {
     constexpr std::size_t mostRecordings = 256; // odd output intervals can give patterns without end
     const auto found = recordings_.find(key);
-    if (found == recordings_.end() || isSampling()) {
+    if (found == recordings_.end() || isSampling() || !options_.graphs) {
         if (recordings_.size() < mostRecordings) recordings_.try_emplace(key);
-        queue();
+        work();
         check(cudaGetLastError(), "starting a kernel");
         return;
     }
@@ -62,10 +63,11 @@ void GpuDevice::replay(const std::vector<StepWork>& key, const std::function<voi
     if (!recording.graph) {
         std::swap(timings_, recording.calls);
         beginCapture(stream());
-        queue();
+        work();
         recording.graph = endCapture(stream());
         std::swap(timings_, recording.calls);
     }
+    const ProfilerRange range("graph");
     check(cudaGraphLaunch(recording.graph.get(), stream()), "starting a graph");
     for (std::size_t k = 0; k < timings_.parts.size(); ++k) timings_.parts[k].calls += recording.calls.parts[k].calls;
 }
@@ -80,35 +82,23 @@ void GpuDevice::record(const Event& event) const {
 }
 
 void GpuDevice::wait(const Event& event) {
+    const ProfilerRange range("wait");
     const Stopwatch watch;
     check(cudaEventSynchronize(event.handle.get()), "running a step");
     timings_.waitingSeconds += watch.seconds();
 }
 
-void GpuDevice::timed(Part part, const std::function<void()>& queue) {
+void GpuDevice::timed(Part part, const std::function<void()>& work) {
+    const ProfilerRange range(nameOf(part).range);
     ++timings_[part].calls;
-    if (!isSampling()) return queue();
-    Sample sample{part};
-    check(cudaEventRecord(sample.start.get(), stream()), "timing a kernel");
-    queue();
-    check(cudaEventRecord(sample.stop.get(), stream()), "timing a kernel");
-    samples_.push_back(std::move(sample));
+    if (!isSampling()) return work();
+    timer_.time(stream(), timings_[part], work);
     --samplesLeft_;
 }
 
 Timings& GpuDevice::timings() {
-    collectSamples();
+    timer_.collect();
     return timings_;
-}
-
-void GpuDevice::collectSamples() {
-    for (const Sample& sample : std::exchange(samples_, {})) {
-        float milliseconds = 0;
-        check(cudaEventSynchronize(sample.stop.get()), "running a step");
-        check(cudaEventElapsedTime(&milliseconds, sample.start.get(), sample.stop.get()), "timing a kernel");
-        ++timings_[sample.part].timedCalls;
-        timings_[sample.part].timedSeconds += milliseconds / 1000;
-    }
 }
 
 void GpuDevice::queueCopy(void* to, const void* from, std::size_t bytes) const {

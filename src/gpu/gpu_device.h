@@ -6,6 +6,7 @@
 
 #include "gpu/cuda.h"
 #include "gpu/gpu_backend.h"
+#include "gpu/gpu_timer.h"
 #include "kernels.h"
 
 namespace mdmini {
@@ -39,15 +40,16 @@ public:
     IVec3 chooseMeshSize(const MeshLaw& law) const;
     /// Carries the step's longest chain, so it has the higher priority.
     cudaStream_t stream() const { return stream_.get(); }
+    kernels::Queue queue() { return {stream(), options_.timesKernels ? &timer_ : nullptr}; }
 
     template <class Op> void forEach(int count, const Op& op) {
-        if (count > 0) kernels::forEach(stream(), count, op);
+        if (count > 0) kernels::forEach(queue(), count, op);
     }
     template <class Op> void sum(int count, const Op& op, const Ledger& ledger, int column) {
-        if (count > 0) kernels::sum(stream(), count, op, ledger, column);
+        if (count > 0) kernels::sum(queue(), count, op, ledger, column);
     }
     template <class Op> void forEachTeam(int count, const Op& op, const Ledger& ledger, int column) {
-        if (count > 0) kernels::forEachTeam(stream(), count, op, ledger, column);
+        if (count > 0) kernels::forEachTeam(queue(), count, op, ledger, column);
     }
     /// Stable. Keys are below `keyLimit`.
     void sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,
@@ -76,16 +78,16 @@ public:
     void synchronise();
 
     void beginBatch();
-    /// Runs what `queue` queues, which must depend on `key` alone. From its second time on, that is one graph launch.
-    void replay(const std::vector<StepWork>& key, const std::function<void()>& queue);
+    /// Runs what `work` queues, which must depend on `key` alone. From its second time on, that is one graph launch.
+    void replay(const std::vector<StepWork>& key, const std::function<void()>& work);
     /// Waits for the device and drops all graphs, so that arrays may be replaced.
     void forgetRecordings();
     void record(const Event& event) const;
     void wait(const Event& event);
 
     /// While this holds, parts are being timed, and must all go on `stream()`.
-    bool isSampling() const { return samplesLeft_ > 0; }
-    void timed(Part part, const std::function<void()>& queue);
+    bool isSampling() const { return samplesLeft_ > 0 || options_.timesKernels; }
+    void timed(Part part, const std::function<void()>& work);
     Timings& timings();
 
 private:
@@ -93,12 +95,6 @@ private:
         GraphExec graph;
         Timings calls;
     };
-    struct Sample {
-        Part part;
-        CudaEvent start = makeEvent(cudaEventDefault), stop = makeEvent(cudaEventDefault);
-    };
-
-    void collectSamples();
 
     Options options_;
     Stream stream_;
@@ -106,8 +102,8 @@ private:
     std::map<std::vector<StepWork>, Recording> recordings_;
     std::int64_t batches_ = 0;
     int samplesLeft_ = 0;
-    std::vector<Sample> samples_;
     Timings timings_;
+    GpuTimer timer_{timings_};
 };
 
 } // namespace mdmini

@@ -25,15 +25,18 @@ void GpuMesh::followSort(const MeshSource& source) {
         atoms_ = {"brick atoms", source.count};
         sortedAtoms_ = {"sorted brick atoms", source.count};
     }
-    if (source.count > 0) kernels::keyBricks(device_.stream(), view(source), keys_.data(), atoms_.data());
+    if (source.count > 0) kernels::keyBricks(device_.queue(), view(source), keys_.data(), atoms_.data());
     device_.sortPairs(keys_, atoms_, sortedKeys_, sortedAtoms_, bricks().count() + 1);
     device_.forEach(bricks().count() + 1, FindBinStarts{sortedKeys_.data(), source.count, 0, brickStart_.data()});
 }
 
 void GpuMesh::solve(const MeshSource& source, const Ledger* ledger) const {
-    transform_.alongLines(CUFFT_FORWARD);
-    kernels::solve(device_.stream(), view(source), ledger);
-    transform_.alongLines(CUFFT_INVERSE);
+    const auto alongLines = [&](int direction) {
+        if (!part_.isWhole()) device_.queue().run("cuFFT along x", [&] { transform_.alongLines(direction); });
+    };
+    alongLines(CUFFT_FORWARD);
+    kernels::solve(device_.queue(), view(source), ledger);
+    alongLines(CUFFT_INVERSE);
 }
 
 } // namespace mdmini

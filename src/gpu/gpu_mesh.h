@@ -14,13 +14,17 @@ public:
 
     /// Sorts the atoms into the mesh's bricks, whenever they have been renumbered.
     void followSort(const MeshSource& source);
-    void spread(const MeshSource& source) const { kernels::spread(device_.stream(), view(source)); }
+    void spread(const MeshSource& source) const { kernels::spread(device_.queue(), view(source)); }
     /// Of a slab: along y and z only, into `planeModes`.
-    void transformForward() const { transform_.forward(); }
+    void transformForward() const {
+        device_.queue().run("cuFFT forward", [&] { transform_.forward(); });
+    }
     /// Of a slab: transforms `modes` along x, solves, and transforms them back.
     void solve(const MeshSource& source, const Ledger* ledger) const;
-    void transformBack() const { transform_.back(); }
-    void gather(const MeshSource& source) const { kernels::gather(device_.stream(), view(source)); }
+    void transformBack() const {
+        device_.queue().run("cuFFT back", [&] { transform_.back(); });
+    }
+    void gather(const MeshSource& source) const { kernels::gather(device_.queue(), view(source)); }
 
     Complex* planeModes() const { return transform_.planeModes.data(); }
     Complex* modes() const { return transform_.modes.data(); }

@@ -16,15 +16,15 @@ GpuShortRange::GpuShortRange(GpuDevice& device, const Storage<GpuDevice>& storag
             types - 1);
 }
 
-void GpuShortRange::search(Zone zone) const { kernels::search(device_.stream(), storage_.searchInput(zone)); }
+void GpuShortRange::search(Zone zone) const { kernels::search(device_.queue(), storage_.searchInput(zone)); }
 
 void GpuShortRange::fork() { check(cudaEventRecord(forked_.get(), device_.stream()), "forking a stream"); }
 
-cudaStream_t GpuShortRange::open(Branch& branch) {
-    if (device_.isSampling()) return device_.stream();
+kernels::Queue GpuShortRange::open(Branch& branch) {
+    if (device_.isSampling()) return device_.queue();
     check(cudaStreamWaitEvent(branch.stream.get(), forked_.get()), "forking a stream");
     branch.isOpen = true;
-    return branch.stream.get();
+    return {branch.stream.get()};
 }
 
 void GpuShortRange::join() {
@@ -46,10 +46,10 @@ void GpuShortRange::addBonded(StepWork work) {
 void GpuShortRange::addPairs(Zone zone, StepWork work) {
     const Ledger ledger = storage_.common.ledger();
     const PairInput input = storage_.pairInput(zone);
-    cudaStream_t stream = open(zone == Zone::Home ? homePairs_ : others_);
-    if (work.prune) device_.timed(Part::Prune, [&] { kernels::prune(stream, input.particles, input.lists); });
+    const kernels::Queue queue = open(zone == Zone::Home ? homePairs_ : others_);
+    if (work.prune) device_.timed(Part::Prune, [&] { kernels::prune(queue, input.particles, input.lists); });
     device_.timed(zone == Zone::Home ? Part::Pair : Part::HaloPair,
-                  [&] { kernels::addPairForces(stream, input, work.energy ? &ledger : nullptr); });
+                  [&] { kernels::addPairForces(queue, input, work.energy ? &ledger : nullptr); });
 }
 
 } // namespace mdmini

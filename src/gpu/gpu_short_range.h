@@ -28,7 +28,7 @@ private:
         bool isOpen = false;
     };
 
-    cudaStream_t open(Branch& branch);
+    kernels::Queue open(Branch& branch);
 
     GpuDevice& device_;
     const Storage<GpuDevice>& storage_;

@@ -1,22 +1,36 @@
-// Stands in for gpu_backend.cpp where there is no CUDA toolkit.
+// Stands in for this folder where there is no CUDA toolkit.
 #include "gpu/gpu_backend.h"
+#include "hardware/gpu_diagnosis.h"
+#include "hardware/profiler.h"
 #include "system/error.h"
 
 namespace mdmini {
 namespace {
 
-constexpr const char* reason =
-    "this mdmini was built without CUDA; install the CUDA toolkit (12.0 or later) and build again";
+[[noreturn]] void refuseGpu() { throw Error("Cannot use a GPU: {}.", explainAbsence({})); }
+
+class NoRuntime final : public GpuRuntime {
+public:
+    std::optional<CudaBuild> build() const override { return {}; }
+    GpuSurvey survey() const override { return {}; }
+    std::unique_ptr<GpuContext> open(int /*id*/) const override { refuseGpu(); }
+};
 
 } // namespace
 
-GpuSurvey surveyGpus() { return {{}, reason}; }
-std::string probeGpu(const GpuInfo& /*gpu*/) { return reason; }
-std::string describeGpuSupport() { return "none"; }
+const GpuRuntime& gpuRuntime() {
+    static const NoRuntime runtime;
+    return runtime;
+}
 
 std::unique_ptr<Backend> makeGpuBackend(const Model& /*model*/, const ListPlan& /*plan*/, const GpuOptions& /*options*/,
                                         const Decomposition* /*decomposition*/) {
-    throw Error("Cannot use a GPU: {}.", reason);
+    refuseGpu();
 }
+
+void ProfilerRange::push(const char* /*name*/) {}
+void ProfilerRange::pop() {}
+void ProfilerCapture::start() {}
+void ProfilerCapture::stop() {}
 
 } // namespace mdmini

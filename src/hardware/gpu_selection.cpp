@@ -8,9 +8,10 @@
 namespace mdmini {
 namespace {
 
-std::vector<GpuInfo> namedGpus(const std::vector<int>& ids, const GpuSurvey& survey) {
+std::vector<GpuInfo> namedGpus(const GpuRequest& request, const GpuSurvey& survey) {
+    if (request.ids.empty() || survey.gpus.empty()) return survey.gpus;
     std::vector<GpuInfo> named;
-    for (const int id : ids) {
+    for (const int id : request.ids) {
         const auto found = std::ranges::find(survey.gpus, id, &GpuInfo::id);
         if (found != survey.gpus.end()) {
             named.push_back(*found);
@@ -18,17 +19,34 @@ std::vector<GpuInfo> namedGpus(const std::vector<int>& ids, const GpuSurvey& sur
         }
         std::string visible;
         for (const GpuInfo& gpu : survey.gpus) visible += "\n  " + describe(gpu);
-        throw Error(
-            "-gpu_id names GPU {}, but these are all that are visible:{}\nIds count from 0 among the devices that "
-            "CUDA_VISIBLE_DEVICES leaves. Try -gpu_id 0.",
-            id, visible);
+        const std::string hiding =
+            survey.visibleDevices ? fmt::format("CUDA_VISIBLE_DEVICES=\"{}\"", *survey.visibleDevices) : "";
+        throw Error("{} names GPU {}, but these are all that are visible:{}\n{}Try -gpu_id 0.", request.source, id,
+                    visible,
+                    hiding.empty() ? "" : fmt::format("Ids count from 0 among those that {} leaves. ", hiding));
     }
     return named;
 }
 
+void openFirstThatWorks(const GpuRuntime& runtime, const GpuSurvey& survey, const std::vector<GpuInfo>& candidates,
+                        GpuChoice& choice) {
+    for (const GpuInfo& gpu : candidates) {
+        if (choice.problems.contains(gpu.id)) continue; // it was named twice
+        std::unique_ptr<GpuContext> context = runtime.open(gpu.id);
+        if (context->status.code != CudaStatus::Success) {
+            choice.problems[gpu.id] = explainFailure(survey, gpu, context->status);
+            continue;
+        }
+        choice.gpu = gpu;
+        choice.loaded = identifyLoadedCode(survey, gpu, *context);
+        choice.context = std::move(context);
+        return;
+    }
+}
+
 } // namespace
 
-std::vector<int> parseGpuIds(std::string_view text) {
+std::vector<int> parseGpuIds(std::string_view text, std::string_view source) {
     const bool separated = text.find(',') != std::string_view::npos;
     std::vector<int> ids;
     for (std::string_view rest = text; !rest.empty() || ids.empty();) {
@@ -37,41 +55,57 @@ std::vector<int> parseGpuIds(std::string_view text) {
         const auto [end, failure] = std::from_chars(word.begin(), word.end(), id);
         if (failure != std::errc{} || end != word.end() || id < 0)
             throw Error(
-                "-gpu_id \"{}\" is not a list of GPUs. Give digits, as in 0 or 01, or numbers with commas, as in 0,1.",
-                text);
+                "{} \"{}\" is not a list of GPUs. Give digits, as in 0 or 01, or numbers with commas, as in 0,1.",
+                source, text);
         ids.push_back(id);
         rest.remove_prefix(std::min(rest.size(), word.size() + (separated ? 1 : 0)));
     }
     return ids;
 }
 
-GpuChoice chooseGpu(bool demanded, const std::vector<int>& ids, const GpuSurvey& survey,
-                    const std::function<std::string(const GpuInfo&)>& probe, NodePlace place) {
-    std::vector<std::string> reasons;
-    if (survey.gpus.empty()) reasons.push_back(survey.whyNone);
-    std::vector<GpuInfo> candidates = ids.empty() || survey.gpus.empty() ? survey.gpus : namedGpus(ids, survey);
-    std::rotate(candidates.begin(), candidates.begin() + std::ssize(candidates) * place.index / place.count,
-                candidates.end());
-    for (const GpuInfo& gpu : candidates) {
-        if (const std::string problem = probe(gpu); !problem.empty()) {
-            reasons.push_back(fmt::format("{} is unusable: {}", describe(gpu), problem));
-            continue;
-        }
-        if (std::ssize(ids) > place.count)
-            reasons.push_back(
-                fmt::format("-gpu_id names {} GPUs, but this node has ranks for only {}", ids.size(), place.count));
-        for (std::string& reason : reasons) reason += '.';
-        return {gpu, reasons};
-    }
-    if (demanded || !ids.empty())
-        throw Error("{} asks for a GPU, but {}. To run on the CPU, use -nb cpu without -gpu_id.",
-                    ids.empty() ? "-nb gpu" : "-gpu_id", fmt::join(reasons, "; "));
-    return {{}, {fmt::format("Using the CPU, because {}.", fmt::join(reasons, "; "))}};
+GpuRequest requestOfRank(GpuRequest request, int index, int count) {
+    if (!request.idsAreTasks) return request;
+    // To mdrun a rank's mesh is a task of its own, which follows its pairs. Here both run on one GPU.
+    const auto tasks = static_cast<int>(request.ids.size());
+    if (tasks != count && tasks != 2 * count)
+        throw Error("{} has {} ids, but this node has {} rank{}. Give one id for each rank.", request.source, tasks,
+                    count, count > 1 ? "s" : "");
+    request.ids = {request.ids[index * (tasks / count)]};
+    return request;
 }
 
-std::string describe(const GpuInfo& gpu) {
-    return fmt::format("GPU {} ({}, compute capability {}.{}, {} MiB)", gpu.id, gpu.name, gpu.major, gpu.minor,
-                       gpu.memoryBytes >> 20U);
+GpuChoice chooseGpu(const GpuRuntime& runtime, const GpuSurvey& survey, const GpuRequest& request,
+                    const GpuDealer& deal) {
+    GpuChoice choice;
+    for (const GpuInfo& gpu : survey.gpus)
+        if (const auto problem = foreseeProblem(survey, gpu)) choice.problems[gpu.id] = *problem;
+    const std::vector<GpuInfo> named = namedGpus(request, survey);
+    std::vector<GpuInfo> candidates = named;
+    std::erase_if(candidates, [&](const GpuInfo& gpu) { return choice.problems.contains(gpu.id); });
+    if (!candidates.empty())
+        std::rotate(candidates.begin(), candidates.begin() + static_cast<int>(deal(candidates)), candidates.end());
+    openFirstThatWorks(runtime, survey, candidates, choice);
+
+    std::vector<std::string> reasons;
+    if (survey.gpus.empty()) reasons.push_back(explainAbsence(survey));
+    bool buildIsWrong = false;
+    for (const auto& [id, problem] : choice.problems) {
+        const auto gpu = std::ranges::find(named, id, &GpuInfo::id);
+        if (gpu == named.end()) continue;
+        reasons.push_back(fmt::format("{} is unusable: {}", describe(*gpu), problem.text));
+        buildIsWrong = buildIsWrong || problem.isInBuild;
+    }
+    if (choice.gpu) {
+        for (const std::string& reason : reasons) choice.notes.push_back(reason + '.');
+        return choice;
+    }
+    if (!request.source.empty())
+        throw Error("{} asks for a GPU, but {}. To run on the CPU, use -nb cpu and ask for no GPU.", request.source,
+                    fmt::join(reasons, "; "));
+    if (buildIsWrong && !request.toleratesBuild)
+        throw Error("{}. To run on the CPU, use -nb cpu.", fmt::join(reasons, "; "));
+    choice.notes.push_back(fmt::format("Using the CPU, because {}.", fmt::join(reasons, "; ")));
+    return choice;
 }
 
 } // namespace mdmini

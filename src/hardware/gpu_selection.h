@@ -1,45 +1,43 @@
-// Chooses between the CPU and the GPUs. A pure function of what was found and what the user asked for.
+// Chooses between the CPU and the GPUs: filters those that were found, checks the user's choice, and initialises one.
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <string>
-#include <vector>
+#include <map>
+
+#include "hardware/gpu_diagnosis.h"
 
 namespace mdmini {
 
-struct GpuInfo {
-    int id;
-    std::string name;
-    int major, minor; // compute capability
-    std::size_t memoryBytes;
-};
-
-struct GpuSurvey {
-    std::vector<GpuInfo> gpus;
-    std::string whyNone;
-};
-
-/// A rank among those on its node.
-struct NodePlace {
-    int index = 0, count = 1;
-};
-
 enum class Processor { Auto, Cpu, Gpu };
+
+struct GpuRequest {
+    Processor processor = Processor::Auto;
+    std::vector<int> ids;        // empty: any
+    bool idsAreTasks = false;    // one for each rank of a node, not a set to deal from
+    std::string source;          // the flag or variable that asks for a GPU, if one does
+    bool toleratesBuild = false; // a report goes on where a run would stop for lack of device code
+};
 
 struct GpuChoice {
     std::optional<GpuInfo> gpu; // none: the CPU
+    std::unique_ptr<GpuContext> context;
+    std::optional<LoadedCode> loaded;
+    std::map<int, GpuProblem> problems; // by id: why a GPU is unusable
     std::vector<std::string> notes;
 };
 
 /// "01" and "0,1" both give 0 and 1. Ids above 9 need a comma, as in "12,".
-std::vector<int> parseGpuIds(std::string_view text);
+std::vector<int> parseGpuIds(std::string_view text, std::string_view source);
 
-/// `probe` says why a GPU is unusable, or nothing. Falls back on the CPU unless a GPU is `demanded` or named in `ids`.
-/// The GPUs are dealt out to a node's ranks in order, so four ranks on two get 0, 0, 1 and 1.
-GpuChoice chooseGpu(bool demanded, const std::vector<int>& ids, const GpuSurvey& survey,
-                    const std::function<std::string(const GpuInfo&)>& probe, NodePlace place = {});
+/// The request of the rank that is `index` of `count` on its node: a list of tasks becomes that rank's id.
+GpuRequest requestOfRank(GpuRequest request, int index, int count);
 
-std::string describe(const GpuInfo& gpu);
+/// Picks this rank's first choice among the candidates, by its place.
+using GpuDealer = std::function<std::size_t(const std::vector<GpuInfo>& candidates)>;
+
+/// If the dealer's choice fails, the others are tried. Falls back on the CPU, with a note, unless a GPU was asked
+/// for or this program lacks the code for one: that is a mistake in the build, and would waste the GPU.
+GpuChoice chooseGpu(const GpuRuntime& runtime, const GpuSurvey& survey, const GpuRequest& request,
+                    const GpuDealer& deal);
 
 } // namespace mdmini

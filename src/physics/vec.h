@@ -21,6 +21,14 @@
 #define MD_UNROLL _Pragma("GCC unroll 20")
 #endif
 
+// A kernel's printf, in a build for the debugger (-G) alone.
+#if defined(__CUDA_ARCH__) && defined(__CUDACC_DEBUG__)
+#include <cstdio>
+#define MD_TRACE(...) printf(__VA_ARGS__)
+#else
+#define MD_TRACE(...) static_cast<void>(0)
+#endif
+
 namespace mdmini {
 
 template <class T> MD_HD constexpr T square(T value) { return value * value; }

@@ -85,7 +85,9 @@ void runDynamics(const Run& run) {
     const std::int64_t end = last ? *last + 1 : std::numeric_limits<std::int64_t>::max();
     Recorder recorder(run, schedule);
     run.backend.prepareStart();
-    RunClock clock(run);
+    const std::vector<std::int64_t> resets = resetSteps(run.options, p);
+    const auto lastReset = std::ranges::lower_bound(resets, end);
+    RunClock clock(run, lastReset == resets.begin());
 
     std::int64_t step = schedule.firstStep();
     const auto runUntil = [&](std::int64_t stop) {
@@ -101,7 +103,7 @@ void runDynamics(const Run& run) {
         run.outputs.flush();
         clock.endProgress();
     };
-    for (const std::int64_t reset : resetSteps(run.options, p)) {
+    for (const std::int64_t reset : resets) {
         if (reset >= end) {
             run.outputs.log().writeAndShow(
                 "Note: -resetstep lies beyond the last step, so the timers are not reset there.");
@@ -109,7 +111,7 @@ void runDynamics(const Run& run) {
         }
         runUntil(reset);
         run.outputs.log().writeAndShow(fmt::format("step {}: resetting all time and cycle counters\n", step));
-        clock.reset();
+        clock.reset(reset == lastReset[-1]);
     }
     runUntil(end);
 

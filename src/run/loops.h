@@ -18,6 +18,7 @@ struct Run {
     Backend& backend;
     Outputs& outputs;
     Ranks& ranks;
+    bool onGpu;
 
     bool showsProgress() const { return options.verbose && ranks.isRoot(); }
 };

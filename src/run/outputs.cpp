@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "hardware/profiler.h"
 #include "io/gro.h"
 #include "io/trr.h"
 #include "io/xtc.h"
@@ -43,6 +44,7 @@ void Outputs::sampleEnergies(const EnergyTerms& terms) {
 
 void Outputs::writeEnergies(std::int64_t step, double time, const EnergyTerms& terms) {
     if (!energies_) return;
+    const ProfilerRange range("output");
     const Stopwatch watch;
     if (!lastEnergyStep_) energies_->write(encodeEdrHeader(terms));
     const Parameters& p = input_.parameters;
@@ -59,6 +61,7 @@ void Outputs::writeDueFrames(Frame frame) {
 }
 
 void Outputs::encodeDueFrames(Frame frame) {
+    const ProfilerRange range("output");
     const Parameters& p = input_.parameters;
     if (compressed_ && isDue(frame.step, p.nstxoutCompressed)) {
         Frame chosen{frame.step, frame.time, frame.box, {}, {}, {}};

@@ -1,3 +1,4 @@
+// Starts the ranks, and gives each its GPU and CPUs.
 #pragma once
 
 #include "cli/options.h"
@@ -5,14 +6,23 @@
 
 namespace mdmini {
 
-/// What one rank runs on.
+/// What one rank runs on. Its GPU is released with this, so it must outlive the back end.
 struct Placement {
+    std::string host;
+    Machine machine;
+    CpuSet allowed, allowedOnNode;   // to this rank, and to any of its node
+    std::optional<GpuSurvey> survey; // none with -nb cpu, which leaves the driver alone
     GpuChoice choice;
-    int threads;
-    std::string summary; // of all ranks, for the log
+    int ranksOnGpu = 0; // this one included
+    CpuShare cpus;
+    std::vector<std::string> notes, warnings;
 };
 
-/// Collective. Throws unless all ranks get a GPU, or none does.
-Placement placeRank(const Options& options, Ranks& ranks);
+/// Does not return if the flags ask for several ranks and no launcher has started them.
+/// `mostRanks` lowers a count that only follows from a list of GPUs to one that the system allows.
+void startRanks(const Options& options, const Ranks& ranks, const std::function<int(int)>& mostRanks);
+
+/// Collective. Initialises the GPU and binds the threads. Throws unless all ranks get a GPU, or none does.
+Placement placeRank(const Resources& resources, const GpuRuntime& runtime, Ranks& ranks);
 
 } // namespace mdmini

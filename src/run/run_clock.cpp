@@ -15,12 +15,14 @@ double nsPerDay(std::int64_t steps, double dt, double seconds) {
 
 } // namespace
 
-void RunClock::reset() {
+void RunClock::reset(bool captures) {
     Timings& timings = backend_.timings();
     timings.waitingSeconds = 0;
+    timings.kernels.clear();
     for (PartTime& part : timings.parts) // a sample of the calls stays valid, and there may be no other
         part = part.timedCalls < part.calls ? PartTime{0, part.timedCalls, part.timedSeconds} : PartTime{};
     outputs_.blockedSeconds = 0;
+    if (captures && onGpu_) capture_.emplace();
     ranks_.barrier();
     ranks_.traffic = {};
     steps_ = 0;
@@ -61,7 +63,7 @@ std::string RunClock::partTable(double wallSeconds) const {
         if (part.calls == 0 || part.timedCalls == 0) continue;
         const double each = part.timedSeconds / static_cast<double>(part.timedCalls),
                      seconds = each * static_cast<double>(part.calls);
-        addRow(partNames.at(k), std::to_string(part.calls), fmt::format("{:.1f}", 1e6 * each), seconds);
+        addRow(partNames.at(k).title, std::to_string(part.calls), fmt::format("{:.1f}", 1e6 * each), seconds);
         if (!queues || k == static_cast<std::size_t>(Part::Partition)) counted += seconds;
     }
     if (queues) {
@@ -73,6 +75,22 @@ std::string RunClock::partTable(double wallSeconds) const {
     addRow(queues ? "Host: queueing steps" : "Rest", "", "", std::max(wallSeconds - counted, 0.0));
     addRow("Total", "", "", wallSeconds);
     return text;
+}
+
+std::string RunClock::kernelTable() const {
+    const auto& kernels = backend_.timings().kernels;
+    std::vector<std::pair<std::string_view, PartTime>> rows(kernels.begin(), kernels.end());
+    std::ranges::sort(rows, std::greater{}, [](const auto& row) { return row.second.timedSeconds; });
+    double total = 0;
+    for (const auto& row : rows) total += row.second.timedSeconds;
+    std::string text = fmt::format("GPU time per kernel, over {} steps\n\n {:<44}{:>10}{:>14}{:>14}{:>8}\n", steps_,
+                                   "Kernel", "Calls", "us per call", "us per step", "%");
+    const double perStep = 1e6 / static_cast<double>(steps_);
+    for (const auto& [name, time] : rows)
+        text += fmt::format(" {:<44}{:10}{:14.1f}{:14.2f}{:8.1f}\n", name, time.calls,
+                            1e6 * time.timedSeconds / static_cast<double>(time.calls), perStep * time.timedSeconds,
+                            100 * time.timedSeconds / total);
+    return text + fmt::format(" {:<68}{:14.2f}\n", "Total", perStep * total);
 }
 
 std::string RunClock::rankTable(double wallSeconds) {
@@ -93,9 +111,11 @@ std::string RunClock::rankTable(double wallSeconds) {
 void RunClock::report(std::optional<double> dt) {
     const double wall = wall_.seconds();
     double cores = static_cast<double>(std::clock() - cpuStart_) / CLOCKS_PER_SEC;
+    capture_.reset();
     endProgress();
     Log& log = outputs_.log();
     log.write(partTable(wall));
+    if (!backend_.timings().kernels.empty()) log.writeAndShow(kernelTable());
     log.write(rankTable(wall));
     ranks_.sum({&cores, 1});
     log.writeAndShow(fmt::format("{:>25} {:>12} {:>10}\n{:>12} {:12.3f} {:12.3f} {:10.1f}", "Core t (s)", "Wall t (s)",

@@ -4,16 +4,21 @@
 #include <ctime>
 #include <optional>
 
+#include "hardware/profiler.h"
 #include "run/loops.h"
 
 namespace mdmini {
 
 class RunClock {
 public:
-    explicit RunClock(const Run& run) : backend_(run.backend), outputs_(run.outputs), ranks_(run.ranks) { reset(); }
+    /// If `captures`, a profiler's capture starts now.
+    explicit RunClock(const Run& run, bool captures = true)
+        : backend_(run.backend), outputs_(run.outputs), ranks_(run.ranks), onGpu_(run.onGpu) {
+        reset(captures);
+    }
 
     /// The back end must have been drained, so that no earlier work is counted.
-    void reset();
+    void reset(bool captures);
     void countSteps(std::int64_t steps) { steps_ += steps; }
 
     /// Rewrites the progress line, a few times a second at most. `dt` is in ps.
@@ -21,16 +26,19 @@ public:
     /// Ends the progress line, if there is one.
     void endProgress();
 
-    /// Collective. Writes where the time went, and with a `dt` the speed.
+    /// Collective. Ends the capture. Writes where the time went, and with a `dt` the speed.
     void report(std::optional<double> dt);
 
 private:
     std::string partTable(double wallSeconds) const;
+    std::string kernelTable() const;
     std::string rankTable(double wallSeconds);
 
     Backend& backend_;
     Outputs& outputs_;
     Ranks& ranks_;
+    bool onGpu_;
+    std::optional<ProfilerCapture> capture_;
     Stopwatch wall_;
     std::clock_t cpuStart_ = 0;
     std::int64_t steps_ = 0;

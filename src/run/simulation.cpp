@@ -1,14 +1,12 @@
 #include "run/simulation.h"
 
-#include <fftw3.h>
-#include <omp.h>
-
 #include "cpu/cpu_backend.h"
-#include "domain/launch.h"
 #include "gpu/gpu_backend.h"
+#include "hardware/profiler.h"
 #include "io/tpr.h"
+#include "run/build_info.h"
+#include "run/hardware_report.h"
 #include "run/loops.h"
-#include "run/placement.h"
 #include "system/error.h"
 #include "system/support.h"
 
@@ -29,24 +27,11 @@ ListPlan choosePlan(const Options& options, const Model& model, bool onGpu) {
 
 std::unique_ptr<Backend> makeBackend(const Options& options, const Model& model, const ListPlan& plan,
                                      const Placement& placement, const Decomposition* decomposition) {
-    if (!placement.choice.gpu) return makeCpuBackend(model, plan, placement.threads, decomposition);
+    if (!placement.choice.gpu) return makeCpuBackend(model, plan, placement.cpus.threads, decomposition);
     // A rerun or a minimisation is too short to repay tuning, and its energies are compared term by term.
     const bool tunes = options.tunePme && model.input.parameters.isDynamics() && !options.files.rerun;
-    return makeGpuBackend(model, plan, {placement.choice.gpu->id, tunes}, decomposition);
-}
-
-/// Does not return if the flags ask for several ranks and no launcher has started them.
-void startRanks(const Options& options, const RunInput& input, const Ranks& ranks) {
-    if (Ranks::wasLaunched()) {
-        if (options.ranks > 0 && options.ranks != ranks.size())
-            throw Error("-ntmpi asks for {} ranks, but the launcher started {}. Leave out -ntmpi.", options.ranks,
-                        ranks.size());
-        return;
-    }
-    const int count = options.ranks > 0
-                          ? options.ranks
-                          : Layout::mostRanks(input, static_cast<int>(options.gpuIds.size()), options.domains);
-    if (count > 1) launchRanks(Layout(input, count, options.domains).rankCount(), options.arguments);
+    return makeGpuBackend(model, plan, {placement.choice.gpu->id, tunes, options.graphs, options.timesKernels},
+                          decomposition);
 }
 
 std::vector<std::string> inputNotes(const Run& run) {
@@ -54,6 +39,8 @@ std::vector<std::string> inputNotes(const Run& run) {
     std::vector<std::string> notes;
     if (run.options.domains.dedicatedMeshRank && (run.ranks.size() == 1 || run.model.nonbonded.meshes.empty()))
         notes.emplace_back("-npme is ignored, because it needs a mesh and several ranks.");
+    if (run.options.timesKernels && !run.onGpu)
+        notes.emplace_back("-profile has no effect on the CPU, where the log times every part anyway.");
     if (input.doublePrecision) notes.emplace_back("The input is in double precision. mdmini runs in mixed precision.");
     if (input.parameters.energyGroupCount > 1)
         notes.emplace_back(
@@ -62,15 +49,16 @@ std::vector<std::string> inputNotes(const Run& run) {
 }
 
 void introduce(const Run& run, const Placement& placement) {
+    const HardwareReport hardware(placement, run.options.notes, run.ranks);
     const RunInput& input = run.model.input;
     const Parameters& p = input.parameters;
     Log& log = run.outputs.log();
-    log.write(fmt::format("{}\nCommand line:\n  {}\n", versionText(), fmt::join(run.options.arguments, " ")));
+    log.write(fmt::format("{}\n{}\nCommand line:\n  {}\n", versionText(), hardware.node,
+                          fmt::join(run.options.arguments, " ")));
     log.writeAndShow(fmt::format("Read {} (GROMACS {}): \"{}\", {} atoms.", run.options.files.input.string(),
                                  input.writer, input.topology.name, input.topology.atomCount));
-    log.writeAndShow(placement.summary);
-    for (const auto& notes : {placement.choice.notes, inputNotes(run)})
-        for (const std::string& note : notes) log.writeAndShow("Note: " + note);
+    log.writeAndShow(hardware.summary);
+    for (const std::string& note : inputNotes(run)) log.writeAndShow("Note: " + note);
     for (const std::string& line : run.backend.describe()) log.writeAndShow(line);
     log.write(fmt::format(
         "Pair lists: cut-off {:g} nm; search every {} steps to {:.3f} nm; prune every {} steps to {:.3f} nm.",
@@ -85,8 +73,10 @@ void introduce(const Run& run, const Placement& placement) {
 } // namespace
 
 void simulate(const Options& options, Ranks& ranks) {
+    std::optional<ProfilerRange> settingUp(std::in_place, "setup");
     RunInput input = readInput(options);
-    startRanks(options, input, ranks);
+    if (const int count = options.resources.ranks; count > 1) Layout(input, count, options.domains); // may refuse them
+    startRanks(options, ranks, [&](int limit) { return Layout::mostRanks(input, limit, options.domains); });
     const Layout layout(input, ranks.size(), options.domains);
     const Decomposition decomposition{ranks, layout, options.domains};
     const Model model(std::move(input), ranks.size() > 1);
@@ -102,15 +92,15 @@ void simulate(const Options& options, Ranks& ranks) {
     const OutputPlan files = ranks.isRoot() ? OutputPlan(options, model.input.parameters) : OutputPlan();
     files.requireWritable();
 
-    const Placement placement = placeRank(options, ranks);
-    omp_set_num_threads(placement.threads);
+    const Placement placement = placeRank(options.resources, gpuRuntime(), ranks);
     const ListPlan plan = choosePlan(options, model, placement.choice.gpu.has_value());
     const std::unique_ptr<Backend> backend =
         makeBackend(options, model, plan, placement, ranks.size() > 1 ? &decomposition : nullptr);
 
     Outputs outputs(files, model.input);
-    const Run run{options, model, plan, *backend, outputs, ranks};
+    const Run run{options, model, plan, *backend, outputs, ranks, placement.choice.gpu.has_value()};
     introduce(run, placement);
+    settingUp.reset();
     try {
         if (trajectory) runRerun(run, std::move(*firstFrame), *trajectory);
         else if (model.input.parameters.isDynamics()) runDynamics(run);
@@ -122,16 +112,13 @@ void simulate(const Options& options, Ranks& ranks) {
     outputs.log().write(fmt::format("Finished mdrun on rank 0 {}", dateAndTime()));
 }
 
-std::string versionText() {
-    return fmt::format("mdmini {}\n"
-                       "Reads:       .tpr versions {} to {} (GROMACS 5.1 to 2026)\n"
-                       "Precision:   mixed\n"
-                       "GPU support: {}\n"
-                       "CPU FFT:     {}\n"
-                       "MPI:         {}\n"
-                       "Compiler:    {}\n",
-                       MDMINI_VERSION, oldestTprVersion, newestTprVersion, describeGpuSupport(),
-                       static_cast<const char*>(fftwf_version), Ranks::libraryVersion(), MDMINI_COMPILER);
+std::string reportHardware(const Options& options, Ranks& ranks) {
+    startRanks(options, ranks, std::identity{});
+    Resources resources = options.resources;
+    resources.gpus.toleratesBuild = true;
+    const HardwareReport report(placeRank(resources, gpuRuntime(), ranks), options.notes, ranks);
+    if (options.action == Action::HardwareJson) return report.json + '\n';
+    return fmt::format("{}\n{}\n{}\n", versionText(), report.node, report.summary);
 }
 
 } // namespace mdmini

@@ -8,7 +8,7 @@ namespace mdmini {
 /// Reads, checks, places and runs. No file is written until the input and the hardware have been accepted.
 void simulate(const Options& options, Ranks& ranks);
 
-/// What -version prints.
-std::string versionText();
+/// What -hwinfo prints: the ranks are started and placed as for a run.
+std::string reportHardware(const Options& options, Ranks& ranks);
 
 } // namespace mdmini

@@ -244,7 +244,10 @@ struct CloseStep {
 struct AdvanceClock {
     CouplingState* state;
     int steps;
-    MD_HD void operator()(int /*only*/) const { state->batchStart += steps; }
+    MD_HD void operator()(int /*only*/) const {
+        state->batchStart += steps;
+        MD_TRACE("kernel: the next step is %lld\n", static_cast<long long>(state->batchStart));
+    }
 };
 
 } // namespace mdmini

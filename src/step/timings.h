@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <string_view>
 
 namespace mdmini {
@@ -25,10 +26,28 @@ enum class Part {
     Frame
 };
 
-constexpr std::array<std::string_view, 15> partNames{
-    "Partition (on the host)", "Sort into clusters", "Pair search",  "Pruning",    "Pair forces", "Halo pair forces",
-    "Bonded forces",           "Mesh spread",        "Mesh FFT",     "Mesh solve", "Mesh gather", "Virtual sites",
-    "Update, constraints",     "Sums, coupling",     "Frame capture"};
+struct PartName {
+    std::string_view title; // in the log
+    const char* range;      // in a profiler, whose filters are easier without blanks and commas
+};
+
+constexpr std::array<PartName, 15> partNames{{{"Partition (on the host)", "partition"},
+                                              {"Sort into clusters", "sort"},
+                                              {"Pair search", "search"},
+                                              {"Pruning", "prune"},
+                                              {"Pair forces", "pair"},
+                                              {"Halo pair forces", "halo-pair"},
+                                              {"Bonded forces", "bonded"},
+                                              {"Mesh spread", "spread"},
+                                              {"Mesh FFT", "fft"},
+                                              {"Mesh solve", "solve"},
+                                              {"Mesh gather", "gather"},
+                                              {"Virtual sites", "sites"},
+                                              {"Update, constraints", "update"},
+                                              {"Sums, coupling", "coupling"},
+                                              {"Frame capture", "frame"}}};
+
+constexpr const PartName& nameOf(Part part) { return partNames.at(static_cast<std::size_t>(part)); }
 
 /// A CPU times every call. A GPU times a sample, because it must run the parts one at a time to do so.
 struct PartTime {
@@ -40,7 +59,8 @@ struct PartTime {
 
 struct Timings {
     std::array<PartTime, partNames.size()> parts{};
-    double waitingSeconds = 0; // of the host, for a GPU
+    std::map<std::string_view, PartTime> kernels; // by name, if they are being timed
+    double waitingSeconds = 0;                    // of the host, for a GPU
 
     PartTime& operator[](Part part) { return parts.at(static_cast<std::size_t>(part)); }
 };

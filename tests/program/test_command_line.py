@@ -79,7 +79,7 @@ def test_without_a_gpu_auto_says_why_and_uses_the_cpu(tmp_path):
         ([], "Cannot read topol.tpr"),
         (["-s", EXAMPLE, "-c", "nowhere/out"], "Cannot write nowhere/out.gro"),
         (["-s", EXAMPLE, "-rerun", "none.xtc"], "Cannot read none.xtc"),
-        (["-s", EXAMPLE, "-replex", "10"], "Unknown flag -replex"),
+        (["-s", EXAMPLE, "-replex", "10"], "does not support -replex"),
     ],
 )
 def test_a_mistake_is_named_before_any_file_is_written(arguments, phrase, tmp_path):

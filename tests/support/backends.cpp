@@ -8,7 +8,7 @@ namespace mdmini {
 
 void OnBackend::SetUp() {
     if (GetParam() != Processor::Gpu) return;
-    if (const GpuSurvey survey = surveyGpus(); survey.gpus.empty()) GTEST_SKIP() << survey.whyNone;
+    if (const GpuSurvey survey = gpuRuntime().survey(); survey.gpus.empty()) GTEST_SKIP() << explainAbsence(survey);
 }
 
 History OnBackend::simulate(RunInput input, const std::optional<ListPlan>& plan) {

@@ -20,12 +20,16 @@ inline testing::AssertionResult isNear(Vec3 actual, DVec3 expected, double toler
                                                       expected.z);
 }
 
+inline testing::AssertionResult hasPhrase(std::string_view text, std::string_view phrase) {
+    if (text.find(phrase) != std::string_view::npos) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << "the message lacks \"" << phrase << "\": " << text;
+}
+
 template <class Action> testing::AssertionResult failsWith(std::string_view phrase, Action action) {
     try {
         action();
     } catch (const Error& error) {
-        if (std::string_view(error.what()).find(phrase) != std::string_view::npos) return testing::AssertionSuccess();
-        return testing::AssertionFailure() << "the message lacks \"" << phrase << "\": " << error.what();
+        return hasPhrase(error.what(), phrase);
     }
     return testing::AssertionFailure() << "no error; expected \"" << phrase << '"';
 }

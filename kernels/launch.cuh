@@ -1,0 +1,32 @@
+// Every kernel is launched through here, which is how it comes to be loaded at start-up and can be timed by name.
+#pragma once
+
+#include "queue.h"
+
+namespace mdmini::kernels {
+
+template <auto Function> const Kernel& enrol() {
+    return addToCatalogue(reinterpret_cast<const void*>(Function), __PRETTY_FUNCTION__);
+}
+template <auto Function> const Kernel& entryOf = enrol<Function>();
+
+struct Grid {
+    dim3 blocks;
+    int threads;
+    std::size_t sharedBytes = 0;
+};
+
+template <auto Function, class... Arguments> void launch(Queue queue, Grid grid, const Arguments&... arguments) {
+    constexpr std::size_t sharedWithoutAsking = 48 << 10;
+    if (grid.sharedBytes > sharedWithoutAsking)
+        cudaFuncSetAttribute(Function, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(grid.sharedBytes));
+    queue.run(entryOf<Function>.name,
+              [&] { Function<<<grid.blocks, grid.threads, grid.sharedBytes, queue.stream>>>(arguments...); });
+}
+
+/// Enough blocks of `threads` for `count` items, of which a block takes `perBlock`.
+inline Grid gridFor(int count, int perBlock, int threads) { return {dim3((count + perBlock - 1) / perBlock), threads}; }
+inline Grid threadEach(int count, int threads) { return gridFor(count, threads, threads); }
+inline Grid warpEach(int count, int threads) { return gridFor(count, threads / 32, threads); }
+
+} // namespace mdmini::kernels

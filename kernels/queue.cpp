@@ -1,0 +1,31 @@
+#include "queue.h"
+
+namespace mdmini::kernels {
+namespace {
+
+std::deque<Kernel>& enrolled() {
+    static std::deque<Kernel> kernels;
+    return kernels;
+}
+
+/// From "... [with auto Function = a::b<c::D<4> >]" to "b<D<4>>".
+std::string shortName(std::string_view signature) {
+    const std::string_view full = signature.substr(signature.find("= ") + 2);
+    std::string name;
+    for (const char letter : full.substr(0, full.find_first_of(";]"))) {
+        if (letter == '>' && name.ends_with(' ')) name.pop_back();
+        name += letter;
+        if (name.ends_with("::")) name.resize(name.find_last_of("<, ") + 1);
+    }
+    return name;
+}
+
+} // namespace
+
+const std::deque<Kernel>& catalogue() { return enrolled(); }
+
+const Kernel& addToCatalogue(const void* address, std::string_view signature) {
+    return enrolled().emplace_back(Kernel{address, shortName(signature)});
+}
+
+} // namespace mdmini::kernels

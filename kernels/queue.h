@@ -1,0 +1,40 @@
+// Where kernels go, and the list of all that there are.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include <cuda_runtime_api.h>
+
+namespace mdmini::kernels {
+
+class KernelWatcher {
+public:
+    virtual ~KernelWatcher() = default;
+    /// Must call `launch`. The name lasts as long as the program.
+    virtual void watch(cudaStream_t stream, std::string_view kernel, const std::function<void()>& launch) = 0;
+};
+
+struct Queue {
+    cudaStream_t stream = nullptr;
+    KernelWatcher* watcher = nullptr;
+
+    template <class Launch> void run(std::string_view kernel, Launch launch) const {
+        if (watcher != nullptr) watcher->watch(stream, kernel, launch);
+        else launch();
+    }
+};
+
+struct Kernel {
+    const void* address;
+    std::string name; // with its template arguments and without namespaces
+};
+
+/// Every kernel of ours that any code may launch. Complete before `main` starts.
+const std::deque<Kernel>& catalogue();
+/// `signature` is that of a function with the kernel as its template argument.
+const Kernel& addToCatalogue(const void* address, std::string_view signature);
+
+} // namespace mdmini::kernels

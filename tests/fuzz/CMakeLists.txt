@@ -1,0 +1,20 @@
+# A project of its own, because it needs clang's libFuzzer and nothing of the back ends. scripts/fuzz.sh runs it.
+cmake_minimum_required(VERSION 3.22)
+project(mdmini_fuzz LANGUAGES CXX)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+find_package(fmt 8 REQUIRED)
+
+set(src ${PROJECT_SOURCE_DIR}/../../src)
+file(GLOB sources CONFIGURE_DEPENDS ${src}/io/*.cpp ${src}/system/*.cpp)
+add_library(parsers STATIC ${sources})
+target_include_directories(parsers PUBLIC ${src})
+target_compile_definitions(parsers PUBLIC _GLIBCXX_ASSERTIONS)
+target_compile_options(parsers PUBLIC -g1 -O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+target_link_options(parsers PUBLIC -fsanitize=fuzzer,address,undefined)
+target_link_libraries(parsers PUBLIC fmt::fmt)
+
+foreach(format tpr xtc trr gro)
+  add_executable(fuzz_${format} ${format}.cpp)
+  target_link_libraries(fuzz_${format} PRIVATE parsers)
+endforeach()

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Makes small files of every format with GROMACS, in folders named after the formats, for the fuzzers to start from.
+set -euo pipefail
+topology=$(realpath "$(dirname "$0")/../program/mixture.top")
+export GMX_MAXBACKUP=-1
+mkdir -p "$1"/{tpr,cpt,xtc,trr,gro,work}
+cd "$1/work"
+
+# The chain of the tests' mixture, which has every kind of term, with one molecule of each other kind.
+sed -E '/^\[ molecules \]/,$s/ [0-9]+$/ 1/' "$topology" >topol.top
+awk 'BEGIN { print "Seed\n36"
+    for (n = 0; n < 36; ++n) printf "    1MOL      X%5d%8.3f%8.3f%8.3f\n", n + 1, 0.1 * cos(n), 0.1 * sin(n), 0.02 * n
+    print "3 3 3" }' >conf.gro
+common="dt = 1e-6;nstxout = 1;nstvout = 1;nstxout-compressed = 1;tc-grps = System;tau-t = 1;ref-t = 300;continuation = yes"
+pressure="compressibility = 4e-5;ref-p = 1;tau-p = 5"
+settings=(
+    "coulombtype = pme;constraints = h-bonds;tcoupl = v-rescale;pcoupl = c-rescale;$pressure;DispCorr = EnerPres"
+    "coulombtype = pme;vdwtype = pme;constraints = all-bonds;tcoupl = nose-hoover;pcoupl = parrinello-rahman;$pressure"
+    "integrator = md-vv;coulombtype = reaction-field;vdw-modifier = force-switch;define = -DRESTRAIN;tcoupl = berendsen"
+)
+for n in "${!settings[@]}"; do
+    tr ';' '\n' <<<"$common;${settings[n]}" >grompp.mdp
+    gmx -quiet grompp -r conf.gro -maxwarn 20 -o "../tpr/$n.tpr"
+    gmx -quiet mdrun -nt 1 -s "../tpr/$n.tpr" -nsteps 1 -cpo "../cpt/$n" -x "../xtc/$n" -o "../trr/$n" -c "../gro/$n"
+done

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mdmini VERSION 0.1.0 DESCRIPTION "A compact GPU molecular-dynamics engine for GROMACS run inputs" LANGUAGES CXX)
+project(mdmini VERSION 0.2.0 DESCRIPTION "A compact GPU molecular-dynamics engine for GROMACS run inputs" LANGUAGES CXX)
 
 option(MDMINI_CUDA "Build the GPU back end if a CUDA compiler is found" ON)
 option(MDMINI_MPI "Build for several ranks if MPI is found" ON)
@@ -39,9 +39,11 @@ if(MDMINI_WERROR)
 endif()
 
 if(MDMINI_CUDA)
-  # A wrong target in this variable would make CUDA seem absent.
+  # A wrong target or -rdc=true in these would make CUDA seem absent.
   set(requestedArchitectures "$ENV{CUDAARCHS}")
+  set(CMAKE_CUDA_FLAGS "$ENV{CUDAFLAGS}" CACHE STRING "Flags for nvcc")
   unset(ENV{CUDAARCHS})
+  unset(ENV{CUDAFLAGS})
   include(CheckLanguage)
   check_language(CUDA)
 endif()
@@ -57,6 +59,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_subdirectory(src)
+include(packaging/install.cmake)
 
 if(MDMINI_TESTS)
   enable_testing()

@@ -10,12 +10,12 @@ static_assert(BondedTable::batchSize == warpLanes);
 
 /// Every bonded term and restraint.
 /// Threads: one per term; a warp's terms share their formula.
-template <bool Energy>
+template <bool Energy, bool Exact>
 __global__ __launch_bounds__(threads, 12) void bondedForces(const __grid_constant__ BondedTerms terms,
                                                             const Ledger ledger) {
     const int index = threadIndex();
     if (index >= terms.count) return; // whole warps leave
-    TermSums sums = terms.evaluate(index, [&](int slot, Vec3 force) { addAtomically(terms.particles.f[slot], force); });
+    TermSums sums = terms.evaluate(index, [&](int slot, Vec3 force) { terms.particles.addForce<Exact>(slot, force); });
     if constexpr (Energy) {
         if (!terms.countsHere(index)) sums = {};
         post(ledger, sum::bonded(terms.functionOf(index)), sums.energy);
@@ -27,9 +27,9 @@ __global__ __launch_bounds__(threads, 12) void bondedForces(const __grid_constan
 } // namespace
 
 void addBondedForces(Queue queue, const BondedTerms& terms, const Ledger* ledger) {
-    const Grid grid = threadEach(terms.count, threads);
-    if (ledger != nullptr) launch<bondedForces<true>>(queue, grid, terms, *ledger);
-    else launch<bondedForces<false>>(queue, grid, terms, Ledger{});
+    withSumVariant(terms.particles, ledger, [&]<bool Energy, bool Exact>(const Ledger& sums) {
+        launch<bondedForces<Energy, Exact>>(queue, threadEach(terms.count, threads), terms, sums);
+    });
 }
 
 } // namespace mdmini::kernels

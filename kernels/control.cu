@@ -7,6 +7,7 @@ namespace mdmini::kernels {
 MD_FOR_EACH_KERNEL(TotalLedger);
 MD_FOR_EACH_KERNEL(PrepareBox);
 MD_FOR_EACH_KERNEL(SetBox);
+MD_FOR_EACH_KERNEL(SaveCoupling);
 MD_FOR_EACH_KERNEL(OpenStep);
 MD_FOR_EACH_KERNEL(TakeMotion);
 MD_FOR_EACH_KERNEL(CloseStep);
@@ -19,6 +20,7 @@ MD_SUM_KERNELS(SumDipole);
 MD_SUM_KERNELS(AddSlabForce);
 MD_FOR_EACH_KERNEL(Rescale);
 MD_FOR_EACH_KERNEL(CaptureFrame);
+MD_FOR_EACH_KERNEL(FoldForces);
 MD_FOR_EACH_KERNEL(SaveAtoms);
 MD_FOR_EACH_KERNEL(RestoreAtoms);
 

@@ -50,6 +50,17 @@ if(CMAKE_CUDA_ARCHITECTURES AND NOT CMAKE_CUDA_ARCHITECTURES MATCHES "^all")
   endforeach()
 endif()
 
+# Relocatable device code needs a device link, which CMake adds only if it knows. As a bare flag, -rdc=true would leave
+# an undefined __cudaRegisterLinkedBinary in every object, from CMake's check of the compiler on. So it becomes the option.
+set(relocatable "(-rdc|--relocatable-device-code)[= ]+true")
+string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+foreach(flags CMAKE_CUDA_FLAGS CMAKE_CUDA_FLAGS_${type})
+  if("${${flags}}" MATCHES "${relocatable}")
+    string(REGEX REPLACE "${relocatable}" "" ${flags} "${${flags}}")
+    set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
+  endif()
+endforeach()
+
 enable_language(CUDA)
 find_package(CUDAToolkit 12.0 REQUIRED)
 # CMake before 3.25.2 does not know that nvcc has C++20.

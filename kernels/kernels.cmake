@@ -15,12 +15,8 @@ if(NOT CMAKE_CUDA_FLAGS MATCHES "(^| )(-G|--device-debug)( |$)")
 endif()
 target_compile_options(mdmini_engine PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${deviceFlags}>")
 
-# Relocatable device code needs a device link, which CMake adds only if it knows. Without that, every .cu file
-# leaves an undefined __cudaRegisterLinkedBinary.
-string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
-if(CMAKE_CUDA_SEPARABLE_COMPILATION OR
-   "${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_${type}}" MATCHES "(-rdc|--relocatable-device-code)[= ]+true")
-  set_target_properties(mdmini_engine PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+if(CMAKE_CUDA_SEPARABLE_COMPILATION)
+  set_property(TARGET mdmini_engine PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS ON)
   list(APPEND deviceFlags -rdc=true)
 endif()
 

@@ -59,6 +59,7 @@ struct MeshView {
     MeshSource source;
     Bricks bricks;
 
+    float unit; // every share of a charge is rounded to a multiple of this
     const float* inverseModuli;
     float* density; // zero between steps
     Complex* modes;

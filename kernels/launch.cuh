@@ -2,6 +2,8 @@
 #pragma once
 
 #include "queue.h"
+#include "step/ledger.h"
+#include "step/particles.h"
 
 namespace mdmini::kernels {
 
@@ -22,6 +24,16 @@ template <auto Function, class... Arguments> void launch(Queue queue, Grid grid,
         cudaFuncSetAttribute(Function, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(grid.sharedBytes));
     queue.run(entryOf<Function>.name,
               [&] { Function<<<grid.blocks, grid.threads, grid.sharedBytes, queue.stream>>>(arguments...); });
+}
+
+/// Calls `function.operator()<Energy, Exact>(ledger)`. A null ledger means no energies.
+template <class Function> void withSumVariant(const Particles& particles, const Ledger* ledger, Function function) {
+    const auto withEnergy = [&]<bool Exact>() {
+        if (ledger != nullptr) function.template operator()<true, Exact>(*ledger);
+        else function.template operator()<false, Exact>(Ledger{});
+    };
+    if (particles.exactF != nullptr) withEnergy.template operator()<true>();
+    else withEnergy.template operator()<false>();
 }
 
 /// Enough blocks of `threads` for `count` items, of which a block takes `perBlock`.

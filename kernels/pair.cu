@@ -52,7 +52,7 @@ private:
 };
 
 /// One lane's view of a cluster: all eight atoms, and this lane's share of their forces.
-template <int Degree, LjKernel Kernel, bool Energy> class Tile {
+template <int Degree, LjKernel Kernel, bool Energy, bool Exact> class Tile {
 public:
     __device__ Tile(const PairInput& in, int cluster) : in_(in), tables_(in, cluster), first_(cluster * clusterSize) {
         MD_UNROLL
@@ -85,7 +85,7 @@ public:
             ljEnergy_ += pair.ljEnergy;
             coulombEnergy_ += pair.coulombEnergy;
         }
-        if (j.entry.shift() != farShift) addAtomically(in_.particles.f[j.entry.slot()], fj);
+        if (j.entry.shift() != farShift) in_.particles.template addForce<Exact>(j.entry.slot(), fj);
         // A tile's forces add up to zero, so its virial may be taken about a near origin, which rounds less.
         addVirial(virial_, xj - xq_[0].xyz(), fj);
     }
@@ -118,7 +118,8 @@ public:
         }
         MD_UNROLL
         for (int stride = lanesPerAtom / 2; stride > 0; stride /= 2) f_[0] += from(f_[0], stride);
-        if (laneIndex() % lanesPerAtom == 0) addAtomically(in_.particles.f[first_ + laneIndex() / lanesPerAtom], f_[0]);
+        if (laneIndex() % lanesPerAtom == 0)
+            in_.particles.template addForce<Exact>(first_ + laneIndex() / lanesPerAtom, f_[0]);
     }
 
 private:
@@ -140,7 +141,7 @@ private:
 /// Threads: a warp per cluster. Every lane holds the cluster's atoms in registers, and takes one list entry
 ///          of each chunk. So an entry's force needs no shuffle, only one atomic addition.
 /// Reads:   the list two chunks ahead, and the atoms that it names one chunk ahead.
-template <int Degree, LjKernel Kernel, bool Energy>
+template <int Degree, LjKernel Kernel, bool Energy, bool Exact>
 __global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __grid_constant__ PairInput in,
                                                                       const Ledger ledger) {
     const int cluster = warpIndex(), lane = laneIndex();
@@ -149,7 +150,7 @@ __global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __gr
     const ListEntry firstEntry = list[0];
     ListEntry upcoming = list[warpLanes]; // every list has room for two chunks
     const SectionSizes sizes = in.lists.innerSizes[cluster];
-    Tile<Degree, Kernel, Energy> tile(in, cluster);
+    Tile<Degree, Kernel, Energy, Exact> tile(in, cluster);
     const int end = sizes.total(), ljEnd = sizes.masked + sizes.withLj;
     if (end == 0) return;
 
@@ -175,8 +176,9 @@ void addPairForces(Queue queue, const PairInput& input, const Ledger* ledger) {
     Grid grid = warpEach(input.lists.clusterCount, threads);
     grid.sharedBytes = pairSharedBytes(input.typeCount);
     withPairVariant(input.law, [&]<int Degree, LjKernel Kernel>() {
-        if (ledger != nullptr) launch<pairForces<Degree, Kernel, true>>(queue, grid, input, *ledger);
-        else launch<pairForces<Degree, Kernel, false>>(queue, grid, input, Ledger{});
+        withSumVariant(input.particles, ledger, [&]<bool Energy, bool Exact>(const Ledger& sums) {
+            launch<pairForces<Degree, Kernel, Energy, Exact>>(queue, grid, input, sums);
+        });
     });
 }
 

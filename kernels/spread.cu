@@ -43,7 +43,7 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void spreadBricks(const _
     for (int first = 0; first < Tile::runCount; first += Tile::threads) runs[first + threadIdx.x] = {};
     __syncthreads();
 
-    const float unit = mesh.part.law.largestAmount * 0x1p-24F; // room for 128 of the largest charges on one point
+    const float unit = mesh.unit;
     for (int k = atoms.begin + threadIdx.x; k - laneIndex() < atoms.end; k += Tile::threads, atom = load(k)) {
         const MeshPoint point = mesh.part.locate(atom, box);
         const int corner = tile.find(point.cell);
@@ -55,8 +55,9 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void spreadBricks(const _
         }
         forEachFlaggedLane(atom.w != 0 && corner < 0, [&](int owner) {
             const float amount = __shfl_sync(allLanes, atom.w, owner);
-            shareStray<Order>(point, owner, tile.meshSize,
-                              [&](int index, float weight, Vec3) { atomicAdd(mesh.density + index, amount * weight); });
+            shareStray<Order>(point, owner, tile.meshSize, [&](int index, float weight, Vec3) {
+                atomicAdd(mesh.density + index, unit * rintf(amount / unit * weight));
+            });
         });
     }
     __syncthreads();

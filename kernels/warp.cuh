@@ -39,8 +39,7 @@ template <class Visit> __device__ void forEachFlaggedLane(bool flag, Visit visit
 /// Adds the warp's sum to the ledger.
 template <class Real> __device__ void post(const Ledger& ledger, int column, Real value) {
     value = warpSum(value);
-    if (laneIndex() == 0 && value != 0)
-        atomicAdd(ledger.row(threadIndex() / warpLanes) + column, static_cast<double>(value));
+    if (laneIndex() == 0 && value != 0) ledger.add(threadIndex() / warpLanes, column, value);
 }
 
 template <class Real, std::size_t N>

@@ -6,10 +6,12 @@ add_library(mdmini_engine
   domain/ranks.cpp domain/units.cpp
   hardware/affinity.cpp hardware/assignment.cpp hardware/device_code.cpp hardware/gpu_diagnosis.cpp
   hardware/gpu_selection.cpp hardware/machine.cpp hardware/profiler.cpp
-  io/edr.cpp io/file.cpp io/gro.cpp io/json.cpp io/log.cpp io/tpr.cpp io/tpr_other_methods.cpp io/tpr_parameters.cpp
-  io/tpr_topology.cpp io/trajectory_reader.cpp io/trr.cpp io/xdr.cpp io/xtc.cpp
-  run/build_info.cpp run/dynamics.cpp run/energy_terms.cpp run/hardware_report.cpp run/minimisation.cpp
-  run/outputs.cpp run/placement.cpp run/rerun.cpp run/run_clock.cpp run/schedule.cpp run/simulation.cpp
+  io/cpt_reader.cpp io/cpt_writer.cpp io/edr.cpp io/file.cpp io/gro.cpp io/json.cpp io/log.cpp io/md5.cpp
+  io/output_file.cpp io/structure.cpp io/tpr.cpp io/tpr_other_methods.cpp io/tpr_parameters.cpp io/tpr_topology.cpp
+  io/trajectory_reader.cpp io/trr.cpp io/xdr.cpp io/xtc.cpp
+  run/build_info.cpp run/dynamics.cpp run/energy_terms.cpp run/hardware_report.cpp run/instability.cpp
+  run/minimisation.cpp run/output_plan.cpp run/outputs.cpp run/placement.cpp run/recorder.cpp run/rerun.cpp
+  run/restart.cpp run/run_clock.cpp run/schedule.cpp run/signals.cpp run/simulation.cpp run/watch.cpp
   step/controller.cpp step/parcel.cpp step/pipeline.cpp
   system/atom_table.cpp system/bonded_table.cpp system/constraint_table.cpp system/dispersion_correction.cpp
   system/function_types.cpp system/list_buffer.cpp system/list_plan.cpp system/nonbonded.cpp system/rational_fit.cpp

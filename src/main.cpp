@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
         const Options options = parseOptions(std::vector<std::string>(argv, argv + argc));
         std::string answer;
         switch (options.action) {
-        case Action::Simulate: simulate(options, ranks); break;
+        case Action::Simulate: return simulate(options, ranks);
         case Action::Help: answer = helpText(); break;
         case Action::Version: answer = versionText(); break;
         case Action::HardwareText:

@@ -43,9 +43,19 @@ Files parseFiles(const CommandLine& given) {
     files.energies = given.file("e", "ener.edr");
     files.trajectory = given.file("o", "traj.trr");
     files.compressed = given.file("x", "traj_comp.xtc");
-    files.structure = given.file("c", "confout.gro");
+    files.structure = given.file("c", "confout.gro", {".pdb", ".g96"});
     if (const auto name = given.text("rerun")) files.rerun = findTrajectory(*name);
     return files;
+}
+
+CheckpointOptions parseCheckpoints(const CommandLine& given) {
+    CheckpointOptions checkpoints;
+    if (given.text("cpi")) checkpoints.input = given.file("cpi", "state.cpt");
+    checkpoints.output = given.file("cpo", "state.cpt");
+    if (const double minutes = given.number("cpt", -1e9, 1e9).value_or(15); minutes >= 0) checkpoints.minutes = minutes;
+    checkpoints.numbered = given.isOn("cpnum");
+    if (given.text("append")) checkpoints.appends = given.isOn("append");
+    return checkpoints;
 }
 
 /// From at most one of the flags and variables that name GPUs.
@@ -157,16 +167,21 @@ Options parseOptions(std::span<const std::string> arguments) {
     checkTreatments(given, options.notes);
 
     options.files = parseFiles(given);
-    if (const auto steps = given.number<std::int64_t>("nsteps", -2); steps != -2) options.nsteps = steps;
+    if (const auto steps = given.number<std::int64_t>("nsteps", -2, mostSteps); steps != -2) options.nsteps = steps;
     options.writeStructure = given.isOn("confout", true);
+    if (const auto hours = given.number("maxh", -1e9, 1e9); hours > 0) options.maxHours = hours;
+    options.backsUp = given.isOn("backup", true);
+    options.reproducible = given.isOn("reprod");
+    options.checkpoints = parseCheckpoints(given);
 
     options.resources = parseResources(given, options.notes);
+    options.nice = given.number("nice", -20, 19);
     options.domains = parseDomains(given, options.notes);
     options.nstlist = given.number("nstlist", 0, 100000).value_or(0);
     options.tunePme = given.isOn("tunepme", true);
     options.graphs = given.isOn("graphs", true);
 
-    if (const auto step = given.number<std::int64_t>("resetstep", -1); step != -1) options.resetStep = step;
+    if (const auto step = given.number<std::int64_t>("resetstep", -1, mostSteps); step != -1) options.resetStep = step;
     options.resetHalfway = given.isOn("resethway");
     options.timesKernels = given.isOn("profile");
     options.verbose = given.isOn("v");

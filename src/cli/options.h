@@ -17,6 +17,14 @@ struct Files {
     std::optional<std::filesystem::path> rerun;
 };
 
+struct CheckpointOptions {
+    std::optional<std::filesystem::path> input;
+    std::filesystem::path output;
+    std::optional<double> minutes; // none: no checkpoints at all
+    bool numbered = false;
+    std::optional<bool> appends; // if the user says
+};
+
 /// Counts of 0 are automatic.
 struct Resources {
     GpuRequest gpus;
@@ -30,9 +38,12 @@ struct Options {
     Action action = Action::Simulate;
     Files files;
     std::optional<std::int64_t> nsteps; // -1: no limit
-    bool writeStructure = true;
+    std::optional<double> maxHours;
+    bool writeStructure = true, backsUp = true, reproducible = false;
+    CheckpointOptions checkpoints;
 
     Resources resources;
+    std::optional<int> nice;
     DomainOptions domains;
     int nstlist = 0; // 0: automatic
     bool tunePme = true, graphs = true;

@@ -6,9 +6,9 @@
 
 namespace mdmini {
 
-std::unique_ptr<Backend> makeCpuBackend(const Model& model, const ListPlan& plan, int threads,
+std::unique_ptr<Backend> makeCpuBackend(const Model& model, const ListPlan& plan, const CpuOptions& options,
                                         const Decomposition* decomposition) {
-    return makePipeline<CpuDevice>(model, plan, {threads}, decomposition);
+    return makePipeline<CpuDevice>(model, plan, options, decomposition);
 }
 
 } // namespace mdmini

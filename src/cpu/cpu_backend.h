@@ -10,11 +10,16 @@ namespace mdmini {
 
 struct Decomposition;
 
+struct CpuOptions {
+    int threads;
+    bool reproducible = false;
+};
+
 /// Measured on a solvated protein, with AVX2.
 constexpr ListCosts cpuListCosts{1.9, 0.4, 0};
 
 /// `decomposition` is null for a single rank. It and the model must outlive the back end.
-std::unique_ptr<Backend> makeCpuBackend(const Model& model, const ListPlan& plan, int threads,
+std::unique_ptr<Backend> makeCpuBackend(const Model& model, const ListPlan& plan, const CpuOptions& options,
                                         const Decomposition* decomposition = nullptr);
 
 } // namespace mdmini

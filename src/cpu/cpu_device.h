@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <omp.h>
 
+#include "cpu/cpu_backend.h"
 #include "domain/layout.h"
 #include "domain/ranks.h"
 #include "hardware/profiler.h"
@@ -38,8 +39,7 @@ private:
 
 /// Adds one thread's sums to the ledger, from `column` on.
 template <class Values> void post(const Ledger& ledger, int column, const Values& values) {
-    double* next = ledger.row(omp_get_thread_num()) + column;
-    for (const double value : values) addAtomically(*next++, value);
+    for (const double value : values) ledger.add(omp_get_thread_num(), column++, value);
 }
 
 class CpuDevice;
@@ -59,9 +59,7 @@ private:
 
 class CpuDevice {
 public:
-    struct Options {
-        int threads;
-    };
+    using Options = CpuOptions;
     struct Event {};
     using ShortRange = CpuShortRange;
     using Mesh = CpuMesh;

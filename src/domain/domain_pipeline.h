@@ -14,8 +14,8 @@ public:
                    const Decomposition& d)
         : model_(model), ranks_(d.ranks), layout_(d.layout),
           margins_(model, plan, Device::haloSlack(d.layout.domainWidth())),
-          partitioner_(model, d.ranks, d.layout, margins_, d.options.balances), device_(options), commons_(model, plan),
-          storage_(std::in_place, commons_, Share{}),
+          partitioner_(model, d.ranks, d.layout, margins_, d.options.balances), device_(options),
+          commons_(model, plan, options.reproducible), storage_(std::in_place, commons_, Share{}),
           interactions_(device_, *storage_, d.ranks, d.layout, d.options.transport),
           stepper_(device_, *storage_, interactions_) {
         Device::recycleMemory();
@@ -28,13 +28,31 @@ public:
         stepper_.runSteps(batch.steps);
         hasIntegrated_ = batch.steps.back().motion == Motion::Integrate;
         parcel_.send(device_, *storage_, batch);
-        Collector collector(ranks_, std::span(storage_->share.globalIndex).first(storage_->homeCount), observer);
-        parcel_.deliver(device_, collector);
+        Collector collector(ranks_, homeIndices(), observer);
+        const Incident incident = earliestOfRanks(parcel_.await(device_));
+        parcel_.deliver(collector, incident);
+        requireSound(incident);
     }
 
     void drain(Observer& /*observer*/) override {}
 
     void prepareStart() override { stepper_.prepareStart(); }
+
+    void resume(const State& state) override {
+        std::vector<Migrant> atoms = homeAtoms();
+        for (Migrant& m : atoms) m = {m.atom, state.x[m.atom], state.v[m.atom]};
+        distribute(atoms, state.box);
+        stepper_.resume(state, storage_->share.x, storage_->share.v);
+    }
+
+    State state() override {
+        if (!isUnstable_) stepper_.saveState(); // a device knows only of its own incidents
+        State own = stepper_.savedState();
+        Frame whole = collectFrame(ranks_, {0, 0, {}, own.x, own.v, {}}, homeIndices());
+        own.x = std::move(whole.x);
+        own.v = std::move(whole.v);
+        return own;
+    }
 
     void setPositions(const Frame& frame) override {
         std::vector<Migrant> atoms = homeAtoms();
@@ -80,11 +98,26 @@ public:
     }
 
 private:
+    std::span<const int> homeIndices() const {
+        return std::span(storage_->share.globalIndex).first(storage_->homeCount);
+    }
+
+    Incident earliestOfRanks(const Incident& own) {
+        return std::ranges::max(ranks_.gather(own), {},
+                                [](const Incident& i) { return std::tuple(i.earliness, i.trouble, i.worst); });
+    }
+
+    void requireSound(const Incident& incident) {
+        isUnstable_ = incident.happened();
+        mdmini::requireSound(incident, model_, commons_.plan);
+    }
+
     void search(std::int64_t step) {
-        device_.forEach(1, PrepareBox{commons_.controller()});
+        stepper_.prepareBox();
         const DMat3 box = device_.download(commons_.coupling).front().box;
-        requireHealthy(status(), step, model_, commons_.plan);
-        if (partitionHolds(box, step)) interactions_.refreshHalo();
+        requireSound(earliestOfRanks(status().incident));
+        // With -reprod the shares must follow from the state alone, or a restart would have others.
+        if (partitionHolds(box, step) && !commons_.reproducible) interactions_.refreshHalo();
         else distribute(homeAtoms(), box);
         do {
             stepper_.search();
@@ -113,8 +146,9 @@ private:
     void requireFinitePositions(std::int64_t step) {
         const std::vector<Migrant> atoms = homeAtoms();
         const auto lost = std::ranges::find_if(atoms, [](const Migrant& m) { return !(norm(m.x) < farAway / 2); });
-        if (const int atom = std::ranges::max(ranks_.gather(lost == atoms.end() ? -1 : lost->atom)); atom >= 0)
-            reportLostAtom(atom, step, model_);
+        Incident own{};
+        if (lost != atoms.end()) own.flag(Trouble::Runaway, step, 0, lost->atom, HUGE_VALF);
+        requireSound(earliestOfRanks(own));
     }
 
     /// Collective. Replaces the share by one made from every rank's `atoms`.
@@ -138,6 +172,7 @@ private:
     /// In pairs. Before the first search there are none, and all atoms count alike.
     double workPerAtom() {
         constexpr double otherWork = 150; // the rest of the step costs about as much as this many pairs
+        if (commons_.reproducible) return 1;
         return otherWork + static_cast<double>(countPairs(device_, *storage_)) / std::max(storage_->homeCount, 1);
     }
 
@@ -168,7 +203,7 @@ private:
     typename Device::template Array<Vec3> origins_;
     typename Device::template Array<int> farthest_{"farthest travel", 1};
     DMat3 partitionBox_{};
-    bool hasIntegrated_ = false;
+    bool hasIntegrated_ = false, isUnstable_ = false;
 
     // A minimiser's best state, with forces for velocities. The snapshot serves until atoms change ranks.
     std::vector<Migrant> best_;

@@ -6,10 +6,12 @@
 #include <thread>
 
 #include <mpi.h>
+#include <sys/prctl.h>
 #if __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
 #endif
 
+#include "domain/launch.h"
 #include "domain/ranks.h"
 #include "step/timings.h"
 #include "system/error.h"
@@ -38,6 +40,8 @@ struct Ranks::Communicators {
 
 Ranks::Ranks() {
     if (launchedCount().value_or(1) == 1) return;
+    if (std::getenv(launchedByMdmini) != nullptr)
+        prctl(PR_SET_PDEATHSIG, SIGKILL); // or a killed run would go on writing
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &index_);

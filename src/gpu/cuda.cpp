@@ -3,13 +3,17 @@
 #include <map>
 #include <optional>
 
-#include "system/error.h"
-
 namespace mdmini {
 namespace {
 
 /// By size.
 std::optional<std::multimap<std::size_t, void*>> spareBlocks;
+
+std::string freeMemory() {
+    std::size_t free = 0, total = 0;
+    cudaMemGetInfo(&free, &total);
+    return fmt::format("{} of {} MiB are free", free >> 20U, total >> 20U);
+}
 
 DeviceMemory takeBlock(std::string_view name, std::size_t bytes) {
     if (spareBlocks) {
@@ -22,18 +26,18 @@ DeviceMemory takeBlock(std::string_view name, std::size_t bytes) {
     }
     void* address = nullptr;
     const cudaError_t status = cudaMalloc(&address, bytes);
-    if (status == cudaErrorMemoryAllocation) {
-        std::size_t free = 0, total = 0;
-        cudaMemGetInfo(&free, &total);
-        throw Error("The GPU is out of memory: {} MiB are needed for the {}, and {} of {} MiB are free. Stop other "
-                    "programs on it, choose another with -gpu_id, or run with -nb cpu.",
-                    (bytes >> 20U) + 1, name, free >> 20U, total >> 20U);
-    }
+    if (status == cudaErrorMemoryAllocation)
+        throw OutOfGpuMemory(fmt::format("another {} MiB are needed for the {}", (bytes >> 20U) + 1, name));
     check(status, "allocating memory");
     return {address, {bytes}};
 }
 
 } // namespace
+
+OutOfGpuMemory::OutOfGpuMemory(std::string_view need)
+    : Error("The GPU is out of memory: {}, and {}. Stop other programs on it, choose another with -gpu_id, use "
+            "several, or run with -nb cpu.",
+            need, freeMemory()) {}
 
 void ReleaseDeviceMemory::operator()(void* address) const noexcept {
     if (!spareBlocks) {

@@ -8,7 +8,14 @@
 
 #include <cuda_runtime_api.h>
 
+#include "system/error.h"
+
 namespace mdmini {
+
+struct OutOfGpuMemory : Error {
+    /// `need` is as in "200 MiB are needed for the positions".
+    explicit OutOfGpuMemory(std::string_view need);
+};
 
 void check(cudaError_t status, std::string_view doing);
 

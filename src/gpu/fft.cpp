@@ -8,6 +8,7 @@ namespace mdmini {
 namespace {
 
 void checkFft(cufftResult status, std::string_view doing) {
+    if (status == CUFFT_ALLOC_FAILED) throw OutOfGpuMemory(fmt::format("cuFFT needs more for {}", doing));
     if (status != CUFFT_SUCCESS)
         throw Error("cuFFT failed with error {} while {}. The GPU may be short of memory: stop other programs on it, "
                     "or run with -nb cpu.",

@@ -7,9 +7,32 @@
 
 namespace mdmini {
 
+namespace {
+
+/// The arrays of Storage and GpuMesh that grow with the system.
+double estimateBytes(const Model& model, const ListPlan& plan, int ranks) {
+    constexpr double perAtom = 220, perMeshPoint = 20, forHalo = 3;
+    const ListRoom room = ListRoom::usual(plan);
+    const double lists =
+        (2.0 * sizeof(ListEntry) * (room.masked + room.others) + sizeof(PairMask) * room.masked) / clusterSize;
+    double bytes =
+        (perAtom + lists) * model.atoms.size() + static_cast<double>(sizeof(int) * model.atoms.exclusions.size() +
+                                                                     sizeof(BondedTerm) * model.bonded.terms.size());
+    for (const MeshLaw& law : model.nonbonded.meshes) bytes += perMeshPoint * MeshPart::whole(law).storedPointCount();
+    return ranks > 1 ? forHalo * bytes / ranks : bytes;
+}
+
+} // namespace
+
 std::unique_ptr<Backend> makeGpuBackend(const Model& model, const ListPlan& plan, const GpuOptions& options,
                                         const Decomposition* decomposition) {
-    return makePipeline<GpuDevice>(model, plan, options, decomposition);
+    try {
+        return makePipeline<GpuDevice>(model, plan, options, decomposition);
+    } catch (const OutOfGpuMemory&) { // by now, what the run had taken is free again
+        releaseRecycledMemory();
+        const double bytes = estimateBytes(model, plan, decomposition != nullptr ? decomposition->ranks.size() : 1);
+        throw OutOfGpuMemory(fmt::format("this run needs about {:.0f} MiB", std::ceil(bytes * 0x1p-20)));
+    }
 }
 
 } // namespace mdmini

@@ -8,10 +8,19 @@ GpuMesh::GpuMesh(GpuDevice& device, const MeshPart& part)
     brickStart_ = {"brick starts", bricks().count() + 1};
 }
 
+float GpuMesh::spreadingUnit(const MeshSource& source) const {
+    const float largest = part_.law.largestAmount > 0 ? part_.law.largestAmount : 1;
+    if (!device_.options().reproducible) return largest * 0x1p-24F; // a tile has room for 128 such charges on one point
+    // Floats add multiples of a power of two exactly, and so in any order, up to 2^24 of them.
+    const float crowding = 8 + 2.F * static_cast<float>(source.count) / static_cast<float>(part_.storedPointCount());
+    return std::exp2(std::ceil(std::log2(largest * crowding)) - 24);
+}
+
 kernels::MeshView GpuMesh::view(const MeshSource& source) const {
     return {part_,
             source,
             bricks(),
+            spreadingUnit(source),
             inverseModuli_.data(),
             transform_.density.data(),
             transform_.modes.data(),

@@ -31,6 +31,7 @@ public:
 
 private:
     kernels::Bricks bricks() const { return {part_.storedSize(), brickStart_.data(), sortedAtoms_.data()}; }
+    float spreadingUnit(const MeshSource& source) const;
     kernels::MeshView view(const MeshSource& source) const;
 
     GpuDevice& device_;

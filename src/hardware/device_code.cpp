@@ -1,6 +1,7 @@
 #include "hardware/device_code.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <map>
 #include <set>

@@ -1,7 +1,6 @@
 // Files that report every failure, with the path and the system's reason.
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -25,23 +24,22 @@ private:
     std::unique_ptr<char, Unmap> data_{nullptr, Unmap{0}};
 };
 
-/// Throws unless `path` could be created now. Touches nothing.
-void requireWritable(const Path& path);
-
-class OutputFile {
+/// An open file of the system, or after a failure none.
+class Descriptor {
 public:
-    /// An existing file is first renamed to #name.N#, within the limit that GMX_MAXBACKUP sets.
-    explicit OutputFile(Path path);
+    Descriptor(const Path& path, int flags);
+    ~Descriptor();
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
 
-    /// Hands the bytes to the system at once, so that a killed run leaves whole frames.
-    void write(std::string_view bytes);
+    explicit operator bool() const { return number >= 0; }
+    /// Nothing if the file is shorter.
+    std::string read(std::int64_t start, std::size_t size) const;
 
-private:
-    struct Close {
-        void operator()(std::FILE* file) const noexcept { std::fclose(file); }
-    };
-    Path path_;
-    std::unique_ptr<std::FILE, Close> file_;
+    const int number;
 };
+
+/// The text for errno.
+std::string systemReason();
 
 } // namespace mdmini

@@ -11,15 +11,6 @@ namespace {
 
 constexpr std::string_view blanks = " \t\r\n";
 
-/// Molecules of one residue, such as water, are numbered on from the highest residue of the others.
-int highestKeptResidueNumber(const Topology& top) {
-    int highest = 0;
-    for (const MoleculeType& molecule : top.moleculeTypes)
-        if (molecule.residues.size() > 1)
-            for (const Residue& residue : molecule.residues) highest = std::max(highest, residue.number);
-    return highest;
-}
-
 std::string_view takeLine(std::string_view& text) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -72,29 +63,25 @@ std::string encodeGro(const Topology& top, const Frame& frame) {
     constexpr int wrapAt = 100000;
     std::string text = fmt::format("{}\n{:5}\n", top.name, top.atomCount);
     const auto out = std::back_inserter(text);
-    const bool loneMolecule = top.blocks.size() == 1 && top.blocks[0].count == 1;
-    int lastNumber = highestKeptResidueNumber(top);
-    top.forEachMolecule([&](const MoleculeType& molecule, int first) {
-        const bool renumbered = molecule.residues.size() == 1 && !loneMolecule;
-        if (renumbered) ++lastNumber;
-        int index = first;
-        for (const Atom& atom : molecule.atoms) {
-            const Residue& residue = molecule.residues[atom.residue];
-            const Vec3 x = frame.x[index];
-            fmt::format_to(out, "{:5}{:<5.5}{:>5.5}{:5}{:8.3f}{:8.3f}{:8.3f}",
-                           (renumbered ? lastNumber : residue.number) % wrapAt, residue.name, atom.name,
-                           (index + 1) % wrapAt, x.x, x.y, x.z);
-            if (!frame.v.empty())
-                fmt::format_to(out, "{:8.4f}{:8.4f}{:8.4f}", frame.v[index].x, frame.v[index].y, frame.v[index].z);
-            text += '\n';
-            ++index;
+    top.forEachLabel([&](const AtomLabel& label) {
+        const Vec3 x = frame.x[label.index];
+        fmt::format_to(out, "{:5}{:<5.5}{:>5.5}{:5}{:8.3f}{:8.3f}{:8.3f}", label.residueNumber % wrapAt, label.residue,
+                       label.name, (label.index + 1) % wrapAt, x.x, x.y, x.z);
+        if (!frame.v.empty()) {
+            const Vec3 v = frame.v[label.index];
+            fmt::format_to(out, "{:8.4f}{:8.4f}{:8.4f}", v.x, v.y, v.z);
         }
+        text += '\n';
     });
-    const Mat3& b = frame.box;
-    fmt::format_to(out, "{:10.5f} {:9.5f} {:9.5f}", b.x.x, b.y.y, b.z.z);
-    if (!isDiagonal(b))
-        for (const float tilt : {b.x.y, b.x.z, b.y.x, b.y.z, b.z.x, b.z.y}) fmt::format_to(out, " {:9.5f}", tilt + 0.F);
+    for (const float element : listBox(frame.box)) fmt::format_to(out, " {:9.5f}", element);
     return text + '\n';
+}
+
+std::vector<float> listBox(const Mat3& b) {
+    std::vector elements{b.x.x, b.y.y, b.z.z};
+    if (!isDiagonal(b))
+        for (const float tilt : {b.x.y, b.x.z, b.y.x, b.y.z, b.z.x, b.z.y}) elements.push_back(tilt + 0.F); // never -0
+    return elements;
 }
 
 Frame decodeGroFrame(std::string_view& text, std::string_view fileName) {

@@ -33,12 +33,12 @@ std::string energyBlock(const EnergyTerms& terms) {
 } // namespace
 
 void Log::write(std::string_view text) {
-    if (file_) file_->write(fmt::format("{}\n", text));
+    if (file_ != nullptr) file_->write(fmt::format("{}\n", text));
 }
 
 void Log::writeAndShow(std::string_view text) {
     write(text);
-    if (file_) fmt::print(stderr, "{}\n", text);
+    if (file_ != nullptr) fmt::print(stderr, "{}\n", text);
 }
 
 void Log::writeIfPossible(std::string_view text) {

@@ -1,17 +1,15 @@
 // The log, in the layouts of mdrun's that scripts look for.
 #pragma once
 
-#include <optional>
-
 #include "io/edr.h"
-#include "io/file.h"
+#include "io/output_file.h"
 
 namespace mdmini {
 
 class Log {
 public:
-    /// Without a path it is silent, as on all ranks but one.
-    explicit Log(const std::optional<Path>& path) : file_(path) {}
+    /// Without a file it is silent, as on all ranks but one.
+    explicit Log(OutputFile* file) : file_(file) {}
 
     /// Each adds a line end.
     void write(std::string_view text);
@@ -24,7 +22,7 @@ public:
     void writeAverages(std::int64_t steps, const EnergySums& sums, EnergyTerms names);
 
 private:
-    std::optional<OutputFile> file_;
+    OutputFile* file_;
 };
 
 /// Now, as in "Mon Jan  5 11:52:25 2026".

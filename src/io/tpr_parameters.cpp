@@ -120,10 +120,10 @@ private:
     }
 
     void readGroupOptions() {
-        constexpr int mostGroups = 257; // an atom's group is stored in a byte
+        constexpr int mostGroups = mostTemperatureGroups + 1;
         std::vector<TemperatureGroup>& baths = p_.temperatureGroups;
         baths.resize(in_.index(mostGroups, "temperature group"));
-        in_.skip("i"); // nh-chain-length: leap-frog has no chain
+        p_.noseHooverChainLength = in_.index(1000, "nh-chain-length");
         const int accelerated = version_ < 123 || version_ >= 126 ? in_.count() : 0;
         p_.freezeDims.resize(in_.index(mostGroups, "freeze group"));
         p_.energyGroupCount = in_.count();

@@ -78,6 +78,11 @@ constexpr int shiftCount = 5 * 3 * 3;
 constexpr int farShift = shiftCount;
 constexpr float farAway = 1e5F; // nm
 
+/// Whether it is lower-triangular, and small enough for padding to be out of reach.
+inline bool isBox(const DMat3& box) {
+    return box.x.y == 0 && box.x.z == 0 && box.y.z == 0 && norm(box.x) + norm(box.y) + norm(box.z) < farAway / 2;
+}
+
 /// The box as the force kernels read it.
 struct Cell {
     std::array<Float4, shiftCount + 1> shifts;

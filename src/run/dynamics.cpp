@@ -1,123 +1,206 @@
 #include <limits>
-#include <utility>
 
-#include "run/energy_terms.h"
-#include "run/loops.h"
+#include "run/instability.h"
+#include "run/recorder.h"
+#include "run/restart.h"
 #include "run/run_clock.h"
-#include "run/schedule.h"
-#include "system/error.h"
 
 namespace mdmini {
 namespace {
 
-constexpr const char* unstableRemedy = "Minimise and equilibrate it further, or shorten dt.";
+constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
 
-/// Checks the results of the steps, and files them.
-class Recorder final : public Observer {
+/// A run ends in the same way, whether at its last step or at one that a signal or the clock has made the last:
+/// the state before that step becomes the checkpoint, and the step is run for its output.
+class Dynamics {
 public:
-    Recorder(const Run& run, const Schedule& schedule)
-        : input_(run.model.input), schedule_(schedule), outputs_(run.outputs), namer_(run.model, false) {}
+    Dynamics(const Run& run, const std::optional<Checkpoint>& restart)
+        : run_(run), p_(run.model.input.parameters), part_(restart ? restart->part + 1 : 1),
+          firstNewStep_(restart ? restart->state.step : p_.initStep),
+          schedule_(p_, run.plan, run.options.writeStructure), recorder_(run, schedule_, firstNewStep_),
+          plannedEnd_(schedule_.lastStep()) {
+        if (restart) {
+            const State& start = restart->anchor ? *restart->anchor : restart->state;
+            schedule_.startAt(start.step, start.velocitiesLag);
+            run.backend.resume(start);
 
-    void onFrame(Frame frame) override {
-        for (const std::vector<Vec3>* values : {&frame.x, &frame.v, &frame.f}) {
-            const auto lost =
-                std::ranges::find_if(*values, [](Vec3 value) { return !std::isfinite(value.x + value.y + value.z); });
-            if (lost == values->end()) continue;
-            throw Error("By step {} the system has blown up, at {}. {}", frame.step,
-                        input_.topology.describeAtom(static_cast<int>(lost - values->begin())), unstableRemedy);
+        } else {
+            run.backend.prepareStart();
         }
-        frame.time = input_.parameters.timeAt(frame.step);
-        if (frame.step == schedule_.lastStep()) finalFrame = frame;
-        outputs_.writeDueFrames(std::move(frame));
+        step_ = schedule_.firstStep();
+        planResets();
+        clock_.emplace(run, resetStep_ == never && halfway_ == never && !resetsAtHalfTime_);
     }
 
-    void onReport(std::int64_t step, const Report& report, std::span<const BathReport> baths) override {
-        const EnergyTerms terms = namer_.name(report, baths);
-        for (const EnergyTerm& term : terms)
-            if (!std::isfinite(static_cast<float>(term.value)))
-                throw Error("By step {} the system has blown up: \"{}\" is {:g}. {}", step, term.name, term.value,
-                            unstableRemedy);
-        checkConstraints(step, report.constraintFailures);
-
-        const double time = input_.parameters.timeAt(step);
-        if (schedule_.samplesEnergy(step)) outputs_.sampleEnergies(terms);
-        if (schedule_.writesEnergy(step)) outputs_.writeEnergies(step, time, terms);
-        if (schedule_.logsEnergy(step)) outputs_.log().writeEnergies(step, time, terms);
+    /// Returns the exit status.
+    int run() {
+        try {
+            while (step_ <= last()) advance();
+            finish();
+        } catch (const Unstable& unstable) {
+            clock_->endProgress();
+            reportInstability(unstable);
+        }
+        return wasStopped() ? calls_.exitStatus() : 0;
     }
-
-    std::optional<Frame> finalFrame;
 
 private:
-    /// A fresh structure may survive a few failures, so only many end the run.
-    void checkConstraints(std::int64_t step, int failures) {
-        constexpr int mostFailures = 1000;
-        if (failures > mostFailures)
-            throw Error("By step {} the system has blown up: its constraints could not be met {} times. {}", step,
-                        failures, unstableRemedy);
-        if (failures > std::exchange(failures_, failures))
-            outputs_.log().writeAndShow(fmt::format("Warning: by step {}, constraints could not be met {} times, "
-                                                    "because a bond turned too far in one step.",
-                                                    step, failures));
+    std::int64_t last() const { return schedule_.lastStep().value_or(never); }
+    bool wasStopped() const { return schedule_.lastStep() != plannedEnd_; }
+    bool endsWithCheckpoint() const {
+        return run_.options.checkpoints.minutes && last() > p_.initStep &&
+               (run_.options.writeStructure || wasStopped());
     }
 
-    const RunInput& input_;
-    const Schedule& schedule_;
-    Outputs& outputs_;
-    EnergyNamer namer_;
-    int failures_ = 0;
-};
+    void advance() {
+        resetTimersIfDue();
+        saveIfDue();
+        // A CPU gains nothing from long batches, and would keep a signal waiting.
+        const std::int64_t end = std::min({resetStep_, halfway_, step_ + (run_.onGpu ? Batch::maxSteps : 10),
+                                           endsWithCheckpoint() && step_ < last() ? last() : never});
+        const Batch batch = schedule_.batchFrom(step_, end <= last() ? end : last() + 1);
+        run_.backend.run(batch, recorder_);
+        step_ += std::ssize(batch.steps);
+        clock_->countSteps(std::ssize(batch.steps));
+        if (run_.showsProgress())
+            clock_->showProgress(step_ - 1, last() != never ? std::optional(last() + 1 - step_) : std::nullopt, p_.dt);
+        heedCalls();
+    }
 
-/// The steps before which the timers restart, in order.
-std::vector<std::int64_t> resetSteps(const Options& options, const Parameters& p) {
-    std::vector<std::int64_t> steps;
-    if (options.resetStep) steps.push_back(p.initStep + *options.resetStep);
-    if (options.resetHalfway && p.nsteps > 0) steps.push_back(p.initStep + p.nsteps / 2);
-    std::ranges::sort(steps);
-    return steps;
-}
+    void drain() {
+        run_.backend.drain(recorder_);
+        run_.outputs.flush();
+    }
+
+    /// The step before the last must not have been queued, since it measures half of the last one's kinetic energy.
+    void heedCalls() {
+        calls_ = run_.watch.poll();
+        if (!calls_.stop()) return;
+        const bool hurries = calls_.signals > 1 && !run_.options.reproducible;
+        const std::int64_t earliest = std::max(step_, firstNewStep_) + 1,
+                           stop = hurries ? earliest : schedule_.searchFrom(earliest);
+        if (stop >= last()) return;
+        schedule_.stopAt(stop);
+        clock_->endProgress();
+        run_.outputs.log().writeAndShow(fmt::format("{}: stopping at step {}.\n", calls_.reasonToStop(), stop));
+    }
+
+    void planResets() {
+        if (run_.options.resetStep) resetStep_ = firstNewStep_ + *run_.options.resetStep;
+        if (resetStep_ != never && resetStep_ > last()) {
+            run_.outputs.log().writeAndShow(
+                "Note: -resetstep lies beyond the last step, so the timers are not reset there.");
+            resetStep_ = never;
+        }
+        if (!run_.options.resetHalfway) return;
+        if (last() != never && last() > firstNewStep_) halfway_ = firstNewStep_ + (last() - firstNewStep_) / 2;
+        resetsAtHalfTime_ = run_.options.maxHours.has_value();
+    }
+
+    void resetTimersIfDue() {
+        const bool isHalfway = step_ == halfway_ || (resetsAtHalfTime_ && calls_.pastHalfTime);
+        if (!isHalfway && step_ != resetStep_) return;
+        if (step_ == resetStep_) resetStep_ = never;
+        if (isHalfway) halfway_ = never;
+        resetsAtHalfTime_ = resetsAtHalfTime_ && !isHalfway;
+        drain();
+        clock_->endProgress();
+        run_.outputs.log().writeAndShow(fmt::format("step {}: resetting all time and cycle counters\n", step_));
+        clock_->reset(resetStep_ == never && halfway_ == never && !resetsAtHalfTime_);
+    }
+
+    /// Checkpoints before the last fall on searches, so that writing or resuming from one changes nothing.
+    void saveIfDue() {
+        const bool searches = schedule_.workAt(step_).search;
+        if (step_ == last()) {
+            if (searches) anchor_.reset();
+            if (endsWithCheckpoint()) final_ = takeCheckpoint();
+            return;
+        }
+        if (!searches) return;
+        if (run_.options.reproducible && endsWithCheckpoint() && schedule_.searchFrom(step_ + 1) > last())
+            anchor_ = takeState();
+        if (calls_.checkpointDue && step_ > firstNewStep_) {
+            run_.outputs.writeCheckpoint(takeCheckpoint());
+            run_.watch.noteCheckpoint();
+        }
+    }
+
+    State takeState() {
+        drain();
+        State state = run_.backend.state();
+        const bool isVerlet = p_.integrator == mdp::Integrator::MdVv;
+        state.hasKinetic = !isVerlet && (step_ == schedule_.firstStep() || schedule_.workAt(step_ - 1).kinetic);
+        state.velocitiesLag = !isVerlet || !schedule_.workAt(step_).velocitiesCaughtUp;
+        return state;
+    }
+
+    Checkpoint takeCheckpoint() {
+        Checkpoint checkpoint;
+        checkpoint.state = takeState();
+        checkpoint.time = p_.timeAt(step_);
+        checkpoint.part = part_;
+        checkpoint.integrator = p_.integrator;
+        checkpoint.settings = settingsOf(run_.model.input);
+        run_.outputs.secure(checkpoint);
+        return checkpoint;
+    }
+
+    void finish() {
+        drain();
+        clock_->endProgress();
+        if (final_) {
+            final_->anchor = std::move(anchor_);
+            if (p_.integrator == mdp::Integrator::MdVv && recorder_.finalFrame) { // for grompp -t, which wants them so
+                if (run_.options.reproducible && !final_->anchor) final_->anchor = final_->state;
+                final_->state.v = recorder_.finalFrame->v;
+                final_->state.velocitiesLag = false;
+            }
+            run_.outputs.writeCheckpoint(*final_);
+        }
+        if (recorder_.finalFrame && !wasStopped()) run_.outputs.writeStructure(std::move(*recorder_.finalFrame));
+        run_.outputs.logAverages(step_ - p_.initStep);
+        clock_->report(p_.dt);
+    }
+
+    [[noreturn]] void reportInstability(const Unstable& unstable) {
+        State good = run_.backend.state();
+        std::string message = unstable.what();
+        if (run_.ranks.isRoot()) {
+            const RunInput& input = run_.model.input;
+            if (!good.isFinite())
+                good = {.step = p_.initStep,
+                        .box = input.box,
+                        .baths = {},
+                        .x = input.x,
+                        .v = input.v}; // the start was unsound
+            message += fmt::format("\nThe likely cause is {}\n", likelyCause(unstable.incident, good, run_.model));
+            message +=
+                run_.outputs.writeLastGood({good.step, p_.timeAt(good.step), good.box.as<float>(), good.x, good.v, {}});
+        }
+        run_.ranks.barrier();
+        throw Error("{}", message);
+    }
+
+    const Run& run_;
+    const Parameters& p_;
+    int part_;
+    std::int64_t firstNewStep_, step_ = 0;
+    Schedule schedule_;
+    Recorder recorder_;
+    std::optional<std::int64_t> plannedEnd_;
+    Calls calls_;
+
+    std::optional<RunClock> clock_; // from the first step on
+    std::int64_t resetStep_ = never, halfway_ = never;
+    bool resetsAtHalfTime_ = false;
+
+    std::optional<State> anchor_;
+    std::optional<Checkpoint> final_;
+};
 
 } // namespace
 
-void runDynamics(const Run& run) {
-    const Parameters& p = run.model.input.parameters;
-    const Schedule schedule(p, run.plan, run.options.writeStructure);
-    const std::optional<std::int64_t> last = schedule.lastStep();
-    const std::int64_t end = last ? *last + 1 : std::numeric_limits<std::int64_t>::max();
-    Recorder recorder(run, schedule);
-    run.backend.prepareStart();
-    const std::vector<std::int64_t> resets = resetSteps(run.options, p);
-    const auto lastReset = std::ranges::lower_bound(resets, end);
-    RunClock clock(run, lastReset == resets.begin());
-
-    std::int64_t step = schedule.firstStep();
-    const auto runUntil = [&](std::int64_t stop) {
-        while (step < stop) {
-            const Batch batch = schedule.batchFrom(step, stop);
-            run.backend.run(batch, recorder);
-            step += std::ssize(batch.steps);
-            clock.countSteps(std::ssize(batch.steps));
-            if (run.showsProgress())
-                clock.showProgress(step - 1, last ? std::optional(end - step) : std::nullopt, p.dt);
-        }
-        run.backend.drain(recorder);
-        run.outputs.flush();
-        clock.endProgress();
-    };
-    for (const std::int64_t reset : resets) {
-        if (reset >= end) {
-            run.outputs.log().writeAndShow(
-                "Note: -resetstep lies beyond the last step, so the timers are not reset there.");
-            break;
-        }
-        runUntil(reset);
-        run.outputs.log().writeAndShow(fmt::format("step {}: resetting all time and cycle counters\n", step));
-        clock.reset(reset == lastReset[-1]);
-    }
-    runUntil(end);
-
-    if (recorder.finalFrame) run.outputs.writeStructure(std::move(*recorder.finalFrame));
-    run.outputs.logAverages(end - schedule.firstStep());
-    clock.report(p.dt);
-}
+int runDynamics(const Run& run, const std::optional<Checkpoint>& restart) { return Dynamics(run, restart).run(); }
 
 } // namespace mdmini

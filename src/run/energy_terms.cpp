@@ -6,7 +6,7 @@ namespace mdmini {
 namespace {
 
 constexpr const char* energyUnit = "kJ/mol";
-constexpr std::string_view axes = "XYZ";
+constexpr std::string_view axisNames = "XYZ";
 
 } // namespace
 
@@ -31,6 +31,10 @@ EnergyTerms EnergyNamer::name(const Report& report, std::span<const BathReport> 
     addTensors(terms, report);
     addBaths(terms, baths);
     return terms;
+}
+
+int EnergyNamer::termCount() const {
+    return static_cast<int>(name({}, std::vector<BathReport>(p_.temperatureGroups.size())).size());
 }
 
 void EnergyNamer::addPotential(EnergyTerms& terms, const Report& report) const {
@@ -81,7 +85,7 @@ void EnergyNamer::addThermodynamics(EnergyTerms& terms, const Report& report) co
 void EnergyNamer::addBoxElements(EnergyTerms& terms, std::string_view prefix, const DMat3& values,
                                  const char* unit) const {
     const auto add = [&](int row, int column) {
-        terms.push_back({fmt::format("{}{}{}", prefix, axes[row], axes[column]), unit, values[row][column]});
+        terms.push_back({fmt::format("{}{}{}", prefix, axisNames[row], axisNames[column]), unit, values[row][column]});
     };
     for (int axis = 0; axis < 3; ++axis) add(axis, axis);
     if (isDiagonal(p_.compressibility)) return;
@@ -93,7 +97,7 @@ void EnergyNamer::addBoxElements(EnergyTerms& terms, std::string_view prefix, co
 void EnergyNamer::addBox(EnergyTerms& terms, const Report& report) const {
     if (isDiagonal(p_.compressibility))
         for (int axis = 0; axis < 3; ++axis)
-            terms.push_back({fmt::format("Box-{}", axes[axis]), "nm", report.box[axis][axis]});
+            terms.push_back({fmt::format("Box-{}", axisNames[axis]), "nm", report.box[axis][axis]});
     else addBoxElements(terms, "Box-", report.box, "nm");
     terms.push_back({"Volume", "nm^3", volume(report.box)});
     terms.push_back({"Density", "kg/m^3", kgPerM3PerDensityUnit * model_.atoms.totalMass / volume(report.box)});
@@ -107,7 +111,8 @@ void EnergyNamer::addTensors(EnergyTerms& terms, const Report& report) const {
     const auto addTensor = [&](std::string_view prefix, const DMat3& values, const char* unit) {
         for (int row = 0; row < 3; ++row)
             for (int column = 0; column < 3; ++column)
-                terms.push_back({fmt::format("{}{}{}", prefix, axes[row], axes[column]), unit, values[row][column]});
+                terms.push_back(
+                    {fmt::format("{}{}{}", prefix, axisNames[row], axisNames[column]), unit, values[row][column]});
     };
     const DMat3& pressure = report.pressure;
     addTensor("Vir-", report.virial, energyUnit);
@@ -118,7 +123,7 @@ void EnergyNamer::addTensors(EnergyTerms& terms, const Report& report) const {
     if (p_.slabGeometry && p_.usesCoulombMesh())
         for (int axis = 0; axis < 3; ++axis)
             terms.push_back(
-                {fmt::format("Mu-{}", axes[axis]), "D", debyePerDipoleUnit * report.sums.at(sum::dipole + axis)});
+                {fmt::format("Mu-{}", axisNames[axis]), "D", debyePerDipoleUnit * report.sums.at(sum::dipole + axis)});
 }
 
 void EnergyNamer::addBaths(EnergyTerms& terms, std::span<const BathReport> baths) const {

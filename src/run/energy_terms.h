@@ -16,6 +16,8 @@ public:
 
     EnergyTerms name(const Report& report, std::span<const BathReport> baths) const;
 
+    int termCount() const;
+
 private:
     void addPotential(EnergyTerms& terms, const Report& report) const;
     void addThermodynamics(EnergyTerms& terms, const Report& report) const;

@@ -4,6 +4,7 @@
 #include "domain/ranks.h"
 #include "io/trajectory_reader.h"
 #include "run/outputs.h"
+#include "run/watch.h"
 #include "step/backend.h"
 #include "system/list_plan.h"
 #include "system/model.h"
@@ -18,18 +19,21 @@ struct Run {
     Backend& backend;
     Outputs& outputs;
     Ranks& ranks;
+    Watch& watch;
     bool onGpu;
 
     bool showsProgress() const { return options.verbose && ranks.isRoot(); }
 };
 
-void runDynamics(const Run& run);
-/// Steepest descent.
-void runMinimisation(const Run& run);
-/// Starts with `frame`, and takes the others from `reader`.
-void runRerun(const Run& run, Frame frame, TrajectoryReader& reader);
+// Each returns the exit status, which is 0 unless a signal stopped it.
 
-/// Throws unless the frame has the system's atoms and a box that its cut-off fits.
+int runDynamics(const Run& run, const std::optional<Checkpoint>& restart);
+/// Steepest descent.
+int runMinimisation(const Run& run);
+/// Starts with `frame`, and takes the others from `reader`.
+int runRerun(const Run& run, Frame frame, TrajectoryReader& reader);
+
+/// Throws unless the frame has the system's atoms, at finite positions, and a box that its cut-off fits.
 void requireFrameFits(const Frame& frame, const RunInput& input, const Path& source);
 
 } // namespace mdmini

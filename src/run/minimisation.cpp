@@ -47,9 +47,9 @@ public:
         record();
     }
 
-    void finish() {
+    void finish(bool isComplete) {
         Frame frame = bestFrame();
-        run_.outputs.writeStructure(frame);
+        if (isComplete) run_.outputs.writeStructure(frame);
         if (p_.nstfout == 0) frame.f.clear();
         if (lastFullFrame_ != step_) run_.outputs.writeFullFrame(frame);
         run_.outputs.flush();
@@ -105,17 +105,20 @@ private:
 
 } // namespace
 
-void runMinimisation(const Run& run) {
+int runMinimisation(const Run& run) {
     const Parameters& p = run.model.input.parameters;
     run.outputs.log().writeAndShow(fmt::format(
         "Steepest Descents:\n   Tolerance (Fmax)   = {:12.5e}\n   Number of steps    = {:12}", p.emtol, p.nsteps));
     run.backend.prepareStart();
     RunClock clock(run);
     Descent descent(run);
-    while (descent.goesOn()) descent.tryStep();
-    descent.finish();
+    Calls calls;
+    while (descent.goesOn() && !(calls = run.watch.poll()).stop()) descent.tryStep();
+    if (calls.stop()) run.outputs.log().writeAndShow(calls.reasonToStop() + ": stopping.");
+    descent.finish(!calls.stop());
     clock.countSteps(descent.evaluations());
     clock.report(std::nullopt);
+    return calls.exitStatus();
 }
 
 } // namespace mdmini

@@ -3,39 +3,80 @@
 #include <utility>
 
 #include "hardware/profiler.h"
-#include "io/gro.h"
+#include "io/structure.h"
 #include "io/trr.h"
 #include "io/xtc.h"
+#include "run/build_info.h"
+#include "run/restart.h"
 #include "run/schedule.h"
 #include "system/error.h"
 #include "system/whole_molecules.h"
 
 namespace mdmini {
 
-OutputPlan::OutputPlan(const Options& options, const Parameters& p)
-    : log(options.files.log), energies(options.files.energies) {
-    const Files& files = options.files;
-    if (files.rerun) { // which has nothing new for a trajectory but forces
-        if (p.nstfout > 0) trajectory = files.trajectory;
-        if (trajectory &&
-            std::filesystem::weakly_canonical(*trajectory) == std::filesystem::weakly_canonical(*files.rerun))
-            throw Error("The rerun would write its forces over its own input, {}. Name another file with -o.",
-                        trajectory->string());
-        return;
-    }
-    if (p.nstxout > 0 || p.nstvout > 0 || p.nstfout > 0 || !p.isDynamics()) trajectory = files.trajectory;
-    if (p.nstxoutCompressed > 0 && p.isDynamics()) compressed = files.compressed;
-    if (options.writeStructure) structure = files.structure;
+namespace {
+
+std::optional<OutputFile> openIfPlanned(const std::optional<PlannedFile>& file, Backups backups) {
+    if (!file) return {};
+    return std::optional<OutputFile>(std::in_place, file->path, backups, file->keptBytes);
 }
 
-void OutputPlan::requireWritable() const {
-    for (const std::optional<Path>& path : {log, energies, trajectory, compressed, structure})
-        if (path) mdmini::requireWritable(*path);
-}
+} // namespace
 
 Outputs::Outputs(const OutputPlan& plan, const RunInput& input)
-    : input_(input), structurePath_(plan.structure), log_(plan.log), energies_(plan.energies),
-      trajectory_(plan.trajectory), compressed_(plan.compressed) {}
+    : input_(input), plan_(plan), logFile_(openIfPlanned(plan.log, plan.backups)),
+      energies_(openIfPlanned(plan.energies, plan.backups)), trajectory_(openIfPlanned(plan.trajectory, plan.backups)),
+      compressed_(openIfPlanned(plan.compressed, plan.backups)), log_(logFile_ ? &*logFile_ : nullptr) {}
+
+void Outputs::resume(const Checkpoint& checkpoint, const Path& source) {
+    lastCheckpoint_ = {source, checkpoint.state.step};
+    const EnergyHistory& history = checkpoint.energies;
+    lastEnergyStep_ = checkpoint.state.step - 1 - history.stepsSinceFrame;
+    if (history.termCount != plan_.termCount) return; // as may be in a new part of a run from GROMACS
+    sinceFrame_ = history.sinceFrame;
+    wholeRun_ = history.wholeRun;
+}
+
+void Outputs::secure(Checkpoint& checkpoint) {
+    flush();
+    const ProfilerRange range("checkpoint");
+    const Stopwatch watch;
+    const std::int64_t step = checkpoint.state.step, start = input_.parameters.initStep;
+    checkpoint.energies = {plan_.termCount, sinceFrame_, wholeRun_, step - 1 - lastEnergyStep_.value_or(start - 1),
+                           step - start};
+    for (const std::optional<OutputFile>* file : {&logFile_, &energies_, &trajectory_, &compressed_})
+        if (*file) checkpoint.files.push_back((*file)->secure());
+    blockedSeconds += watch.seconds();
+}
+
+void Outputs::writeCheckpoint(const Checkpoint& checkpoint) {
+    if (!plan_.checkpoint) return;
+    const ProfilerRange range("checkpoint");
+    const Stopwatch watch;
+    const Path& path = *plan_.checkpoint;
+    const std::int64_t step = checkpoint.state.step;
+    if (!checkpoint.state.isFinite())
+        throw Error("By step {} the system has blown up: its state is no longer finite, so it was not saved. Minimise "
+                    "and equilibrate it further, or shorten dt.",
+                    step);
+    replaceFile(path, encodeCpt(checkpoint, input_, programName()), [&] {
+        // A run that continues from the one before does so because the last is damaged.
+        const Path previous = withSuffix(path, "_prev");
+        const bool needsPrevious = lastCheckpoint_ && lastCheckpoint_->first == previous;
+        if (!needsPrevious && std::filesystem::exists(path) && !std::filesystem::is_empty(path))
+            replaceWithCopy(previous, path);
+    });
+    lastCheckpoint_ = {path, step};
+    if (plan_.numbersCheckpoints) replaceWithCopy(withSuffix(path, fmt::format("_step{}", step)), path);
+    log_.write(fmt::format("Writing checkpoint, step {} at {}\n", step, dateAndTime()));
+    blockedSeconds += watch.seconds();
+}
+
+std::string Outputs::describeLastCheckpoint() const {
+    if (!lastCheckpoint_) return "No checkpoint had been written yet; -cpt sets how often they are.";
+    return fmt::format("The checkpoint of step {} is intact: continue with -cpi {}.", lastCheckpoint_->second,
+                       lastCheckpoint_->first.string());
+}
 
 void Outputs::sampleEnergies(const EnergyTerms& terms) {
     sinceFrame_.add(terms);
@@ -46,10 +87,11 @@ void Outputs::writeEnergies(std::int64_t step, double time, const EnergyTerms& t
     if (!energies_) return;
     const ProfilerRange range("output");
     const Stopwatch watch;
-    if (!lastEnergyStep_) energies_->write(encodeEdrHeader(terms));
+    const bool isFirst = energies_->isEmpty();
     const Parameters& p = input_.parameters;
-    const EdrFrame frame{step, lastEnergyStep_ ? step - *lastEnergyStep_ : 1, time, p.isDynamics() ? p.dt : 0};
-    energies_->write(encodeEdrFrame(frame, terms, std::exchange(sinceFrame_, {})));
+    const EdrFrame frame{step, isFirst ? 1 : step - lastEnergyStep_.value(), time, p.isDynamics() ? p.dt : 0};
+    energies_->write((isFirst ? encodeEdrHeader(terms) : "") +
+                     encodeEdrFrame(frame, terms, std::exchange(sinceFrame_, {})));
     lastEnergyStep_ = step;
     lastTerms_ = terms;
     blockedSeconds += watch.seconds();
@@ -83,10 +125,26 @@ void Outputs::writeFullFrame(const Frame& frame) {
 }
 
 void Outputs::writeStructure(Frame frame) {
-    if (!structurePath_) return;
+    if (plan_.structure) writeStructureTo(*plan_.structure, std::move(frame));
+}
+
+std::string Outputs::writeLastGood(Frame frame) {
+    const Path path = withSuffix(plan_.log.value().path, "_last_good").replace_extension(".gro");
+    const std::int64_t step = frame.step;
+    try {
+        writeStructureTo(path, std::move(frame));
+    } catch (const Error& error) {
+        return error.what();
+    }
+    return fmt::format("The last good coordinates, of step {}, are in {}.", step, path.string());
+}
+
+/// It appears whole or not at all, since scripts take it to mean that the run has finished.
+void Outputs::writeStructureTo(const Path& path, Frame frame) {
+    const ProfilerRange range("output");
     const Stopwatch watch;
     if (!input_.parameters.periodicMolecules) makeMoleculesWhole(input_.topology, frame);
-    OutputFile(*structurePath_).write(encodeGro(input_.topology, frame));
+    replaceFile(path, encodeStructure(path, input_.topology, frame), [&] { plan_.backups.makeWayFor(path); });
     blockedSeconds += watch.seconds();
 }
 

@@ -3,30 +3,26 @@
 
 #include <future>
 
-#include "cli/options.h"
-#include "io/edr.h"
 #include "io/log.h"
+#include "run/output_plan.h"
 #include "step/timings.h"
 #include "system/run_input.h"
 
 namespace mdmini {
-
-/// The files that a run will write; none for those it will not.
-struct OutputPlan {
-    OutputPlan() = default;
-    OutputPlan(const Options& options, const Parameters& p);
-
-    /// Throws if one cannot be written, before any is touched.
-    void requireWritable() const;
-
-    std::optional<Path> log, energies, trajectory, compressed, structure;
-};
 
 class Outputs {
 public:
     Outputs(const OutputPlan& plan, const RunInput& input);
 
     Log& log() { return log_; }
+
+    /// Takes up the sums where the checkpoint from `source` left them.
+    void resume(const Checkpoint& checkpoint, const Path& source);
+    /// Sees all that was written onto the disk, and notes in the checkpoint how far that is.
+    void secure(Checkpoint& checkpoint);
+    void writeCheckpoint(const Checkpoint& checkpoint);
+    /// For a run that has failed: how to go on.
+    std::string describeLastCheckpoint() const;
 
     /// Adds to the running sums, which the next frame of the energy file carries.
     void sampleEnergies(const EnergyTerms& terms);
@@ -38,6 +34,8 @@ public:
     /// Writes all of the frame to the .trr, whatever its step.
     void writeFullFrame(const Frame& frame);
     void writeStructure(Frame frame);
+    /// For a run that has blown up. Returns a sentence on where the frame is, or why it is not.
+    std::string writeLastGood(Frame frame);
     /// Waits for frames that are still being written, and throws if that failed.
     void flush();
 
@@ -47,10 +45,13 @@ public:
 private:
     void encodeDueFrames(Frame frame);
 
+    void writeStructureTo(const Path& path, Frame frame);
+
     const RunInput& input_;
-    std::optional<Path> structurePath_;
+    const OutputPlan plan_;
+    std::optional<OutputFile> logFile_, energies_, trajectory_, compressed_;
     Log log_;
-    std::optional<OutputFile> energies_, trajectory_, compressed_;
+    std::optional<std::pair<Path, std::int64_t>> lastCheckpoint_; // and its step
 
     EnergySums sinceFrame_, wholeRun_;
     EnergyTerms lastTerms_;

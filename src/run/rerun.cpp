@@ -10,22 +10,26 @@ namespace mdmini {
 void requireFrameFits(const Frame& frame, const RunInput& input, const Path& source) {
     if (std::ssize(frame.x) != input.topology.atomCount)
         throw Error("{} has {} atoms at step {}, but the run input has {}. Rerun a trajectory of the whole system, or "
-                    "cut the input "
-                    "down with gmx convert-tpr -n.",
+                    "cut the input down with gmx convert-tpr -n.",
                     source.string(), frame.x.size(), frame.step, input.topology.atomCount);
+    const auto lost = std::ranges::find_if(frame.x, [](Vec3 x) { return !(norm(x) < farAway / 2); });
+    if (lost != frame.x.end())
+        throw Error("In {} at step {}, {} has no finite position. The file is damaged, or its run had blown up; cut it "
+                    "short with gmx trjconv -e.",
+                    source.string(), frame.step, input.topology.describeAtom(static_cast<int>(lost - frame.x.begin())));
     const DMat3 box = frame.box.as<double>();
-    if (box.x.y != 0 || box.x.z != 0 || box.y.z != 0 || !(longestCutoff(reduceTilt(box)) >= input.parameters.cutoff()))
+    if (!isBox(box) || !(longestCutoff(reduceTilt(box)) >= input.parameters.cutoff()))
         throw Error("The box of {} at step {} does not hold twice the cut-off of {:g} nm, or is not in GROMACS's form. "
-                    "Set one with "
-                    "gmx trjconv -box.",
+                    "Set one with gmx trjconv -box.",
                     source.string(), frame.step, input.parameters.cutoff());
 }
 
-void runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
+int runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
     const Parameters& p = run.model.input.parameters;
     const EnergyNamer namer(run.model, true);
     RunClock clock(run);
     std::int64_t frames = 0, step = -1;
+    Calls calls;
     for (std::optional<Frame> next = std::move(frame); next; next = reader.next()) {
         requireFrameFits(*next, run.model.input, *run.options.files.rerun);
         step = frames > 0 && next->step == 0 ? step + 1 : next->step; // a file without step numbers has zeros
@@ -37,12 +41,16 @@ void runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
         run.outputs.writeDueFrames({step, next->time, next->box, std::move(next->x), {}, std::move(result.frame.f)});
         if (run.showsProgress()) fmt::print(stderr, "\rframe {}, time {:g} ps", frames, next->time);
         ++frames;
+        calls = run.watch.poll();
+        if (calls.stop()) break;
     }
     if (run.showsProgress()) fmt::print(stderr, "\n");
+    if (calls.stop()) run.outputs.log().writeAndShow(calls.reasonToStop() + ": stopping.");
     run.outputs.flush();
     run.outputs.logAverages(frames);
     clock.countSteps(frames);
     clock.report(std::nullopt);
+    return calls.exitStatus();
 }
 
 } // namespace mdmini

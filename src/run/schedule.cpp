@@ -3,7 +3,9 @@
 namespace mdmini {
 
 Schedule::Schedule(const Parameters& p, const ListPlan& plan, bool finalFrame)
-    : p_(p), plan_(plan), finalFrame_(finalFrame) {}
+    : p_(p), plan_(plan), finalFrame_(finalFrame), first_(p.initStep) {
+    if (p.nsteps >= 0) last_ = p.initStep + p.nsteps;
+}
 
 /// Leap-frog has the kinetic energy of a due step only once that is over, so it couples on the next.
 bool Schedule::couplesTemperature(std::int64_t step) const {
@@ -11,11 +13,12 @@ bool Schedule::couplesTemperature(std::int64_t step) const {
 }
 
 StepWork Schedule::workAt(std::int64_t step) const {
-    const int age = static_cast<int>((step % plan_.outerLifetime + plan_.outerLifetime) % plan_.outerLifetime);
+    const int age = ageOfList(step);
     const bool endsWithFrame = finalFrame_ && step == lastStep();
     StepWork work;
-    work.first = step == firstStep();
-    work.search = work.first || age == 0;
+    work.velocitiesCaughtUp = step == first_ && !velocitiesLag_;
+    work.last = step == last_;
+    work.search = step == first_ || age == 0;
     work.prune = work.search || isDue(age, plan_.innerLifetime);
     work.energy = needsEnergy(step);
     work.report = reports(step);

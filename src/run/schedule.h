@@ -15,16 +15,24 @@ class Schedule {
 public:
     Schedule(const Parameters& p, const ListPlan& plan, bool finalFrame);
 
-    std::int64_t firstStep() const { return p_.initStep; }
+    std::int64_t firstStep() const { return first_; }
     /// Nothing for a run without end.
-    std::optional<std::int64_t> lastStep() const {
-        return p_.nsteps < 0 ? std::nullopt : std::optional(p_.initStep + p_.nsteps);
+    std::optional<std::int64_t> lastStep() const { return last_; }
+    /// For a run that continues another.
+    void startAt(std::int64_t step, bool velocitiesLag) {
+        first_ = step;
+        velocitiesLag_ = velocitiesLag;
+    }
+    void stopAt(std::int64_t step) { last_ = step; }
+    /// The first regular search on or after a step.
+    std::int64_t searchFrom(std::int64_t step) const {
+        return step + (plan_.outerLifetime - ageOfList(step)) % plan_.outerLifetime;
     }
 
     bool samplesEnergy(std::int64_t step) const { return isDue(step, p_.nstcalcenergy); }
     bool writesEnergy(std::int64_t step) const { return isDue(step, p_.nstenergy) || step == lastStep(); }
     bool logsEnergy(std::int64_t step) const {
-        return isDue(step, p_.nstlog) || step == firstStep() || step == lastStep();
+        return isDue(step, p_.nstlog) || step == p_.initStep || step == lastStep();
     }
 
     StepWork workAt(std::int64_t step) const;
@@ -32,6 +40,9 @@ public:
     Batch batchFrom(std::int64_t step, std::int64_t end) const;
 
 private:
+    int ageOfList(std::int64_t step) const {
+        return static_cast<int>((step % plan_.outerLifetime + plan_.outerLifetime) % plan_.outerLifetime);
+    }
     bool reports(std::int64_t step) const { return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step); }
     bool needsEnergy(std::int64_t step) const {
         return reports(step) || (p_.hasBarostat() && isDue(step, p_.nstpcouple));
@@ -41,6 +52,9 @@ private:
     const Parameters& p_;
     ListPlan plan_;
     bool finalFrame_;
+    std::int64_t first_;
+    std::optional<std::int64_t> last_;
+    bool velocitiesLag_ = false; // at the first step
 };
 
 } // namespace mdmini

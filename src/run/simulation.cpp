@@ -1,12 +1,17 @@
 #include "run/simulation.h"
 
+#include <sys/resource.h>
+
 #include "cpu/cpu_backend.h"
 #include "gpu/gpu_backend.h"
 #include "hardware/profiler.h"
 #include "io/tpr.h"
 #include "run/build_info.h"
+#include "run/energy_terms.h"
 #include "run/hardware_report.h"
 #include "run/loops.h"
+#include "run/restart.h"
+#include "run/signals.h"
 #include "system/error.h"
 #include "system/support.h"
 
@@ -16,7 +21,7 @@ namespace {
 RunInput readInput(const Options& options) {
     RunInput input = readTpr(options.files.input);
     requireSupported(input, options.files.input.string());
-    if (options.nsteps) input.parameters.nsteps = *options.nsteps;
+
     return input;
 }
 
@@ -27,10 +32,13 @@ ListPlan choosePlan(const Options& options, const Model& model, bool onGpu) {
 
 std::unique_ptr<Backend> makeBackend(const Options& options, const Model& model, const ListPlan& plan,
                                      const Placement& placement, const Decomposition* decomposition) {
-    if (!placement.choice.gpu) return makeCpuBackend(model, plan, placement.cpus.threads, decomposition);
+    if (!placement.choice.gpu)
+        return makeCpuBackend(model, plan, {placement.cpus.threads, options.reproducible}, decomposition);
     // A rerun or a minimisation is too short to repay tuning, and its energies are compared term by term.
-    const bool tunes = options.tunePme && model.input.parameters.isDynamics() && !options.files.rerun;
-    return makeGpuBackend(model, plan, {placement.choice.gpu->id, tunes, options.graphs, options.timesKernels},
+    const bool tunes =
+        options.tunePme && !options.reproducible && model.input.parameters.isDynamics() && !options.files.rerun;
+    return makeGpuBackend(model, plan,
+                          {placement.choice.gpu->id, tunes, options.reproducible, options.graphs, options.timesKernels},
                           decomposition);
 }
 
@@ -48,8 +56,9 @@ std::vector<std::string> inputNotes(const Run& run) {
     return notes;
 }
 
-void introduce(const Run& run, const Placement& placement) {
-    const HardwareReport hardware(placement, run.options.notes, run.ranks);
+void introduce(const Run& run, const Placement& placement, const std::optional<Checkpoint>& restart,
+               const std::vector<std::string>& notes) {
+    const HardwareReport hardware(placement, notes, run.ranks);
     const RunInput& input = run.model.input;
     const Parameters& p = input.parameters;
     Log& log = run.outputs.log();
@@ -63,20 +72,35 @@ void introduce(const Run& run, const Placement& placement) {
     log.write(fmt::format(
         "Pair lists: cut-off {:g} nm; search every {} steps to {:.3f} nm; prune every {} steps to {:.3f} nm.",
         p.cutoff(), run.plan.outerLifetime, run.plan.outerRadius, run.plan.innerLifetime, run.plan.innerRadius));
+    if (run.options.reproducible)
+        log.writeAndShow("Sums are exact and nothing is chosen by timing, so the run repeats to the bit.");
+    if (restart)
+        log.writeAndShow(fmt::format("Continuing from {} at step {}, {:g} ps, as part {}.",
+                                     run.options.checkpoints.input->string(), restart->state.step, restart->time,
+                                     restart->part + 1));
+    const std::int64_t steps = p.nsteps - (restart ? restart->state.step - p.initStep : 0);
     if (p.isDynamics() && !run.options.files.rerun)
-        log.writeAndShow(p.nsteps < 0
-                             ? "Running without end."
-                             : fmt::format("{} steps, {:g} ps.", p.nsteps, static_cast<double>(p.nsteps) * p.dt));
+        log.writeAndShow(p.nsteps < 0 ? "Running without end."
+                                      : fmt::format("{} steps, {:g} ps.", steps, static_cast<double>(steps) * p.dt));
     log.write(fmt::format("\nStarted mdrun on rank 0 {}\n", dateAndTime()));
 }
 
 } // namespace
 
-void simulate(const Options& options, Ranks& ranks) {
+int simulate(const Options& options, Ranks& ranks) {
+    Watch watch(options, ranks);
+    ignoreHarmlessSignals();
+    if (options.nice) setpriority(PRIO_PROCESS, 0, *options.nice);
     std::optional<ProfilerRange> settingUp(std::in_place, "setup");
     RunInput input = readInput(options);
     if (const int count = options.resources.ranks; count > 1) Layout(input, count, options.domains); // may refuse them
     startRanks(options, ranks, [&](int limit) { return Layout::mostRanks(input, limit, options.domains); });
+    std::vector<std::string> notes = options.notes;
+    if (ranks.isRoot()) requireUnused(options.files.log); // first, or that run could yet write another checkpoint
+    ranks.barrier();
+    const std::optional<Checkpoint> restart = readRestart(options, input, notes);
+    if (Parameters& p = input.parameters; options.nsteps) // which counts from the checkpoint
+        p.nsteps = *options.nsteps + (restart && *options.nsteps >= 0 ? restart->state.step - p.initStep : 0);
     const Layout layout(input, ranks.size(), options.domains);
     const Decomposition decomposition{ranks, layout, options.domains};
     const Model model(std::move(input), ranks.size() > 1);
@@ -89,27 +113,33 @@ void simulate(const Options& options, Ranks& ranks) {
                         path->string());
         requireFrameFits(*firstFrame, model.input, *path);
     }
-    const OutputPlan files = ranks.isRoot() ? OutputPlan(options, model.input.parameters) : OutputPlan();
-    files.requireWritable();
+    const OutputPlan files = ranks.isRoot() ? OutputPlan(options, model.input.parameters, restart,
+                                                         EnergyNamer(model, trajectory.has_value()).termCount())
+                                            : OutputPlan();
 
     const Placement placement = placeRank(options.resources, gpuRuntime(), ranks);
     const ListPlan plan = choosePlan(options, model, placement.choice.gpu.has_value());
     const std::unique_ptr<Backend> backend =
         makeBackend(options, model, plan, placement, ranks.size() > 1 ? &decomposition : nullptr);
 
+    countStopSignals();
     Outputs outputs(files, model.input);
-    const Run run{options, model, plan, *backend, outputs, ranks, placement.choice.gpu.has_value()};
-    introduce(run, placement);
-    settingUp.reset();
+    if (restart) outputs.resume(*restart, *options.checkpoints.input);
+    const Run run{options, model, plan, *backend, outputs, ranks, watch, placement.choice.gpu.has_value()};
     try {
-        if (trajectory) runRerun(run, std::move(*firstFrame), *trajectory);
-        else if (model.input.parameters.isDynamics()) runDynamics(run);
-        else runMinimisation(run);
+        introduce(run, placement, restart, notes);
+        settingUp.reset();
+        int status = 0;
+        if (trajectory) status = runRerun(run, std::move(*firstFrame), *trajectory);
+        else status = model.input.parameters.isDynamics() ? runDynamics(run, restart) : runMinimisation(run);
+        outputs.log().write(fmt::format("Finished mdrun on rank 0 {}", dateAndTime()));
+        return status;
     } catch (const Error& error) {
-        outputs.log().writeIfPossible(fmt::format("\nFatal error:\n{}", error.what()));
-        throw;
+        const bool canResume = files.checkpoint && dynamic_cast<const WriteError*>(&error) != nullptr;
+        const std::string message = error.what() + (canResume ? '\n' + outputs.describeLastCheckpoint() : "");
+        outputs.log().writeIfPossible("\nFatal error:\n" + message);
+        throw Error("{}", message);
     }
-    outputs.log().write(fmt::format("Finished mdrun on rank 0 {}", dateAndTime()));
 }
 
 std::string reportHardware(const Options& options, Ranks& ranks) {

@@ -6,7 +6,8 @@
 namespace mdmini {
 
 /// Reads, checks, places and runs. No file is written until the input and the hardware have been accepted.
-void simulate(const Options& options, Ranks& ranks);
+/// Returns the exit status.
+int simulate(const Options& options, Ranks& ranks);
 
 /// What -hwinfo prints: the ranks are started and placed as for a run.
 std::string reportHardware(const Options& options, Ranks& ranks);

@@ -63,9 +63,7 @@ struct MeasureForces {
         const double squared = norm2(particles.v[atom].xyz().as<double>());
         const float size =
             squared < 1e76 ? static_cast<float>(std::sqrt(squared)) : HUGE_VALF; // NaN counts as infinite
-        using Packed = decltype(Status::largestForce);
-        raiseAtomically(particles.status->largestForce, Packed{std::bit_cast<std::uint32_t>(size)} << 32U |
-                                                            static_cast<Packed>(particles.numberOf(atom)));
+        raiseAtomically(particles.status->largestForce, rankAtom(size, particles.numberOf(atom)));
         return {squared};
     }
 };
@@ -121,12 +119,23 @@ struct CaptureFrame {
     }
 };
 
-/// Per atom: copies positions and velocities out, in atom order.
+/// Per slot, with -reprod: moves the exact sum into the force array.
+struct FoldForces {
+    Particles particles;
+
+    MD_HD void operator()(int slot) const {
+        particles.f[slot] = pack(particles.f[slot].xyz() + particles.exactF[slot].value(), 0);
+        particles.exactF[slot] = {};
+    }
+};
+
+/// Per atom: copies positions and velocities out, in atom order, unless they are no longer sound.
 struct SaveAtoms {
     Particles particles;
     Float4 *xq, *v;
 
     MD_HD void operator()(int atom) const {
+        if (particles.status->incident.happened()) return;
         xq[atom] = particles.xq[particles.slotOf[atom]];
         v[atom] = particles.v[atom];
     }

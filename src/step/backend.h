@@ -4,9 +4,12 @@
 #include <span>
 
 #include "step/report.h"
+#include "step/status.h"
 #include "step/timings.h"
 #include "step/work.h"
+#include "system/error.h"
 #include "system/run_input.h"
+#include "system/state.h"
 
 namespace mdmini {
 
@@ -16,6 +19,14 @@ public:
     virtual ~Observer() = default;
     virtual void onFrame(Frame frame) = 0;
     virtual void onReport(std::int64_t step, const Report& report, std::span<const BathReport> baths) = 0;
+};
+
+/// Thrown on every rank in place of the results of the incident's step.
+struct Unstable : Error {
+    Unstable(const Incident& what, std::string_view symptom)
+        : Error("By step {} the system has blown up: {}.", what.step(), symptom), incident(what) {}
+
+    Incident incident;
 };
 
 /// How much of the system a rank works on.
@@ -37,6 +48,10 @@ public:
 
     /// Constrains the start state unless it is a continuation, and places virtual sites. A rerun does not call it.
     virtual void prepareStart() = 0;
+    /// In place of `prepareStart`. The next step must search.
+    virtual void resume(const State& state) = 0;
+    /// After `drain`, that before the next step. After `Unstable`, that of the last search before the incident.
+    virtual State state() = 0;
     /// Replaces box and positions. The next step must search.
     virtual void setPositions(const Frame& frame) = 0;
 

@@ -57,9 +57,8 @@ struct KeyAtoms {
     MD_HD void operator()(int atom) const {
         const Box& box = particles.cell->box;
         const Vec3 x = box.wrap(xq[atom].xyz());
-        if (!(norm2(xq[atom].xyz()) < square(farAway / 2)))
-            raiseAtomically(particles.status->lostAtom, particles.numberOf(atom) + 1);
-        xq[atom] = pack(x, xq[atom].w);
+        if (!(norm2(xq[atom].xyz()) < square(farAway / 2))) particles.flag(Trouble::Runaway, 0, atom, HUGE_VALF);
+        if (!particles.status->incident.happened()) xq[atom] = pack(x, xq[atom].w);
         const Zone zone = atom < particles.count ? Zone::Home : Zone::Halo;
         keys[atom] = ColumnGrid::key(grid.firstColumn(zone) + grid.columnAt(x, box), x.z, box);
         atoms[atom] = atom;

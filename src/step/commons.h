@@ -10,6 +10,11 @@ namespace mdmini {
 struct ListRoom {
     int masked, others;
 
+    /// Enough for most systems.
+    static ListRoom usual(const ListPlan& plan) {
+        return {64, static_cast<int>(1.6 * expectedEntries(plan.outerRadius, plan.density))};
+    }
+
     /// Returns whether the status asks for more, and then grows to that.
     bool growFor(const Status& status) {
         const auto grown = [](int room, int needed) { return needed > room ? needed + needed / 6 : room; };
@@ -21,9 +26,10 @@ struct ListRoom {
 template <class Device> struct Commons {
     template <class T> using Array = typename Device::template Array<T>;
 
-    Commons(const Model& source, const ListPlan& listPlan) : model(source), plan(listPlan) {}
+    Commons(const Model& source, const ListPlan& listPlan, bool exactSums)
+        : model(source), plan(listPlan), reproducible(exactSums) {}
 
-    Ledger ledger() const { return {ledgerRows.data(), totals.data(), static_cast<int>(totals.size())}; }
+    Ledger ledger() const { return {ledgerRows.data(), totals.data(), static_cast<int>(totals.size()), reproducible}; }
     Controller controller() const {
         return {settings.data(),        coupling.data(), baths.data(), driftGroups.data(), annealing.data(),
                 annealingPoints.data(), totals.data(),   cell.data(),  status.data()};
@@ -31,8 +37,8 @@ template <class Device> struct Commons {
 
     const Model& model;
     const ListPlan plan;
-    ListRoom room{64,
-                  static_cast<int>(1.6 * expectedEntries(plan.outerRadius, plan.density))}; // enough for most systems
+    const bool reproducible;
+    ListRoom room = ListRoom::usual(plan);
 
     // Per atom type
     Array<LjPair> ljTable{"Lennard-Jones table", model.nonbonded.ljTable};

@@ -78,6 +78,41 @@ std::vector<HeatBath> makeHeatBaths(const Parameters& p) {
     return baths;
 }
 
+State stateOf(const CouplingState& coupling, const std::vector<HeatBath>& baths) {
+    State state;
+    state.step = coupling.batchStart;
+    state.box = coupling.box;
+    state.boxVelocity = coupling.boxVelocity;
+    state.pressure = coupling.pressure;
+    state.barostatWork = coupling.barostatWork;
+    for (const HeatBath& bath : baths)
+        state.baths.push_back({bath.kinetic, bath.removedEnergy, bath.friction, bath.frictionIntegral});
+    return state;
+}
+
+CouplingState couplingOf(const State& state) {
+    CouplingState coupling{};
+    coupling.batchStart = state.step;
+    coupling.box = state.box;
+    coupling.boxVelocity = state.boxVelocity;
+    coupling.pressure = state.pressure;
+    coupling.hasPressure = trace(state.pressure) != 0;
+    coupling.barostatWork = state.barostatWork;
+    return coupling;
+}
+
+std::vector<HeatBath> bathsOf(const State& state, const Parameters& p) {
+    std::vector<HeatBath> baths = makeHeatBaths(p);
+    for (std::size_t g = 0; g < baths.size(); ++g) {
+        const BathState& stored = state.baths.at(g);
+        baths[g].kinetic = stored.kinetic;
+        baths[g].removedEnergy = stored.removedEnergy;
+        baths[g].friction = stored.friction;
+        baths[g].frictionIntegral = stored.frictionIntegral;
+    }
+    return baths;
+}
+
 std::vector<DriftGroup> makeDriftGroups(const Model& model) {
     std::vector<DriftGroup> groups(driftGroupCount(model.input));
     for (int a = 0; a < model.atoms.size(); ++a)

@@ -2,14 +2,13 @@
 // the device, and keeps its state there, so that no step waits for the host.
 #pragma once
 
-#include <bit>
-
 #include "physics/barostat.h"
 #include "physics/thermostat.h"
 #include "step/particles.h"
 #include "step/report.h"
 #include "step/work.h"
 #include "system/model.h"
+#include "system/state.h"
 
 namespace mdmini {
 
@@ -60,6 +59,11 @@ std::vector<DriftGroup> makeDriftGroups(const Model& model);
 std::vector<AnnealingPlan> makeAnnealingPlans(const Parameters& p);
 std::vector<AnnealingPoint> makeAnnealingPoints(const Parameters& p);
 
+// A State without its atoms, to and from the form that a device keeps it in.
+State stateOf(const CouplingState& coupling, const std::vector<HeatBath>& baths);
+CouplingState couplingOf(const State& state);
+std::vector<HeatBath> bathsOf(const State& state, const Parameters& p);
+
 struct Controller {
     const ControlSettings* settings;
     CouplingState* state;
@@ -74,9 +78,7 @@ struct Controller {
     /// Before a search: the only time at which the box vectors may be exchanged for others.
     MD_HD void prepareBox() const {
         setBox(reduceTilt(state->box));
-        const bool fits =
-            longestCutoff(state->box) >= settings->cutoff && longestListRadius(state->box) >= settings->listRadius;
-        status->boxTooSmall = fits ? 0 : 1;
+        checkBox(state->batchStart, settings->listRadius);
     }
 
     /// Before the move.
@@ -118,6 +120,7 @@ struct Controller {
         if (work.scaleBox || work.accelerateBox) {
             state->strain = (state->scaling - DMat3::identity()).as<float>();
             setBox(settings->piston.keepShape(state->box * state->scaling));
+            checkBox(step + 1, settings->cutoff);
         }
         if (work.report) completeReport(report);
     }
@@ -128,6 +131,14 @@ struct Controller {
     }
 
 private:
+    MD_HD void checkBox(std::int64_t step, double listRadius) const {
+        const DMat3 box = reduceTilt(state->box);
+        if (longestCutoff(box) >= settings->cutoff && longestListRadius(box) >= listRadius &&
+            volume(box) < cube(double{farAway}))
+            return;
+        status->incident.flag(Trouble::Box, step, static_cast<float>(volume(box)), 0, 0);
+    }
+
     MD_HD void anneal(std::int64_t step) const {
         const double time = settings->tinit + static_cast<double>(step) * settings->dt;
         for (int g = 0; g < settings->bathCount; ++g) {
@@ -199,8 +210,8 @@ private:
         report.couplingEnergy = state->thermostatEnergy + state->barostatWork;
         if (settings->piston.method == Barostat::ParrinelloRahman)
             report.couplingEnergy += settings->piston.boxEnergy(state->box, state->boxVelocity);
-        report.largestForce = std::bit_cast<float>(static_cast<std::uint32_t>(status->largestForce >> 32U));
-        report.largestForceAtom = static_cast<int>(status->largestForce & 0xFFFFFFFFU);
+        report.largestForce = rankedSize(status->largestForce);
+        report.largestForceAtom = rankedAtom(status->largestForce);
         report.constraintFailures = status->constraintFailures;
         status->largestForce = 0;
     }
@@ -216,7 +227,18 @@ struct PrepareBox {
 struct SetBox {
     Controller controller;
     DMat3 box;
-    MD_HD void operator()(int /*only*/) const { controller.setBox(box); }
+    MD_HD void operator()(int /*only*/) const { controller.setBox(reduceTilt(box)); }
+};
+
+struct SaveCoupling {
+    Controller controller;
+    CouplingState* state;
+    HeatBath* baths;
+    MD_HD void operator()(int /*only*/) const {
+        if (controller.status->incident.happened()) return;
+        *state = *controller.state;
+        for (int g = 0; g < controller.settings->bathCount; ++g) baths[g] = controller.baths[g];
+    }
 };
 
 struct OpenStep {

@@ -1,7 +1,7 @@
 // Sums over the whole system, in double precision.
 #pragma once
 
-#include "physics/vec.h"
+#include "step/atomics.h"
 #include "system/function_types.h"
 
 namespace mdmini {
@@ -31,8 +31,22 @@ struct Ledger {
     double* rows;
     double* totals;
     int width;
+    bool exact; // the totals must not depend on the order of the additions
 
     MD_HD double* row(unsigned worker) const { return rows + static_cast<std::size_t>(worker % rowCount) * width; }
+
+    /// An exact ledger cuts the value into four ranges of digits, each with rows of its own. A range leaves 20 bits of
+    /// a double spare, so no addition rounds.
+    MD_HD void add(unsigned worker, int column, double value) const {
+        if (!exact) return static_cast<void>(addAtomically(row(worker)[column], value));
+        constexpr unsigned ranges = 4;
+        double quantum = 0x1p54;
+        for (unsigned range = 0; range < ranges && value != 0; ++range, quantum *= 0x1p-34) {
+            const double digits = quantum * std::rint(value / quantum);
+            if (digits != 0) addAtomically(row(ranges * worker + range)[column], digits);
+            value -= digits;
+        }
+    }
 };
 
 /// Per column, from `first` on: totals the rows and clears them.

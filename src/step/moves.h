@@ -23,6 +23,8 @@ struct Move {
     static constexpr bool clearsForce = false;
     /// `revise` changes the constrained velocity, which is then constrained again.
     static constexpr bool revises = false;
+    /// It is a step of dynamics, and flags atoms that show the system to have blown up.
+    static constexpr bool watches = false;
 
     float dt;              // for which the velocity acts
     float forcePerImpulse; // scales the constraint virial
@@ -30,9 +32,11 @@ struct Move {
 
 /// Also the second half of a velocity-Verlet step, with half the kick.
 struct LeapFrog : Move {
-    static constexpr bool clearsForce = true;
+    static constexpr bool clearsForce = true, watches = true;
 
     float kick;
+    int offset;                    // of the step in its batch
+    float speedLimit;              // nm/ps
     const HeatBath* baths;         // null on steps without temperature coupling
     const CouplingState* coupling; // null on steps without Parrinello-Rahman coupling
 
@@ -55,7 +59,6 @@ struct Langevin : LeapFrog {
     static constexpr bool revises = true;
 
     Controller controller;
-    int offset;
 
     /// Returns the mean of the velocities before and after the impulse, and keeps the first in `m.v`.
     MD_HD Vec3 revise(Mover& m, Vec3 v, const Particles& particles) const {

@@ -24,17 +24,24 @@ public:
         device.fetch(bathReports_, storage.common.bathReports, reports * bathCount_);
         if (const auto framed = std::ranges::find_if(batch.steps, &StepWork::hasFrame); framed != batch.steps.end())
             device.fetch(frame_, storage.frame, CaptureFrame::length(*framed, atomCount_));
+        device.fetch(status_, storage.common.status, 1);
         device.record(arrived_);
     }
 
     /// Waits for what was sent, if anything.
-    void deliver(Device& device, Observer& observer) {
-        const Batch batch = std::exchange(batch_, {});
-        if (batch.steps.empty()) return;
+    Incident await(Device& device) {
+        if (batch_.steps.empty()) return {};
         device.wait(arrived_);
+        return status_.data()->incident;
+    }
+
+    /// Hands over the results of the steps before the incident.
+    void deliver(Observer& observer, const Incident& incident) {
+        const Batch batch = std::exchange(batch_, {});
         std::size_t reports = 0;
         std::int64_t step = batch.firstStep;
         for (const StepWork work : batch.steps) {
+            if (step >= incident.step()) return;
             if (work.hasFrame()) {
                 Frame frame = unpackFrame(frame_.data(), work, atomCount_);
                 frame.step = step;
@@ -57,6 +64,7 @@ private:
     Mirror<Report> reports_;
     Mirror<BathReport> bathReports_;
     Mirror<Vec3> frame_;
+    Mirror<Status> status_;
     typename Device::Event arrived_;
 };
 

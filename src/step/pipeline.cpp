@@ -2,19 +2,18 @@
 
 namespace mdmini {
 
-void reportLostAtom(int atom, std::int64_t step, const Model& model) {
-    throw Error("By step {} the system has blown up: {} no longer has a finite position. Minimise and equilibrate it "
-                "further, or shorten dt.",
-                step, model.input.topology.describeAtom(atom));
-}
-
-void requireHealthy(const Status& status, std::int64_t step, const Model& model, const ListPlan& plan) {
-    if (status.lostAtom > 0) reportLostAtom(status.lostAtom - 1, step, model);
-    if (status.boxTooSmall != 0)
-        throw Error("At step {} the box is too small for a cut-off of {:g} nm and a list radius of {:.3f} nm. Start "
-                    "from a larger "
-                    "system; if the box collapsed, equilibrate at constant volume first.",
-                    step, model.input.parameters.cutoff(), plan.outerRadius);
+void requireSound(const Incident& incident, const Model& model, const ListPlan& plan) {
+    if (!incident.happened()) return;
+    if (incident.trouble == static_cast<int>(Trouble::Box))
+        throw Unstable(incident,
+                       fmt::format("its box no longer suits a cut-off of {:g} nm and a list radius of {:.3f} nm",
+                                   model.input.parameters.cutoff(), plan.outerRadius));
+    const std::string atom = model.input.topology.describeAtom(rankedAtom(incident.worst));
+    if (incident.trouble == static_cast<int>(Trouble::Constraints))
+        throw Unstable(incident, "constraints have failed too often, now those of " + atom);
+    const float distance = rankedSize(incident.worst);
+    throw Unstable(incident, distance < farAway ? fmt::format("{} moved {:.3g} nm in one step", atom, distance)
+                                                : atom + " no longer has a finite position");
 }
 
 } // namespace mdmini

@@ -8,9 +8,8 @@
 
 namespace mdmini {
 
-[[noreturn]] void reportLostAtom(int atom, std::int64_t step, const Model& model);
-/// Throws if the search before `step` found an atom lost or the box too small.
-void requireHealthy(const Status& status, std::int64_t step, const Model& model, const ListPlan& plan);
+/// Throws Unstable if the incident has happened.
+void requireSound(const Incident& incident, const Model& model, const ListPlan& plan);
 
 /// If the search that gave `status` overflowed a list: enlarges the lists, clears the flags and returns true.
 template <class Device>
@@ -26,7 +25,7 @@ bool enlargeLists(Device& device, Commons<Device>& commons, Storage<Device>& sto
 template <class Device> class Pipeline final : public Backend {
 public:
     Pipeline(const Model& model, const ListPlan& plan, const typename Device::Options& options)
-        : device_(options), commons_(model, plan), storage_(commons_, Share::wholeSystem(model)),
+        : device_(options), commons_(model, plan, options.reproducible), storage_(commons_, Share::wholeSystem(model)),
           interactions_(device_, storage_), stepper_(device_, storage_, interactions_) {
         stepper_.adoptSavedPositions(model.input.box);
     }
@@ -40,18 +39,29 @@ public:
             device_.replay(batch.steps, [&] { stepper_.runSteps(batch.steps); });
             parcels_[turn_].send(device_, storage_, batch);
             drain(observer);
-        } while (searches && !confirmSearch(batch.firstStep));
+        } while (searches && !confirmSearch());
         turn_ = 1 - turn_;
     }
 
-    void drain(Observer& observer) override { parcels_[1 - turn_].deliver(device_, observer); }
+    void drain(Observer& observer) override {
+        const Incident incident = parcels_[1 - turn_].await(device_);
+        parcels_[1 - turn_].deliver(observer, incident);
+        requireSound(incident, commons_.model, commons_.plan);
+    }
 
     void prepareStart() override { stepper_.prepareStart(); }
 
-    void setPositions(const Frame& frame) override {
-        device_.upload(storage_.saved.xq, packAll(frame.x, commons_.model.atoms.charge));
-        stepper_.adoptSavedPositions(frame.box.as<double>());
+    void resume(const State& state) override {
+        adopt(state.x, state.box);
+        stepper_.resume(state, state.x, state.v);
     }
+
+    State state() override {
+        stepper_.saveState();
+        return stepper_.savedState();
+    }
+
+    void setPositions(const Frame& frame) override { adopt(frame.x, frame.box.as<double>()); }
 
     void keepAsBest() override {
         if (!best_) best_ = {{"best positions", storage_.localCount}, {"best forces", storage_.localCount}};
@@ -76,16 +86,24 @@ public:
     std::vector<std::string> describe() const override { return interactions_.describe(); }
 
 private:
+    void adopt(const std::vector<Vec3>& x, const DMat3& box) {
+        device_.upload(storage_.saved.xq, packAll(x, commons_.model.atoms.charge));
+        stepper_.adoptSavedPositions(box);
+    }
+
     void queueSearch() {
-        device_.replay({}, [&] { stepper_.search(); });
+        device_.replay({}, [&] {
+            stepper_.prepareBox();
+            stepper_.search();
+        });
         device_.fetch(status_, commons_.status, 1);
         device_.record(searched_);
     }
 
     /// If a list overflowed: enlarges the lists, rewinds to the search and returns false.
-    bool confirmSearch(std::int64_t step) {
+    bool confirmSearch() {
         device_.wait(searched_);
-        requireHealthy(*status_.data(), step, commons_.model, commons_.plan);
+
         if (!enlargeLists(device_, commons_, storage_, *status_.data())) return true;
         stepper_.rewind();
         return false;

@@ -12,7 +12,10 @@ struct SearchInput {
     const int *exclusionStart, *exclusions;
     const std::uint8_t* typeHasLj;
 
-    MD_HD bool isEmpty(int cluster) const { return particles.atomOf[cluster * clusterSize] < 0; }
+    /// After an incident all count as empty, since in a collapsed box every atom would be near every other.
+    MD_HD bool isEmpty(int cluster) const {
+        return particles.atomOf[cluster * clusterSize] < 0 || particles.status->incident.happened();
+    }
 };
 
 /// The columns that may hold neighbours through one shift.

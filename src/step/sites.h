@@ -41,7 +41,7 @@ struct ShareSiteForces : SiteLevel {
         const Vec3 force = stored.xyz();
         stored = {};
         const auto give = [&](int k, Vec3 share) {
-            if (k < site.parents.size()) addAtomically(particles.f[particles.slotOf[parent(site, k).atom]], share);
+            if (k < site.parents.size()) particles.addForce(particles.slotOf[parent(site, k).atom], share);
         };
         if (site.isMean) {
             for (int k = 0; k < site.parents.size(); ++k) give(k, parent(site, k).weight * force);

@@ -27,13 +27,42 @@ public:
         once(AdvanceClock{c_.coupling.data(), static_cast<int>(steps.size())});
     }
 
+    /// Comes before every search.
+    void prepareBox() { once(PrepareBox{c_.controller()}); }
+
+    /// After an incident, it leaves the state that was saved before.
+    void saveState() {
+        save(s_.saved);
+        once(SaveCoupling{c_.controller(), c_.savedCoupling.data(), c_.savedBaths.data()});
+    }
+
+    /// Waits for the device. Has the home atoms, in their order.
+    State savedState() {
+        State state = stateOf(device_.download(c_.savedCoupling).front(), device_.download(c_.savedBaths));
+        for (const auto& [from, to] : {std::pair{&s_.saved.xq, &state.x}, {&s_.saved.v, &state.v}}) {
+            const std::vector<Float4> packed = device_.download(*from);
+            to->resize(s_.homeCount);
+            std::transform(packed.begin(), packed.begin() + s_.homeCount, to->begin(),
+                           [](Float4 a) { return a.xyz(); });
+        }
+        return state;
+    }
+
+    /// The atoms must have slots for the state's box. `x` and `v` are those of this rank's atoms, and are
+    /// taken to the bit: wrapping a position twice may move it.
+    void resume(const State& state, const std::vector<Vec3>& x, const std::vector<Vec3>& v) {
+        device_.upload(s_.saved.xq, packAll(x, s_.share.atoms.charge));
+        device_.upload(s_.saved.v, packAll(v, s_.share.atoms.inverseMass));
+        device_.upload(c_.savedCoupling, std::vector{couplingOf(state)});
+        device_.upload(c_.savedBaths, bathsOf(state, p_));
+        rewind();
+        if (!state.hasKinetic) measureMotion({.kinetic = true});
+    }
+
     /// Saves the state, and makes clusters and the outer list from it.
     void search() {
         device_.timed(Part::Sort, [&] {
-            once(PrepareBox{c_.controller()});
-            save(s_.saved);
-            device_.copy(c_.savedCoupling, c_.coupling);
-            device_.copy(c_.savedBaths, c_.baths);
+            saveState();
             sortSavedAtoms();
             interactions_.followSort();
         });
@@ -65,6 +94,7 @@ public:
             rescale(drift);
         }
         measureMotion(kinetic);
+        saveState();
     }
 
     /// Moves along the forces that are stored in place of the velocities.
@@ -79,6 +109,7 @@ public:
 private:
     void runStep(StepWork work, int offset, int reportIndex) {
         interactions_.addForces(work);
+        foldForces();
         if (p_.slabGeometry && p_.usesCoulombMesh()) addSlabForce(work);
         // The update shares out the forces of water sites itself, but that is too late for a frame.
         shareSiteForces(work.forces ? 0 : 1, work);
@@ -103,15 +134,17 @@ private:
         const float kick = velocityVerlet() ? dt_ / 2 : dt_;
         const LeapFrog leapFrog{{dt_, 1 / kick},
                                 kick,
+                                offset,
+                                static_cast<float>((work.last ? farAway : p_.cutoff()) / p_.dt),
                                 work.thermostat ? c_.baths.data() : nullptr,
                                 work.accelerateBox ? c_.coupling.data() : nullptr};
-        if (langevin) move(Langevin{leapFrog, c_.controller(), offset}, work.energy);
+        if (langevin) move(Langevin{leapFrog, c_.controller()}, work.energy);
         else move(leapFrog, work.energy);
     }
 
     /// Brings the velocities from half a step ago to now.
     void finishVerletStep(StepWork work) {
-        if (!work.first) move(HalfKick{{dt_ / 2, 0}});
+        if (!work.velocitiesCaughtUp) move(HalfKick{{dt_ / 2, 0}});
         if (!work.kinetic && !work.removeDrift) return;
         device_.timed(Part::Coupling, [&] {
             measureMotion(work);
@@ -184,7 +217,12 @@ private:
             device_.timed(Part::Sites, [&] {
                 sumOver(s_.share.sites.levels[level].size(), ShareSiteForces{siteLevel(level)}, sum::virial,
                         work.energy);
+                foldForces();
             });
+    }
+
+    void foldForces() {
+        if (c_.reproducible) device_.forEach(s_.slotCount, FoldForces{s_.particles()});
     }
 
     SiteLevel siteLevel(int level) const {

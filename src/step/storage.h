@@ -68,6 +68,7 @@ template <class Device> struct Storage {
         return {homeCount,
                 xq.data(),
                 f.data(),
+                common.reproducible ? exactF.data() : nullptr,
                 slotType.data(),
                 atomOf.data(),
                 slotOf.data(),
@@ -77,7 +78,8 @@ template <class Device> struct Storage {
                 share.globalIndex.empty() ? nullptr : globalIndex.data(),
                 common.model.atoms.anyFrozen,
                 common.cell.data(),
-                common.status.data()};
+                common.status.data(),
+                &common.coupling.data()->batchStart};
     }
     ColumnGrid grid() const {
         return {columns.columnsX, columns.columnsY, columns.zones, sortedKeys.data(), columnStart.data()};
@@ -124,6 +126,7 @@ template <class Device> struct Storage {
 
     // In slot order
     Array<Float4> xq{"positions", slotCount}, f{"forces", slotCount};
+    Array<ExactForce> exactF{"exact forces", common.reproducible ? slotCount : 0};
     Array<int> slotType{"slot types", slotCount}, atomOf{"slot atoms", slotCount};
 
     // In atom order

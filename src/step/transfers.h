@@ -37,7 +37,7 @@ struct AddReturnedForces {
     const int* atoms;
     const Float4* received;
 
-    MD_HD void operator()(int k) const { addAtomically(particles.f[particles.slotOf[atoms[k]]], received[k].xyz()); }
+    MD_HD void operator()(int k) const { particles.addForce(particles.slotOf[atoms[k]], received[k].xyz()); }
 };
 
 /// Per item.

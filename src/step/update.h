@@ -30,12 +30,21 @@ template <class Rule> struct Mobility {
         rule.accept(m, particles.freePart(m.atom, v));
         particles.v[m.atom] = pack(m.v, m.inverseMass);
         place(m);
+        if constexpr (Rule::watches)
+            if (!(norm2(m.v) < square(rule.speedLimit)))
+                particles.flag(Trouble::Runaway, rule.offset, m.atom, rule.dt * norm(m.v));
     }
     MD_HD void place(const Loaded& m) const {
         if constexpr (Rule::changesPosition) particles.xq[m.slot] = pack(m.x, m.charge);
         if constexpr (Rule::clearsForce) particles.f[m.slot] = {};
     }
-    MD_HD void countFailure() const { addAtomically(particles.status->constraintFailures, 1); }
+    /// A fresh structure may survive a few failures of its constraints, so only many end the run.
+    MD_HD void countFailure(int atom) const {
+        constexpr int mostFailures = 1000;
+        const bool tooMany = addAtomically(particles.status->constraintFailures, 1) >= mostFailures;
+        if constexpr (Rule::watches)
+            if (tooMany) particles.flag(Trouble::Constraints, rule.offset, atom, 0);
+    }
 };
 
 /// Per small group.
@@ -97,7 +106,7 @@ private:
         RigidGroup<Shape> rigid(r, inverseMass);
         const auto correct = [&] {
             if constexpr (Rule::projects) rigid.project(v);
-            else if (!rigid.constrain(v, atoms.rule.dt, lengths)) atoms.countFailure();
+            else if (!rigid.constrain(v, atoms.rule.dt, lengths)) atoms.countFailure(group.atoms[0]);
         };
         correct();
         const Tensor virial = rigid.virial(atoms.rule.forcePerImpulse);
@@ -129,7 +138,8 @@ template <class Rule> struct MoveNetworks {
         const Particles& particles = atoms.particles;
         const auto correct = [&] {
             if constexpr (Rule::projects) solver.project(team, net);
-            else if (!solver.constrain(team, net, atoms.rule.dt) && team.isLeader()) atoms.countFailure();
+            else if (!solver.constrain(team, net, atoms.rule.dt) && team.isLeader())
+                atoms.countFailure(solver.members[net.members.begin].atom);
         };
 
         team.forEach(net.members,

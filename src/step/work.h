@@ -15,16 +15,17 @@ enum class Motion : std::uint8_t {
 
 struct StepWork {
     Motion motion = Motion::Integrate;
-    bool first = false;         // of the run
-    bool search = false;        // sort the atoms and make the outer list; only on the first step of a batch
-    bool prune = false;         // make the inner list
-    bool energy = false;        // sum energies and the virial
-    bool report = false;        // ... and send them to the host
-    bool kinetic = false;       // sum the kinetic energy
-    bool thermostat = false;    // couple the temperature before the move
-    bool accelerateBox = false; // Parrinello-Rahman, which also acts before the move
-    bool scaleBox = false;      // Berendsen or C-rescale, after the move
-    bool removeDrift = false;   // of the centre of mass
+    bool velocitiesCaughtUp = false; // velocity Verlet starts with those of the full step
+    bool last = false;               // of the run: where its move leads does not matter
+    bool search = false;             // sort the atoms and make the outer list; only on the first step of a batch
+    bool prune = false;              // make the inner list
+    bool energy = false;             // sum energies and the virial
+    bool report = false;             // ... and send them to the host
+    bool kinetic = false;            // sum the kinetic energy
+    bool thermostat = false;         // couple the temperature before the move
+    bool accelerateBox = false;      // Parrinello-Rahman, which also acts before the move
+    bool scaleBox = false;           // Berendsen or C-rescale, after the move
+    bool removeDrift = false;        // of the centre of mass
     bool positions = false, velocities = false, forces = false; // send a frame with these to the host
 
     bool hasFrame() const { return positions || velocities || forces; }

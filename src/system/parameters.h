@@ -26,6 +26,9 @@ enum class RefcoordScaling { No, All, Com };
 enum class Annealing { No, Single, Periodic };
 } // namespace mdp
 
+constexpr int mostTemperatureGroups = 256; // an atom's group is stored in a byte
+constexpr std::int64_t mostSteps = std::int64_t{1} << 60U;
+
 struct TemperatureGroup {
     double degreesOfFreedom = 0, refT = 0, tauT = -1;
     mdp::Annealing annealing{};
@@ -68,6 +71,7 @@ struct Parameters {
     mdp::Tcoupl tcoupl{};
     int nsttcouple = 0;
     bool printNoseHooverVariables = false;
+    int noseHooverChainLength = 0; // only for checkpoints: leap-frog has no chain
     std::vector<TemperatureGroup> temperatureGroups;
     double ensembleTemperature = -1; // negative: that of the first group
 

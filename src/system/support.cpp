@@ -126,6 +126,7 @@ void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
     const auto isFinite = [](Vec3 v) { return std::isfinite(norm2(v)); };
     require(input.topology.atomCount > 0, "atom count");
     require(!p.isDynamics() || (p.dt > 0 && std::isfinite(p.dt)), "dt");
+    require(p.nsteps < mostSteps && p.initStep > -mostSteps && p.initStep < mostSteps, "nsteps or init-step");
     require(p.rvdw > 0 && p.rcoulomb > 0, "rvdw or rcoulomb");
     require(!p.hasThermostat() || p.nsttcouple > 0, "nsttcouple");
     require(!p.hasBarostat() || (p.nstpcouple > 0 && p.tauP > 0), "nstpcouple or tau-p");
@@ -136,7 +137,7 @@ void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
         require(std::min({n.x, n.y, n.z}) >= p.pmeOrder && n.x * n.y * n.z < 2e9, "fourier-nx, -ny or -nz");
     }
     require(std::ranges::all_of(input.x, isFinite) && std::ranges::all_of(input.v, isFinite), "coordinate or velocity");
-    require(input.box.x.y == 0 && input.box.x.z == 0 && input.box.y.z == 0 && std::isfinite(volume(input.box)), "box");
+    require(isBox(input.box), "box");
     if (!(longestCutoff(input.box) >= p.cutoff()))
         throw Error(
             "{}: the box allows a cut-off of {:.3f} nm at most, but the run asks for {:g} nm, so an atom would meet "

@@ -15,14 +15,27 @@ bool Topology::uses(Function function) const {
 
 std::string Topology::describeAtom(int atom) const {
     std::string text = fmt::format("atom {}", atom + 1);
-    forEachMolecule([&](const MoleculeType& type, int first) {
-        if (atom < first || atom - first >= std::ssize(type.atoms)) return;
-        const Atom& found = type.atoms[atom - first];
-        const Residue& residue = type.residues[found.residue];
-        text += fmt::format(" ({} of {}", found.name, residue.name);
-        text += type.residues.size() > 1 ? fmt::format(" {})", residue.number) : ")";
+    forEachLabel([&](const AtomLabel& label) {
+        if (label.index == atom) text += fmt::format(" ({} of {} {})", label.name, label.residue, label.residueNumber);
     });
     return text;
+}
+
+void Topology::forEachLabel(const std::function<void(const AtomLabel&)>& visit) const {
+    std::int64_t lastNumber = 0;
+    for (const MoleculeType& molecule : moleculeTypes)
+        if (molecule.residues.size() > 1)
+            for (const Residue& residue : molecule.residues)
+                lastNumber = std::max<std::int64_t>(lastNumber, residue.number);
+    const bool loneMolecule = blocks.size() == 1 && blocks[0].count == 1;
+    forEachMolecule([&](const MoleculeType& molecule, int index) {
+        const bool renumbered = molecule.residues.size() == 1 && !loneMolecule;
+        if (renumbered) ++lastNumber;
+        for (const Atom& atom : molecule.atoms) {
+            const Residue& residue = molecule.residues[atom.residue];
+            visit({index++, atom.name, residue.name, renumbered ? static_cast<int>(lastNumber) : residue.number});
+        }
+    });
 }
 
 } // namespace mdmini

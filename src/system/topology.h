@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -63,6 +64,13 @@ struct Interaction {
     std::array<int, 5> atoms; // numbered over the whole system
 };
 
+/// An atom as structure files name it.
+struct AtomLabel {
+    int index;
+    std::string_view name, residue;
+    int residueNumber;
+};
+
 struct Topology {
     std::string name;
     int atomCount = 0, atomTypeCount = 0;
@@ -84,6 +92,9 @@ struct Topology {
     bool uses(Function function) const;
     /// Such as "atom 17 (CA of ALA 2)", counting atoms from 1 as users do.
     std::string describeAtom(int atom) const;
+
+    /// Molecules of one residue, such as water, are numbered on from the highest residue of the others.
+    void forEachLabel(const std::function<void(const AtomLabel&)>& visit) const;
 
     /// Calls `visit(type, firstAtom)` for each molecule in order.
     template <class Visit> void forEachMolecule(Visit visit) const {

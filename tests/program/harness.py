@@ -144,3 +144,18 @@ def assert_same_energies(own, expected):
         if not DOUBLE_ORACLE and name.startswith(("Vir-", "Pres", "#Surf")):
             allowance *= 2  # for the rounding in its constraint virial
         np.testing.assert_allclose(own[name], values, rtol=5e-5, atol=allowance, err_msg=name)
+
+
+def start(*arguments, cwd, **environment):
+    """mdmini in the background, with its messages in a pipe."""
+    env = os.environ | {"GMX_MAXBACKUP": "-1", "OMP_NUM_THREADS": "1"} | environment
+    words = [MDMINI, *map(str, arguments)]
+    return subprocess.Popen(words, cwd=cwd, env=env, stderr=subprocess.PIPE, text=True)
+
+
+def await_line(process, phrase):
+    assert any(phrase in line for line in process.stderr), f"mdmini ended without saying {phrase}"
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())

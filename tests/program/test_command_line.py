@@ -3,21 +3,18 @@
 import re
 import time
 
+import numpy as np
 import pytest
-from harness import EXAMPLE, ROOT, grompp, mdmini, read_energies
+from harness import EXAMPLE, ROOT, gmx, mdmini, names, read_energies
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
-
-
-def names(folder):
-    return sorted(path.name for path in folder.iterdir())
 
 
 def test_a_run_writes_mdruns_files_and_lines(backend, tmp_path):
     start = time.monotonic()
     result = mdmini("-s", EXAMPLE, "-nsteps", 10, "-v", "-resetstep", 4, *backend, cwd=tmp_path)
     elapsed = time.monotonic() - start
-    assert names(tmp_path) == ["confout.gro", "ener.edr", "md.log", "traj_comp.xtc"]
+    assert names(tmp_path) == ["confout.gro", "ener.edr", "md.log", "state.cpt", "traj_comp.xtc"]
     assert result.stdout == ""
     assert re.search(r"step 10, [\d.]+ ns/day, time left 0:00:00", result.stderr)
 
@@ -101,12 +98,24 @@ def test_a_full_disk_is_an_error(tmp_path):
     assert "Cannot write traj_comp.xtc: No space left" in result.stderr
 
 
-def test_too_long_a_step_ends_with_a_message(mixture, backend, tmp_path):
-    grompp(tmp_path, mixture, {"dt": 0.05, "nsteps": 500})
-    result = mdmini(*backend, cwd=tmp_path, check=False)
-    assert result.returncode == 1
-    assert re.search(r"By step \d+ the system has blown up", result.stderr)
-    assert "blown up" in (tmp_path / "md.log").read_text()
+@pytest.mark.parametrize("kind", ["pdb", "g96"])
+def test_the_final_structure_takes_the_format_of_its_name(kind, tmp_path):
+    for name in ("out.gro", f"out.{kind}"):
+        mdmini("-s", EXAMPLE, "-nsteps", 0, "-nb", "cpu", "-c", name, cwd=tmp_path)
+    gmx("editconf", "-f", f"out.{kind}", "-o", "converted.gro", cwd=tmp_path)
+    own, converted = ((tmp_path / name).read_text().splitlines() for name in ("out.gro", "converted.gro"))
+    assert [line[:20] for line in own[:-1]] == [line[:20] for line in converted[:-1]]
+    numbers = [np.array([line[20:44].split() for line in lines[2:-1]], float) for lines in (own, converted)]
+    np.testing.assert_allclose(*numbers, atol=0.0011)
+    np.testing.assert_allclose(*(np.array(lines[-1].split(), float) for lines in (own, converted)), atol=5e-4)
+
+
+def test_every_flag_of_the_installed_mdrun_is_known(tmp_path):
+    flags = re.findall(r"^ -(?:\[no\])?(\w+)", gmx("mdrun", "-h", "-hidden", cwd=tmp_path).stdout, re.MULTILINE)
+    assert "resethway" in flags
+    assert [
+        flag for flag in flags if "Unknown flag" in mdmini("-h", f"-{flag}", cwd=tmp_path, check=False).stderr
+    ] == []
 
 
 def test_version_needs_no_gpu_and_the_manual_has_every_flag(tmp_path):

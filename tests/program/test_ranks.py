@@ -4,13 +4,12 @@ import os
 import re
 import shutil
 import signal
-import subprocess
 import time
 
 import cases
 import numpy as np
 import pytest
-from harness import EXAMPLE, MDMINI, grompp, mdmini, read_energies, read_trr, rms, run, shortest
+from harness import EXAMPLE, MDMINI, await_line, grompp, mdmini, read_energies, read_trr, rms, run, shortest, start
 
 AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none"]
@@ -168,30 +167,9 @@ def test_an_error_ends_all_ranks_with_one_message(arguments, phrase, tmp_path):
     assert phrase in result.stderr
 
 
-def test_an_explosion_ends_all_ranks(mixture, backend, tmp_path):
-    grompp(tmp_path, mixture, {"dt": 0.05, "nsteps": 500})
-    result = mdmini("-ntmpi", 3, *backend, cwd=tmp_path, check=False)
-    assert (result.returncode, result.stderr.count("mdmini: error")) == (1, 1)
-    assert "blown up" in result.stderr
-
-
 def start_endless_run(folder, *arguments):
-    command = [
-        MDMINI,
-        "-s",
-        str(EXAMPLE),
-        "-nsteps",
-        "-1",
-        "-nb",
-        "cpu",
-        "-ntomp",
-        "1",
-        "-deffnm",
-        str(folder / "endless"),
-        *arguments,
-    ]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-    assert any("without end" in line for line in process.stderr)
+    process = start("-s", EXAMPLE, "-nsteps", -1, "-nb", "cpu", "-deffnm", folder / "endless", *arguments, cwd=folder)
+    await_line(process, "without end")
     return process
 
 
@@ -201,7 +179,7 @@ def processes_writing_to(folder):
 
 def test_a_signal_to_the_launcher_ends_every_rank(tmp_path):
     process = start_endless_run(tmp_path, "-ntmpi", "2")
-    assert len(processes_writing_to(tmp_path)) == 3
+    assert len(processes_writing_to(tmp_path)) == 4  # mdmini, the launcher and the ranks
     process.send_signal(signal.SIGTERM)
     assert process.wait(20) != 0
     deadline = time.monotonic() + 10

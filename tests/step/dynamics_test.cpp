@@ -132,7 +132,7 @@ TEST_P(Dynamics, AnExplosionEndsWithTheStepAndTheAtom) {
     addMolecules(input, {{40, 1, 1, {}, 0, "AR"}}, {{1, 1, 1}, {3, 3, 3}, {3, 3, 3}});
     usePme(input.parameters, {20, 20, 20}, 4, 1e-5);
     input.parameters.nsteps = 30;
-    EXPECT_TRUE(failsWith("By step 10 the system has blown up: atom 3 (AR of MOL)", [&] { simulate(input); }));
+    EXPECT_TRUE(failsWith("By step 0 the system has blown up: atom 3 (AR of MOL 3)", [&] { simulate(input); }));
 }
 
 TEST_P(Dynamics, ACollapsingBoxEndsTheRun) {

@@ -16,8 +16,8 @@ History OnBackend::simulate(RunInput input, const std::optional<ListPlan>& plan)
     const ListPlan lists = plan ? *plan : planLists(model.input, model.atoms, model.sites, cpuListCosts, 0);
     // Long runs take one thread, so that they do not stall when tests share the cores.
     const int threads = model.input.parameters.nsteps > 100 ? 1 : 3;
-    const auto backend =
-        GetParam() == Processor::Gpu ? makeGpuBackend(model, lists, {0, false}) : makeCpuBackend(model, lists, threads);
+    const auto backend = GetParam() == Processor::Gpu ? makeGpuBackend(model, lists, {0, false})
+                                                      : makeCpuBackend(model, lists, {threads});
     const Schedule schedule(model.input.parameters, lists, false);
     History history;
     backend->prepareStart();

@@ -1,0 +1,167 @@
+#include "io/output_file.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <thread>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+namespace mdmini {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isSpecial(const Path& path) { return fs::exists(path) && !fs::is_regular_file(path); }
+Path folderOf(const Path& path) { return fs::absolute(path).parent_path(); }
+
+/// A file system without locks gives another error than this, and is used without.
+void lockOrThrow(const Descriptor& file, int kind, const Path& path) {
+    using namespace std::chrono_literals;
+    const auto deadline = std::chrono::steady_clock::now() + 2s;
+    while (flock(file.number, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        if (std::chrono::steady_clock::now() > deadline)
+            throw Error(
+                "Another run is still writing {}. Wait for it or stop it, or give this run other files with -deffnm.",
+                path.string());
+        std::this_thread::sleep_for(10ms);
+    }
+}
+
+void writeAll(const Descriptor& file, std::string_view bytes, const Path& path) {
+    while (!bytes.empty()) {
+        const ssize_t taken = ::write(file.number, bytes.data(), bytes.size());
+        if (taken < 0 && errno != EINTR) throw WriteError(path);
+        bytes.remove_prefix(std::max<ssize_t>(taken, 0));
+    }
+}
+
+/// A network file system may report a full disk only here.
+void synchronise(const Descriptor& file, const Path& path) {
+    if (fsync(file.number) != 0 && errno != EINVAL && errno != ENOSYS) throw WriteError(path);
+}
+
+const Path& afterBackup(const Path& path, Backups backups, bool appends) {
+    if (appends) return path;
+    requireUnused(path);
+    backups.makeWayFor(path);
+    return path;
+}
+
+template <class Fill> void replaceThroughTemporary(const Path& path, Fill fill) {
+    const Path temporary = path.string() + ".tmp";
+    std::error_code ignored;
+    try {
+        fs::remove(temporary, ignored); // a killed run may have left it, as a second name of a good file
+        fill(temporary);
+        if (rename(temporary.c_str(), path.c_str()) != 0) throw WriteError(path);
+    } catch (...) {
+        fs::remove(temporary, ignored);
+        throw;
+    }
+    fs::remove(temporary, ignored); // which is still there if both were names of one file
+    if (const Descriptor folder(folderOf(path), O_RDONLY); folder) fsync(folder.number);
+}
+
+void writeWhole(const Path& target, std::string_view bytes, const Path& shownAs) {
+    const Descriptor file(target, O_WRONLY | O_CREAT);
+    if (!file) throw WriteError(shownAs);
+    writeAll(file, bytes, shownAs);
+    synchronise(file, shownAs);
+}
+
+} // namespace
+
+WriteError::WriteError(const Path& path)
+    : Error("Cannot write {}: {}. {}", path.string(), systemReason(),
+            errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? "Free some space, or write to another disk."
+                                                                 : "Check the folder and its disk.") {}
+
+std::optional<std::string> differenceFrom(const FileMark& mark, const Path& path) {
+    if (!fs::exists(path)) return "is missing";
+    if (isSpecial(path)) return {};
+    if (const auto size = static_cast<std::int64_t>(fs::file_size(path)); size < mark.size)
+        return fmt::format("has {} bytes, but had {}", size, mark.size);
+    const Descriptor file(path, O_RDWR);
+    if (!file) return fmt::format("cannot be opened: {}", systemReason());
+    if (mark.checked > 0 && md5Of(file.read(mark.size - mark.checked, mark.checked)) != mark.md5)
+        return "has been changed, or is that of another run";
+    return {};
+}
+
+void requireUnused(const Path& path) {
+    if (!fs::is_regular_file(path)) return;
+    if (const Descriptor file(path, O_RDONLY); file) lockOrThrow(file, LOCK_SH, path);
+}
+
+std::optional<Path> Backups::nameFor(const Path& path) const {
+    constexpr long defaultLimit = 99;
+    const char* setting = std::getenv("GMX_MAXBACKUP");
+    const long limit = setting != nullptr ? std::strtol(setting, nullptr, 10) : defaultLimit;
+    if (!wanted || limit <= 0 || !fs::is_regular_file(path)) return {};
+    for (long n = 1; n <= limit; ++n) {
+        Path name = path.parent_path() / fmt::format("#{}.{}#", path.filename().string(), n);
+        if (!fs::exists(name)) return name;
+    }
+    throw Error("{} already has {} backups. Delete some, or raise GMX_MAXBACKUP (-1 overwrites).", path.string(),
+                limit);
+}
+
+void Backups::requireWritable(const Path& path) const {
+    if (fs::is_directory(path)) throw Error("Cannot write {}: it is a folder. Choose another name.", path.string());
+    const bool overwrites = !nameFor(path) && fs::exists(path);
+    if (access((overwrites ? path : folderOf(path)).c_str(), W_OK) != 0)
+        throw Error("Cannot write {}: {}. Create the folder, or choose another.", path.string(), systemReason());
+}
+
+void Backups::makeWayFor(const Path& path) const {
+    const std::optional<Path> backup = nameFor(path);
+    if (!backup) return;
+    fs::rename(path, *backup);
+    fmt::print(stderr, "Backed up {} to {}\n", path.string(), backup->string());
+}
+
+OutputFile::OutputFile(const Path& path, Backups backups, std::optional<std::int64_t> keptBytes)
+    : path_(afterBackup(path, backups, keptBytes.has_value())),
+      file_(path, (isSpecial(path) ? O_WRONLY : O_RDWR) | O_CREAT | O_APPEND), isRegular_(file_ && !isSpecial(path)),
+      size_(keptBytes.value_or(0)) {
+    if (!file_) throw WriteError(path);
+    if (!isRegular_) return;
+    lockOrThrow(file_, LOCK_EX, path);
+    if (ftruncate(file_.number, size_) != 0) throw WriteError(path);
+}
+
+void OutputFile::write(std::string_view bytes) {
+    try {
+        writeAll(file_, bytes, path_);
+    } catch (const WriteError&) {
+        std::error_code ignored;
+        if (isRegular_) fs::resize_file(path_, size_, ignored);
+        throw;
+    }
+    size_ += std::ssize(bytes);
+}
+
+FileMark OutputFile::secure() const {
+    if (!isRegular_) return {path_, size_};
+    synchronise(file_, path_);
+    const auto checked = static_cast<int>(std::min<std::int64_t>(size_, FileMark::mostChecked));
+    return {path_, size_, checked, md5Of(file_.read(size_ - checked, checked))};
+}
+
+void replaceFile(const Path& path, std::string_view bytes, const std::function<void()>& beforeRename) {
+    if (isSpecial(path)) return writeWhole(path, bytes, path);
+    replaceThroughTemporary(path, [&](const Path& temporary) {
+        writeWhole(temporary, bytes, path);
+        if (beforeRename) beforeRename();
+    });
+}
+
+void replaceWithCopy(const Path& path, const Path& original) {
+    replaceThroughTemporary(path, [&](const Path& temporary) {
+        if (link(original.c_str(), temporary.c_str()) != 0) writeWhole(temporary, InputFile(original).bytes(), path);
+    });
+}
+
+} // namespace mdmini

@@ -1,0 +1,74 @@
+#include "run/output_plan.h"
+
+#include "run/restart.h"
+
+namespace mdmini {
+
+OutputPlan::OutputPlan(const Options& options, const Parameters& p, const std::optional<Checkpoint>& restart, int terms)
+    : backups{options.backsUp}, termCount(terms), numbersCheckpoints(options.checkpoints.numbered) {
+    nameFiles(options, p, restart ? restart->part + 1 : 1);
+    for (const PlannedFile* file : growingFiles()) requireUnused(file->path);
+    if (restart && options.checkpoints.appends != false) planAppending(*restart, *options.checkpoints.input);
+    // A new part has files of its own, but would share the checkpoint with the one before.
+    else if (restart && !restart->files.empty() && checkpoint == options.checkpoints.input)
+        requireUnused(restart->files.front().name);
+
+    for (const PlannedFile* file : growingFiles())
+        if (!file->keptBytes) backups.requireWritable(file->path);
+    if (structure) backups.requireWritable(*structure);
+    if (checkpoint) Backups{false}.requireWritable(*checkpoint);
+}
+
+void OutputPlan::nameFiles(const Options& options, const Parameters& p, int part) {
+    const Files& files = options.files;
+    const auto named = [&](const Path& path) {
+        return PlannedFile{
+            options.checkpoints.appends == false ? withSuffix(path, fmt::format(".part{:04}", part)) : path, {}};
+    };
+    log = named(files.log);
+    energies = named(files.energies);
+    if (files.rerun) { // which has nothing new for a trajectory but forces
+        if (p.nstfout > 0) trajectory = named(files.trajectory);
+        if (trajectory &&
+            std::filesystem::weakly_canonical(trajectory->path) == std::filesystem::weakly_canonical(*files.rerun))
+            throw Error("The rerun would write its forces over its own input, {}. Name another file with -o.",
+                        trajectory->path.string());
+        return;
+    }
+    if (p.nstxout > 0 || p.nstvout > 0 || p.nstfout > 0 || !p.isDynamics()) trajectory = named(files.trajectory);
+    if (p.nstxoutCompressed > 0 && p.isDynamics()) compressed = named(files.compressed);
+    if (options.writeStructure) structure = named(files.structure).path;
+    if (p.isDynamics() && options.checkpoints.minutes) checkpoint = options.checkpoints.output;
+}
+
+/// Files are known by their kind and their contents, so a run may be moved or renamed as a whole.
+void OutputPlan::planAppending(const Checkpoint& restart, const Path& source) {
+    std::vector<std::string> problems;
+    if (restart.files.empty()) problems.emplace_back("the checkpoint lists no files");
+    if (restart.doublePrecision) problems.emplace_back("its files are in double precision");
+    if (const int stored = restart.energies.termCount; stored != 0 && stored != termCount)
+        problems.push_back(fmt::format("its energy file has {} terms, and this run has {}", stored, termCount));
+    for (PlannedFile* file : growingFiles()) {
+        const auto mark = std::ranges::find(restart.files, file->path.extension(),
+                                            [](const FileMark& m) { return Path(m.name).extension(); });
+        if (mark == restart.files.end()) continue; // its interval has only now been set
+        file->keptBytes = mark->size;
+        if (const auto difference = differenceFrom(*mark, file->path))
+            problems.push_back(
+                fmt::format("{} {}{}", file->path.string(), *difference,
+                            mark->name == file->path ? "" : fmt::format(" (it was written as {})", mark->name)));
+    }
+    if (!problems.empty())
+        throw Error("Cannot append to the run of {}:\n  - {}\nRestore the files and name them as before, or continue "
+                    "in new ones with -noappend.",
+                    source.string(), fmt::join(problems, "\n  - "));
+}
+
+std::vector<PlannedFile*> OutputPlan::growingFiles() {
+    std::vector<PlannedFile*> files;
+    for (std::optional<PlannedFile>* file : {&log, &energies, &trajectory, &compressed})
+        if (*file) files.push_back(&**file);
+    return files;
+}
+
+} // namespace mdmini

@@ -1,0 +1,33 @@
+// Which files a run will write, and whether it may.
+#pragma once
+
+#include "cli/options.h"
+#include "io/cpt.h"
+
+namespace mdmini {
+
+struct PlannedFile {
+    Path path;
+    std::optional<std::int64_t> keptBytes; // if the run appends to it
+};
+
+struct OutputPlan {
+    /// No files, as on all ranks but one.
+    OutputPlan() = default;
+    /// Touches nothing. Throws if a file cannot be written, is in use by another run, or is not as `restart` left it.
+
+    OutputPlan(const Options& options, const Parameters& p, const std::optional<Checkpoint>& restart, int terms);
+
+    Backups backups;
+    int termCount = 0; // of the energy file
+    bool numbersCheckpoints = false;
+    std::optional<PlannedFile> log, energies, trajectory, compressed;
+    std::optional<Path> structure, checkpoint;
+
+private:
+    void nameFiles(const Options& options, const Parameters& p, int part);
+    void planAppending(const Checkpoint& restart, const Path& source);
+    std::vector<PlannedFile*> growingFiles();
+};
+
+} // namespace mdmini

@@ -1,0 +1,143 @@
+#include "run/restart.h"
+
+#include "physics/box.h"
+
+namespace mdmini {
+namespace {
+
+namespace fs = std::filesystem;
+
+Checkpoint readCheckpoint(const Path& path) {
+    try {
+        return parseCpt(InputFile(path).bytes(), path.string());
+    } catch (const Error& error) {
+        const Path previous = withSuffix(path, "_prev");
+        if (!fs::exists(previous)) throw;
+        throw Error("{}\nThe checkpoint before it is still there: continue with -cpi {}.", error.what(),
+                    previous.string());
+    }
+}
+
+void requireFit(const Checkpoint& checkpoint, const Options& options, const RunInput& input) {
+    const Parameters& p = input.parameters;
+    const State& state = checkpoint.state;
+    const std::string name = options.checkpoints.input->string(), tpr = options.files.input.string();
+    const auto requireSame = [&](std::size_t stored, std::size_t wanted, std::string_view what) {
+        if (stored != wanted)
+            throw Error("{} has {} {}, but {} has {}. Name the checkpoint of this run, or hand the state on with gmx "
+                        "grompp -t.",
+                        name, stored, what, tpr, wanted);
+    };
+    requireSame(state.x.size(), input.x.size(), "atoms");
+    requireSame(state.baths.size(), p.temperatureGroups.size(), "temperature groups");
+    if (checkpoint.integrator != p.integrator)
+        throw Error("{} was written with another integrator than {} has. Hand the state on with gmx grompp -t.", name,
+                    tpr);
+
+    const auto isSound = [&](const State& s) {
+        return s.isFinite() && isBox(s.box) && longestCutoff(reduceTilt(s.box)) >= p.cutoff() && s.step <= state.step &&
+               s.step >= 0 && s.step < mostSteps;
+    };
+    if (!isSound(state) || (checkpoint.anchor && !isSound(*checkpoint.anchor)))
+        throw Error("{} is damaged, or from a run that had blown up: its step, box or atoms are impossible. Continue "
+                    "from an earlier checkpoint.",
+                    name);
+    if (state.step < p.initStep)
+        throw Error("{} is at step {}, but {} starts at step {}. Name the checkpoint of this run, or leave out -cpi.",
+                    name, state.step, tpr, p.initStep);
+    if (!options.nsteps && p.nsteps >= 0 && state.step > p.initStep + p.nsteps)
+        throw Error("{} is at step {}, past the end of {} at step {}. Extend the run with gmx convert-tpr -extend, or "
+                    "give -nsteps.",
+                    name, state.step, tpr, p.initStep + p.nsteps);
+}
+
+void noteChanges(const Checkpoint& checkpoint, const RunInput& input, std::vector<std::string>& notes) {
+    for (const auto& [option, now] : settingsOf(input))
+        if (const auto before = checkpoint.settings.find(option);
+            before != checkpoint.settings.end() && before->second != now)
+            notes.push_back(
+                fmt::format("Since the checkpoint, {} has changed from {} to {}.", option, before->second, now));
+    const double time = input.parameters.timeAt(checkpoint.state.step);
+    if (std::abs(time - checkpoint.time) > input.parameters.dt / 2)
+        notes.push_back(
+            fmt::format("With this input's tinit and dt, the time jumps from {:g} to {:g} ps.", checkpoint.time, time));
+}
+
+} // namespace
+
+std::optional<Checkpoint> readRestart(const Options& options, const RunInput& input, std::vector<std::string>& notes) {
+    const CheckpointOptions& asked = options.checkpoints;
+    if (!asked.input) return {};
+    if (options.files.rerun || !input.parameters.isDynamics()) {
+        notes.emplace_back("-cpi has no effect: a minimisation or a rerun always starts at the beginning.");
+        return {};
+    }
+    if (!fs::exists(*asked.input)) {
+        if (asked.appends == true)
+            throw Error("-append needs the checkpoint {}, which is not there. Leave out -append to start afresh.",
+                        asked.input->string());
+        notes.push_back(
+            fmt::format("There is no checkpoint {}, so the run starts at the beginning.", asked.input->string()));
+        return {};
+    }
+    Checkpoint checkpoint = readCheckpoint(*asked.input);
+    requireFit(checkpoint, options, input);
+    noteChanges(checkpoint, input, notes);
+    if (!options.reproducible) checkpoint.anchor.reset();
+    return checkpoint;
+}
+
+Settings settingsOf(const RunInput& input) {
+    const Parameters& p = input.parameters;
+    Settings settings;
+    const auto add = [&](const char* option, std::vector<double> values) {
+        settings[option] = fmt::format("{:g}", fmt::join(values, " "));
+    };
+    const auto addChoice = [&](const char* option, auto choice) {
+        settings[option] = fmt::format("choice {}", static_cast<int>(choice));
+    };
+    for (const auto& [option, member] :
+         {std::pair{"ref-t", &TemperatureGroup::refT}, {"tau-t", &TemperatureGroup::tauT}}) {
+        std::vector<double> values;
+        for (const TemperatureGroup& group : p.temperatureGroups) values.push_back(group.*member);
+        add(option, values);
+    }
+    for (const auto& [option, value] :
+         std::initializer_list<std::pair<const char*, double>>{{"dt", p.dt},
+                                                               {"tau-p", p.tauP},
+                                                               {"rcoulomb", p.rcoulomb},
+                                                               {"rvdw", p.rvdw},
+                                                               {"ewald-rtol", p.ewaldRtol},
+                                                               {"epsilon-r", p.epsilonR},
+                                                               {"nstxout", p.nstxout},
+                                                               {"nstxout-compressed", p.nstxoutCompressed},
+                                                               {"nstenergy", p.nstenergy}})
+        add(option, {value});
+    add("ref-p", {p.refP.x.x, p.refP.y.y, p.refP.z.z});
+    add("compressibility", {p.compressibility.x.x, p.compressibility.y.y, p.compressibility.z.z});
+    addChoice("tcoupl", p.tcoupl);
+    addChoice("pcoupl", p.pcoupl);
+    addChoice("pcoupltype", p.pcouplType);
+    addChoice("coulombtype", p.coulombType);
+    addChoice("vdwtype", p.vdwType);
+    addChoice("vdw-modifier", p.vdwModifier);
+    addChoice("DispCorr", p.dispCorr);
+
+    std::string forceField;
+    const auto append = [&](const auto& value) {
+        forceField.append(reinterpret_cast<const char*>(&value), sizeof(value));
+    };
+    for (const ParameterSet& set : input.topology.sets) append(set.values);
+    for (const MoleculeType& molecule : input.topology.moleculeTypes)
+        for (const Atom& atom : molecule.atoms) append(std::array{atom.mass, atom.charge});
+    const Md5 digest = md5Of(forceField);
+    settings["the checksum of the force field"] =
+        fmt::format("{:02x}", fmt::join(digest.begin(), digest.begin() + 4, ""));
+    return settings;
+}
+
+Path withSuffix(const Path& path, std::string_view suffix) {
+    return path.parent_path() / fmt::format("{}{}{}", path.stem().string(), suffix, path.extension().string());
+}
+
+} // namespace mdmini

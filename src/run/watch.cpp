@@ -1,0 +1,22 @@
+#include "run/watch.h"
+
+#include "run/signals.h"
+
+namespace mdmini {
+
+std::string Calls::reasonToStop() const {
+    if (signals == 0) return "Run time exceeded 99 % of -maxh";
+    return signals == 1 ? "Received the TERM or INT signal" : "Received the second TERM or INT signal";
+}
+
+Calls Watch::poll() {
+    const double used = options_.maxHours ? sinceStart_.seconds() / (*options_.maxHours * 3600) : 0;
+    const std::optional<double>& minutes = options_.checkpoints.minutes;
+    const std::vector<Calls> all = ranks_.gather(
+        Calls{stopSignalCount(), used > 0.99, used > 0.495, minutes && sinceCheckpoint_.seconds() >= 60 * *minutes});
+    Calls calls = all.front(); // the root keeps the time
+    calls.signals = std::ranges::max(all, {}, &Calls::signals).signals;
+    return calls;
+}
+
+} // namespace mdmini

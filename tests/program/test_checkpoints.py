@@ -1,0 +1,248 @@
+"""Stopping and continuing runs, by mdmini and by GROMACS."""
+
+import random
+import re
+import shutil
+import signal
+import time
+
+import numpy as np
+import pytest
+from cases import BERENDSEN, ISOTROPIC, NOSE_HOOVER, SHEAR
+from harness import (
+    MDMINI,
+    assert_same_energies,
+    await_line,
+    gmx,
+    grompp,
+    mdmini,
+    names,
+    read_energies,
+    read_trr,
+    run,
+    start,
+)
+
+V_RESCALE = BERENDSEN | {"tcoupl": "v-rescale"}
+NPT = V_RESCALE | ISOTROPIC | {"pcoupl": "c-rescale", "tau-p": 2, "ref-p": 1, "nstxout-compressed": 10}
+PISTON = NOSE_HOOVER | ISOTROPIC | {"pcoupl": "parrinello-rahman", "tau-p": 1}
+OUTPUTS = ("edr", "xtc", "trr", "gro")
+
+
+def step_of(checkpoint):
+    return int(re.search(r"^step = (\d+)", gmx("dump", "-cp", checkpoint, cwd="/").stdout, re.MULTILINE)[1])
+
+
+def assert_same_bytes(folder, first, second):
+    for kind in OUTPUTS:
+        assert (folder / f"{first}.{kind}").read_bytes() == (folder / f"{second}.{kind}").read_bytes(), kind
+
+
+def assert_every_frame_once(folder, name, last):
+    assert [frame["step"] for frame in read_trr(folder / f"{name}.trr")] == list(range(0, last + 1, 20))
+    np.testing.assert_allclose(read_energies(folder / f"{name}.edr")["Time"], 0.001 * np.arange(0, last + 1, 10))
+
+
+def gromacs(*arguments, cwd):
+    return gmx("mdrun", "-ntmpi", 1, "-nb", "cpu", "-notunepme", "-pin", "off", *arguments, cwd=cwd)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [BERENDSEN | ISOTROPIC, PISTON, BERENDSEN | {"integrator": "md-vv"}],
+    ids=["berendsen", "nose-hoover-parrinello-rahman", "md-vv"],
+)
+def test_mdmini_appends_to_a_run_of_gromacs(settings, mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, settings | {"nsteps": 30})
+    gromacs("-s", "topol", "-deffnm", "whole", cwd=tmp_path)
+    gromacs("-s", "topol", "-deffnm", "split", "-nsteps", 16, cwd=tmp_path)
+    mdmini("-s", "topol", "-deffnm", "split", "-cpi", *backend, cwd=tmp_path)
+    own, expected = (read_energies(tmp_path / f"{name}.edr") for name in ("split", "whole"))
+    for name in ("Time", "Potential", "Kinetic En.", "Conserved En."):
+        np.testing.assert_allclose(own[name], expected[name], rtol=0, atol=1e-9 if name == "Time" else 1, err_msg=name)
+    means = [gmx("energy", "-f", name, cwd=tmp_path, stdin="Temperature\n") for name in ("split", "whole")]
+    assert len({re.search(r"over (\d+) points", mean.stdout)[1] for mean in means}) == 1
+
+
+@pytest.mark.parametrize("settings", [BERENDSEN | SHEAR, PISTON], ids=["berendsen", "nose-hoover-parrinello-rahman"])
+def test_gromacs_appends_to_a_run_of_mdmini(settings, mixture, tmp_path):
+    grompp(tmp_path, mixture, settings | {"nsteps": 30})
+    mdmini("-s", "topol", "-deffnm", "whole", "-nb", "cpu", cwd=tmp_path)
+    mdmini("-s", "topol", "-deffnm", "split", "-nsteps", 15, "-nb", "cpu", cwd=tmp_path)
+    gromacs("-s", "topol", "-deffnm", "split", "-cpi", cwd=tmp_path)
+    own, expected = (read_energies(tmp_path / f"{name}.edr") for name in ("split", "whole"))
+    for name in ("Potential", "Kinetic En.", "Conserved En."):
+        np.testing.assert_allclose(own[name], expected[name], rtol=0, atol=1, err_msg=name)
+
+
+@pytest.mark.parametrize("integrator", ["md", "md-vv"])
+def test_grompp_gets_the_last_frame(integrator, mixture, tmp_path):
+    settings = V_RESCALE | {"integrator": integrator, "nsteps": 22, "nstxout": 11, "nstvout": 11}
+    grompp(tmp_path, mixture, settings)
+    mdmini("-nb", "cpu", "-reprod", cwd=tmp_path)
+    last = read_trr(tmp_path / "traj.trr")[-1]
+    grompp(tmp_path, mixture, settings, "-t", "state.cpt")
+    gmx("trjconv", "-f", "state.cpt", "-o", "state.trr", cwd=tmp_path)
+    for kind in ("box", "x", "v"):
+        np.testing.assert_array_equal(read_trr(tmp_path / "state.trr")[0][kind], last[kind])
+    gromacs("-nsteps", 0, "-o", "next", cwd=tmp_path)
+    np.testing.assert_array_equal(
+        read_trr(tmp_path / "next.trr")[0]["v"][:15], last["v"][:15]
+    )  # the atoms before the sites
+
+
+@pytest.mark.parametrize(
+    ("settings", "flags"),
+    [
+        (NPT, ["-ntomp", 3]),
+        (PISTON | {"constraints": "all-bonds", "vdw-type": "pme"}, []),
+        (V_RESCALE | {"integrator": "md-vv"}, []),
+        (NPT | {"integrator": "sd"}, ["-ntmpi", 2]),
+    ],
+    ids=["npt", "piston", "md-vv", "sd-on-two-ranks"],
+)
+def test_reprod_repeats_to_the_byte_wherever_a_run_is_split(settings, flags, mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, {"nstxout-compressed": 10} | settings | {"nsteps": 60})
+    common = ("-s", "topol", "-reprod", *backend, *flags)
+    mdmini("-deffnm", "whole", *common, cwd=tmp_path)
+    for steps in (3, 22, 6, -2):  # before the second search, on one, after a coupling step, and to the end
+        mdmini("-deffnm", "split", "-cpi", "-nsteps", steps, *common, cwd=tmp_path)
+    assert_same_bytes(tmp_path, "whole", "split")
+
+
+def test_a_run_resumes_on_other_ranks_and_another_back_end(mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, PISTON | {"nsteps": 30})
+    mdmini("-s", "topol", "-deffnm", "whole", "-nb", "cpu", cwd=tmp_path)
+    for steps, flags in ((7, backend), (9, ["-nb", "cpu", "-ntmpi", 3]), (-2, [*backend, "-ntmpi", 2])):
+        mdmini("-s", "topol", "-deffnm", "split", "-cpi", "-nsteps", steps, *flags, cwd=tmp_path)
+    assert_same_energies(*(read_energies(tmp_path / f"{name}.edr") for name in ("split", "whole")))
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+@pytest.mark.parametrize("reprod", [["-reprod"], []], ids=["reprod", "plain"])
+def test_kills_at_random_moments_lose_and_repeat_nothing(ranks, reprod, mixture, backend, tmp_path):
+    kills = 50 if "cpu" in backend and ranks == 1 and reprod else 5
+    steps = 3000 if kills == 50 or "gpu" in backend else 800
+    grompp(tmp_path, mixture, NPT | {"nsteps": steps})
+    common = ("-s", "topol", *reprod, *backend, "-ntmpi", ranks)
+    command = (*common, "-deffnm", "killed", "-cpi", "-cpt", 0)
+    dice = random.Random(6)
+    for kill in range(kills):
+        with start(*command, cwd=tmp_path) as process:
+            if kill % 5 != 4:  # the others fall into start-up
+                await_line(process, " steps, ")
+            time.sleep(dice.uniform(0, 0.06))
+            process.kill()
+        assert process.returncode == -signal.SIGKILL
+    assert 0 < step_of(tmp_path / "killed.cpt") < steps
+    mdmini(*command, cwd=tmp_path)
+    assert_every_frame_once(tmp_path, "killed", steps)
+    if reprod:
+        mdmini(*common, "-deffnm", "whole", cwd=tmp_path)
+        assert_same_bytes(tmp_path, "whole", "killed")
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_signal_stops_a_run_that_no_second_process_may_join(ranks, mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, NPT | {"nsteps": -1})
+    command = ("-cpi", "-cpt", 0.001, *backend)
+    with start(*command, "-ntmpi", ranks, cwd=tmp_path) as process:
+        try:
+            await_line(process, "without end")
+            process.send_signal(signal.SIGUSR1)
+            for extra in ([], ["-noappend"]) if ranks == 1 else ():
+                second = mdmini(*command, *extra, cwd=tmp_path, check=False)
+                assert (second.returncode, "Another run is still writing md.log" in second.stderr) == (1, True)
+            process.terminate()
+            assert process.wait(20) == 1
+        finally:
+            process.kill()
+    stop = step_of(tmp_path / "state.cpt")
+    assert stop % 5 == 0
+    assert read_energies(tmp_path / "ener.edr")["Time"][-1] == pytest.approx(0.001 * stop)
+    assert not (tmp_path / "confout.gro").exists()
+    assert "Performance:" in (tmp_path / "md.log").read_text()
+
+
+def test_a_second_signal_stops_sooner(mixture, tmp_path):
+    grompp(tmp_path, mixture, {"nsteps": -1, "nstlist": 2000, "rlist": 1.1})
+    with start("-nb", "cpu", cwd=tmp_path) as process:
+        await_line(process, "without end")
+        process.terminate()
+        await_line(process, "stopping at step 2000")
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == 2
+    assert 0 < step_of(tmp_path / "state.cpt") < 2000
+
+
+def test_maxh_stops_with_a_checkpoint_and_resets_half_way(mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, NPT | {"nsteps": -1})
+    hours = (1 if "cpu" in backend else 8) / 3600
+    log = mdmini("-maxh", hours, "-resethway", "-cpo", "stop", *backend, cwd=tmp_path).stderr
+    reset = int(re.search(r"step (\d+): resetting", log)[1])
+    assert 0 < reset < step_of(tmp_path / "stop.cpt")
+    assert not (tmp_path / "confout.gro").exists()
+
+
+def test_parts_numbers_and_the_end_of_a_run(mixture, tmp_path):
+    (tmp_path / "run").mkdir()
+    grompp(tmp_path, mixture, V_RESCALE | {"nsteps": 10, "nstxout": 0, "nstvout": 0, "nstfout": 0})
+    folder, command = tmp_path / "run", ("-s", "../topol", "-deffnm", "a", "-nb", "cpu", "-cpi")
+    assert "-append needs the checkpoint" in mdmini(*command, "-append", cwd=folder, check=False).stderr
+    mdmini(*command, "-cpt", 0, "-cpnum", cwd=folder)
+    assert names(folder) == ["a.cpt", "a.edr", "a.gro", "a.log", "a_prev.cpt", "a_step10.cpt", "a_step5.cpt"]
+    assert step_of(folder / "a_prev.cpt") == 5
+    mdmini(*command, cwd=folder)
+    assert len(read_energies(folder / "a.edr")["Time"]) == 2
+
+    mdmini(*command, "-noappend", "-nsteps", 10, cwd=folder)
+    assert [name for name in names(folder) if "part" in name] == [
+        f"a.part0003.{kind}" for kind in ("edr", "gro", "log")
+    ]
+    assert list(read_energies(folder / "a.part0003.edr")["Time"]) == [0.01, 0.02]
+    assert "past the end" in mdmini(*command, cwd=folder, check=False).stderr
+    assert "written as a.part0003.log" in mdmini(*command, "-nsteps", 5, cwd=folder, check=False).stderr
+
+
+def test_changed_files_are_refused_and_a_changed_input_is_noted(mixture, tmp_path):
+    grompp(tmp_path, mixture, NPT)
+    mdmini("-nb", "cpu", "-cpt", 0, cwd=tmp_path)
+    kept = {name: (tmp_path / name).read_bytes() for name in ("ener.edr", "traj_comp.xtc", "state.cpt", "traj.trr")}
+    (tmp_path / "traj_comp.xtc").unlink()
+    (tmp_path / "ener.edr").write_bytes(kept["ener.edr"].replace(b"Bond", b"Bund"))
+    refusal = mdmini("-nb", "cpu", "-cpi", cwd=tmp_path, check=False).stderr
+    for phrase in ("traj_comp.xtc is missing", "ener.edr has been changed", "-noappend"):
+        assert phrase in refusal
+    assert (tmp_path / "traj.trr").read_bytes() == kept["traj.trr"]
+
+    for name, contents in kept.items():
+        (tmp_path / name).write_bytes(contents)
+    (tmp_path / "state.cpt").write_bytes(kept["state.cpt"][:-4])
+    assert "continue with -cpi state_prev.cpt" in mdmini("-nb", "cpu", "-cpi", cwd=tmp_path, check=False).stderr
+    grompp(tmp_path, mixture, NPT | {"ref-t": "350 310"})
+    resumed = mdmini("-nb", "cpu", "-cpi", "state_prev", cwd=tmp_path).stderr
+    assert re.findall("Since the checkpoint, (.*)", resumed) == ["ref-t has changed from 350 280 to 350 310."]
+    assert step_of(tmp_path / "state_prev.cpt") == 15
+
+
+@pytest.mark.parametrize("limit", ["tmpfs", "ulimit"])
+def test_a_full_disk_leaves_a_checkpoint_that_resumes(limit, mixture, tmp_path):
+    grompp(tmp_path, mixture, NPT | {"nsteps": 200})
+    flags = ["-s", str(tmp_path / "topol"), "-nb", "cpu", "-reprod"]
+    command = [MDMINI, *flags, "-deffnm", "full", "-cpi", "-cpt", "0"]
+    if limit == "ulimit":
+        result = run("prlimit", "--fsize=300000", *command, cwd=tmp_path, check=False)
+    else:
+        if not shutil.which("unshare") or run("unshare", "-rm", "true", cwd=tmp_path, check=False).returncode != 0:
+            pytest.skip("needs a mount namespace")
+        (tmp_path / "disk").mkdir()
+        script = 'mount -t tmpfs -o size=400k none disk && cd disk && { "$@"; status=$?; cp full* ..; exit $status; }'
+        result = run("unshare", "-rm", "sh", "-c", script, "sh", *command, cwd=tmp_path, check=False)
+    assert result.returncode == 1
+    assert re.search(
+        r"Cannot write full\.\w+: (No space left|File too large).*\n.* continue with -cpi full.cpt", result.stderr
+    )
+    assert 0 < step_of(tmp_path / "full.cpt") < 200
+    run(*command, cwd=tmp_path)
+    mdmini(*flags, "-deffnm", "whole", cwd=tmp_path)
+    assert_same_bytes(tmp_path, "whole", "full")

@@ -3,6 +3,7 @@ set(kernels bonded.cu control.cu gather.cu pair.cu prune.cu queue.cpp search.cu 
   transfers.cu update.cu)
 list(TRANSFORM kernels PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 target_sources(mdmini_engine PRIVATE ${kernels})
+set_property(SOURCE ${kernels} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(mdmini_engine PRIVATE ${CMAKE_CURRENT_LIST_DIR})
 
 set(deviceFlags --expt-relaxed-constexpr --ftz=true)

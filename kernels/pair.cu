@@ -76,7 +76,7 @@ public:
                     meshC6 = in_.meshCoefficient[type_[i]] * in_.meshCoefficient[j.type];
             }
             const Vec3 d = xq_[i].xyz() - xj;
-            const PairResult pair =
+            const PairResult<float> pair =
                 interact<Degree, Kernel, From>(in_.law, norm2(d), xq_[i].w * qj, c, meshC6, mask, i);
             f_[i] = {fmaf(pair.forceOverR, d.x, f_[i].x), fmaf(pair.forceOverR, d.y, f_[i].y),
                      fmaf(pair.forceOverR, d.z, f_[i].z)};

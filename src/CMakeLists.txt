@@ -1,7 +1,7 @@
 # Static, or shared with BUILD_SHARED_LIBS. The kernels are part of it, so that all device code is in one file.
 add_library(mdmini_engine
   cli/command_line.cpp cli/flags.cpp cli/options.cpp
-  cpu/cpu_backend.cpp cpu/cpu_mesh.cpp cpu/cpu_pairs.cpp cpu/cpu_short_range.cpp
+  cpu/cpu_backend.cpp cpu/cpu_mesh.cpp cpu/cpu_short_range.cpp cpu/simd.cpp
   domain/boundaries.cpp domain/collector.cpp domain/halo.cpp domain/layout.cpp domain/partitioner.cpp
   domain/ranks.cpp domain/units.cpp
   hardware/affinity.cpp hardware/assignment.cpp hardware/device_code.cpp hardware/gpu_diagnosis.cpp
@@ -26,6 +26,24 @@ if(BUILD_SHARED_LIBS)
   # Or a missing device link would show only when a program is linked with the library.
   target_link_options(mdmini_engine PRIVATE $<HOST_LINK:LINKER:--no-undefined>)
 endif()
+
+# The CPU's pair kernels, once for each instruction set. The plainest must come first: of an inline function that
+# was not inlined, the linker keeps the first copy.
+set(simdLevels Baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND simdLevels Avx2 Avx512)
+  set(flagsAvx2 -mavx2 -mfma)
+  set(flagsAvx512 -mavx2 -mfma -mavx512f -mavx512dq -mavx512vl)
+endif()
+foreach(level IN LISTS simdLevels)
+  add_library(mdmini_pairs_${level} OBJECT cpu/cpu_pairs.cpp)
+  set_target_properties(mdmini_pairs_${level} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
+  target_compile_options(mdmini_pairs_${level} PRIVATE ${flags${level}})
+  target_compile_definitions(mdmini_pairs_${level} PRIVATE MD_SIMD_LEVEL=${level})
+  target_include_directories(mdmini_pairs_${level} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(mdmini_pairs_${level} PRIVATE fmt::fmt-header-only)
+  target_sources(mdmini_engine PRIVATE $<TARGET_OBJECTS:mdmini_pairs_${level}>)
+endforeach()
 
 if(MDMINI_MPI AND MPI_FOUND)
   target_sources(mdmini_engine PRIVATE domain/launch.cpp domain/with_mpi.cpp)

@@ -12,6 +12,7 @@ struct Decomposition;
 
 struct CpuOptions {
     int threads;
+    bool tuneMesh = false; // FFTW times its plans
     bool reproducible = false;
 };
 

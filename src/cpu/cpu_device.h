@@ -9,6 +9,7 @@
 #include <omp.h>
 
 #include "cpu/cpu_backend.h"
+#include "cpu/simd.h"
 #include "domain/layout.h"
 #include "domain/ranks.h"
 #include "hardware/profiler.h"
@@ -42,6 +43,13 @@ template <class Values> void post(const Ledger& ledger, int column, const Values
     for (const double value : values) ledger.add(omp_get_thread_num(), column++, value);
 }
 
+/// The calling thread's share of `count` items.
+inline Span ownShare(int count) { return evenShare(count, omp_get_thread_num(), omp_get_num_threads()); }
+
+template <class Op> MD_MULTIVERSION void runItems(const Op& op, Span items) {
+    for (int i = items.begin; i < items.end; ++i) op(i);
+}
+
 class CpuDevice;
 class CpuMesh;
 class CpuShortRange;
@@ -72,21 +80,22 @@ public:
     static double haloSlack(double /*domainWidth*/) { return 0.2; }
     static void recycleMemory() {}
 
-    explicit CpuDevice(const Options& options) : threads_(options.threads) {
+    explicit CpuDevice(const Options& options) : threads_(options.threads), tunes_(options.tuneMesh) {
         omp_set_dynamic(0); // per-thread buffers count on the full number
         omp_set_num_threads(threads_);
     }
 
     int threads() const { return threads_; }
+    bool tunes() const { return tunes_; }
     std::string describe() const {
-        return fmt::format("Every part of the step runs on the CPU, on {} OpenMP thread{}.", threads_,
-                           threads_ > 1 ? "s" : "");
+        return fmt::format("Every part of the step runs on the CPU, on {} OpenMP thread{}, with {} kernels.", threads_,
+                           threads_ > 1 ? "s" : "", nameOf(simdLevel()));
     }
     static IVec3 chooseMeshSize(const MeshLaw& law) { return law.size; }
 
     template <class Op> static void forEach(int count, const Op& op) {
-#pragma omp parallel for schedule(static) if (count > fewItems)
-        for (int i = 0; i < count; ++i) op(i);
+#pragma omp parallel if (count > fewItems)
+        runItems(op, ownShare(count));
     }
 
     template <class Op> static void sum(int count, const Op& op, const Ledger& ledger, int column) {
@@ -158,6 +167,7 @@ private:
     };
 
     int threads_;
+    bool tunes_;
     Timings timings_;
 };
 

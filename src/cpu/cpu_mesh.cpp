@@ -1,5 +1,7 @@
 #include "cpu/cpu_mesh.h"
 
+#include <cstring>
+
 #include <fftw3.h>
 
 #include "cpu/simd.h"
@@ -9,55 +11,107 @@
 namespace mdmini {
 namespace {
 
-/// Where in the grid the points around one atom are: the sum of one offset for each axis.
+/// The points around an atom lie in rows along z. A row is one SIMD operation, unless it wraps round the mesh.
 template <int Order> struct Stencil {
-    std::array<int, Order> x{}, y{}, z{};
+    static constexpr int width = Order <= 4 ? 4 : 8;
+    using Row = std::conditional_t<width == 4, Quad, Octet>;
 
-    Stencil(IVec3 cell, IVec3 size) {
-        for (int k = 0; k < Order; ++k) {
-            x[k] = wrapOnce(cell.x + k, size.x) * size.y * size.z;
-            y[k] = wrapOnce(cell.y + k, size.y) * size.z;
-            z[k] = wrapOnce(cell.z + k, size.z);
-        }
-    }
-};
+    MD_HD Stencil(const MeshPoint& point, IVec3 meshSize)
+        : cell(point.cell), size(meshSize), x(point.offset.x), y(point.offset.y), z(point.offset.z) {}
 
-/// Fills the grid's elements in `own`, which are whole planes. No other thread writes there.
-template <int Order>
-MD_MULTIVERSION void spreadPlanes(const MeshSource& source, const MeshPart& part, Span own, float* grid) {
-    std::fill(grid + own.begin, grid + own.end, 0.F);
-    const Box box = source.cell->box;
-    const auto owned = [&](int plane) { return own.contains(plane); };
-    for (int index = 0; index < source.count; ++index) {
-        Float4 atom = source.at(index, part.law.kind);
-        const MeshPoint point = part.locate(atom, box);
-        if (atom.w == 0) continue;
-        const Stencil<Order> at(point.cell, part.storedSize());
-        if (std::ranges::none_of(at.x, owned)) continue;
-        spreadAtom<Order>(point.offset, atom.w, [&](int i, int j, int k, float share) {
-            if (owned(at.x[i])) grid[at.x[i] + at.y[j] + at.z[k]] += share;
+    MD_HD int plane(int i) const { return wrapOnce(cell.x + i, size.x); }
+    MD_HD int rowStart(int i, int j) const { return (plane(i) * size.y + wrapOnce(cell.y + j, size.y)) * size.z; }
+    MD_HD int along(int k) const { return wrapOnce(cell.z + k, size.z); }
+    MD_HD bool wraps() const { return cell.z + width > size.z; }
+
+    MD_HD void spread(float amount, Span planes, float* grid) const {
+        Row shares{};
+        for (int k = 0; k < Order; ++k) shares[k] = amount * z.weight[k];
+        const auto forEachRow = [&](auto add) __attribute__((always_inline)) {
+            MD_UNROLL
+            for (int i = 0; i < Order; ++i) {
+                if (!planes.contains(plane(i))) continue;
+                MD_UNROLL
+                for (int j = 0; j < Order; ++j) add(grid + rowStart(i, j), x.weight[i] * y.weight[j]);
+            }
+        };
+        if (!wraps())
+            return forEachRow([&](float* row, float weight) {
+                Row points;
+                std::memcpy(&points, row + cell.z, sizeof(Row));
+                points += weight * shares;
+                std::memcpy(row + cell.z, &points, sizeof(Row));
+            });
+        forEachRow([&](float* row, float weight) {
+            for (int k = 0; k < Order; ++k) row[along(k)] += weight * shares[k];
         });
     }
-}
+
+    /// As `meshGradient`, but with the sum along z last.
+    MD_HD Vec3 gradient(const float* grid) const {
+        Row alongX{}, alongY{}, alongZ{};
+        MD_UNROLL
+        for (int i = 0; i < Order; ++i) {
+            Row value{}, slope{};
+            MD_UNROLL
+            for (int j = 0; j < Order; ++j) {
+                Row row;
+                std::memcpy(&row, grid + rowStart(i, j) + cell.z, sizeof(Row));
+                value += y.weight[j] * row;
+                slope += y.slope[j] * row;
+            }
+            alongX += x.slope[i] * value;
+            alongY += x.weight[i] * slope;
+            alongZ += x.weight[i] * value;
+        }
+        Vec3 sum{};
+        for (int k = 0; k < Order; ++k)
+            sum += Vec3{alongX[k] * z.weight[k], alongY[k] * z.weight[k], alongZ[k] * z.slope[k]};
+        return sum;
+    }
+
+    IVec3 cell, size;
+    Spline<Order> x, y, z;
+};
 
 template <int Order>
-MD_MULTIVERSION void gatherAtoms(const MeshSource& source, const MeshPart& part, Span own, const float* grid) {
+MD_MULTIVERSION void gatherAtoms(const MeshSource& source, const MeshPart part, Span own, const float* grid) {
     const Box box = source.cell->box;
     for (int index = own.begin; index < own.end; ++index) {
         Float4 atom = source.at(index, part.law.kind);
         const MeshPoint point = part.locate(atom, box);
         if (atom.w == 0) continue;
-        const Stencil<Order> at(point.cell, part.storedSize());
-        const Vec3 gradient =
-            meshGradient<Order>(point.offset, [&](int i, int j, int k) { return grid[at.x[i] + at.y[j] + at.z[k]]; });
+        const Stencil<Order> at(point, part.storedSize());
+        const auto read = [&](int i, int j, int k) { return grid[at.rowStart(i, j) + at.along(k)]; };
+        const Vec3 gradient = at.wraps() ? meshGradient<Order>(point.offset, read) : at.gradient(grid);
         source.f[index] = pack(source.f[index].xyz() + meshForce(gradient, atom.w, box, part.law.size), 0);
     }
 }
 
-/// The calling thread's share of `count` items of `unit` elements.
-Span ownShare(int count, int unit) {
-    const Span share = evenShare(count, omp_get_thread_num(), omp_get_num_threads());
-    return {share.begin * unit, share.end * unit};
+/// Posts the calling thread's share of the atoms to the owners of the planes that they touch.
+MD_MULTIVERSION void sendCharges(const MeshSource& source, const MeshPart part, const int* ownerOfPlane,
+                                 CpuMesh::Mailbox* outboxes) {
+    const Box box = source.cell->box;
+    const Span own = ownShare(source.count);
+    for (int index = own.begin; index < own.end; ++index) {
+        Float4 atom = source.at(index, part.law.kind);
+        const MeshPoint point = part.locate(atom, box);
+        if (atom.w == 0) continue;
+        const int* owners = ownerOfPlane + point.cell.x;
+        outboxes[owners[0]].charges.push_back({point, atom.w});
+        for (int i = 1; i < part.law.order; ++i)
+            if (owners[i] != owners[i - 1] && owners[i] != owners[0])
+                outboxes[owners[i]].charges.push_back({point, atom.w});
+    }
+}
+
+/// Neighbours in the list would each have to wait for the one before to finish its rows, so it is taken in strides.
+template <int Order>
+MD_MULTIVERSION void spreadCharges(const std::vector<CpuMesh::Charge>& charges, IVec3 size, Span planes, float* grid) {
+    constexpr std::size_t stride = 1;
+    for (std::size_t first = 0; first < stride; ++first)
+        for (std::size_t k = first; k < charges.size(); k += stride)
+            Stencil<Order>(charges[k].point, size).spread(charges[k].amount, planes, grid);
 }
 
 fftwf_complex* forFftw(std::vector<Complex>& modes) { return reinterpret_cast<fftwf_complex*>(modes.data()); }
@@ -67,9 +121,15 @@ fftwf_complex* forFftw(std::vector<Complex>& modes) { return reinterpret_cast<ff
 void CpuMesh::Destroy::operator()(fftwf_plan_s* plan) const noexcept { fftwf_destroy_plan(plan); }
 
 CpuMesh::CpuMesh(const CpuDevice& device, const MeshPart& part)
-    : part_(part), inverseModuli_(inverseSplineModuli(part.law)), grid_(part.storedPointCount()),
-      modes_(part.modeCount()), planeModes_(part.planeModeCount()) {
+    : part_(part), threads_(device.threads()), mailboxes_(square<std::size_t>(threads_)), factors_(part.modeCount()),
+      inverseModuli_(inverseSplineModuli(part.law)), grid_(part.storedPointCount()), modes_(part.modeCount()),
+      planeModes_(part.planeModeCount()) {
+    for (int round = 0; round < 2; ++round) // so that an atom's planes need no wrapping
+        for (int thread = 0; thread < threads_; ++thread)
+            ownerOfPlane_.insert(ownerOfPlane_.end(), evenShare(part.storedSize().x, thread, threads_).size(), thread);
+
     const IVec3 n = part.law.size;
+    const unsigned effort = device.tunes() ? FFTW_MEASURE : FFTW_ESTIMATE;
     const auto own = [&](fftwf_plan plan) {
         if (plan == nullptr)
             throw Error(
@@ -78,10 +138,11 @@ CpuMesh::CpuMesh(const CpuDevice& device, const MeshPart& part)
         return Plan(plan);
     };
     fftwf_init_threads();
+    fftwf_set_timelimit(1); // s for each plan
     fftwf_plan_with_nthreads(device.threads());
     if (part.isWhole()) {
-        forward_ = own(fftwf_plan_dft_r2c_3d(n.x, n.y, n.z, grid_.data(), forFftw(modes_), FFTW_ESTIMATE));
-        back_ = own(fftwf_plan_dft_c2r_3d(n.x, n.y, n.z, forFftw(modes_), grid_.data(), FFTW_ESTIMATE));
+        forward_ = own(fftwf_plan_dft_r2c_3d(n.x, n.y, n.z, grid_.data(), forFftw(modes_), effort));
+        back_ = own(fftwf_plan_dft_c2r_3d(n.x, n.y, n.z, forFftw(modes_), grid_.data(), effort));
         return;
     }
     const std::array plane{n.y, n.z};
@@ -89,20 +150,29 @@ CpuMesh::CpuMesh(const CpuDevice& device, const MeshPart& part)
               lines = part.rows.size() * part.depth();
     float* first = grid_.data() + part.padding() * points;
     forward_ = own(fftwf_plan_many_dft_r2c(2, plane.data(), planes, first, nullptr, 1, points, forFftw(planeModes_),
-                                           nullptr, 1, modes, FFTW_ESTIMATE));
+                                           nullptr, 1, modes, effort));
     back_ = own(fftwf_plan_many_dft_c2r(2, plane.data(), planes, forFftw(planeModes_), nullptr, 1, modes, first,
-                                        nullptr, 1, points, FFTW_ESTIMATE));
+                                        nullptr, 1, points, effort));
     for (const auto& [plan, sign] : {std::pair{&lineForward_, FFTW_FORWARD}, {&lineBack_, FFTW_BACKWARD}})
         *plan = own(fftwf_plan_many_dft(1, &n.x, lines, forFftw(modes_), nullptr, lines, 1, forFftw(modes_), nullptr,
-                                        lines, 1, sign, FFTW_ESTIMATE));
+                                        lines, 1, sign, effort));
 }
 
 void CpuMesh::spread(const MeshSource& source) {
     const IVec3 size = part_.storedSize();
 #pragma omp parallel
-    withMeshOrder(part_.law.order, [&]<int Order>() {
-        spreadPlanes<Order>(source, part_, ownShare(size.x, size.y * size.z), grid_.data());
-    });
+    {
+        const int self = omp_get_thread_num();
+        const Span planes = ownShare(size.x);
+        for (int receiver = 0; receiver < threads_; ++receiver) mailboxes_[self * threads_ + receiver].charges.clear();
+        sendCharges(source, part_, ownerOfPlane_.data(), &mailboxes_[self * threads_]);
+        std::fill_n(grid_.begin() + planes.begin * size.y * size.z, planes.size() * size.y * size.z, 0.F);
+#pragma omp barrier
+        withMeshOrder(part_.law.order, [&]<int Order>() {
+            for (int sender = 0; sender < threads_; ++sender)
+                spreadCharges<Order>(mailboxes_[sender * threads_ + self].charges, size, planes, grid_.data());
+        });
+    }
 }
 
 void CpuMesh::transformForward() { fftwf_execute(forward_.get()); }
@@ -110,23 +180,37 @@ void CpuMesh::transformForward() { fftwf_execute(forward_.get()); }
 void CpuMesh::solve(const MeshSource& source, const Ledger* ledger) {
     const Box box = source.cell->box;
     if (lineForward_) fftwf_execute(lineForward_.get());
+    const Mat3& now = box.vectors;
+    if (ledger != nullptr || now.x != boxOfFactors_.x || now.y != boxOfFactors_.y || now.z != boxOfFactors_.z)
+        findFactors(box, ledger);
+    CpuDevice::forEach(part_.modeCount(), [modes = modes_.data(), factors = factors_.data()](int index) {
+        modes[index] = {factors[index] * modes[index].re, factors[index] * modes[index].im};
+    });
+    if (lineBack_) fftwf_execute(lineBack_.get());
+}
+
+/// Solving is linear, so a mode of 1 gives the factor, and the sums for a mode of unit power.
+void CpuMesh::findFactors(const Box& box, const Ledger* ledger) {
+    boxOfFactors_ = box.vectors;
 #pragma omp parallel
     {
         double energy = 0;
         std::array<double, std::tuple_size_v<Tensor>> virial{};
 #pragma omp for schedule(static)
         for (int index = 0; index < part_.modeCount(); ++index) {
-            const ModeSums mode = solveMode(part_, box, inverseModuli_.data(), index, modes_[index]);
+            Complex unit{1, 0};
+            const ModeSums sums = solveMode(part_, box, inverseModuli_.data(), index, unit);
+            factors_[index] = unit.re;
             if (ledger == nullptr) continue;
-            energy += mode.energy;
-            std::ranges::transform(virial, mode.virial, virial.begin(), std::plus{});
+            const double power = square(modes_[index].re) + square(modes_[index].im);
+            energy += power * sums.energy;
+            for (std::size_t k = 0; k < virial.size(); ++k) virial[k] += power * sums.virial[k];
         }
         if (ledger != nullptr) {
             post(*ledger, energyColumn(part_.law.kind), std::array{energy});
             post(*ledger, sum::virial, virial);
         }
     }
-    if (lineBack_) fftwf_execute(lineBack_.get());
 }
 
 void CpuMesh::transformBack() {
@@ -140,7 +224,7 @@ void CpuMesh::transformBack() {
 void CpuMesh::gather(const MeshSource& source) const {
 #pragma omp parallel
     withMeshOrder(part_.law.order,
-                  [&]<int Order>() { gatherAtoms<Order>(source, part_, ownShare(source.count, 1), grid_.data()); });
+                  [&]<int Order>() { gatherAtoms<Order>(source, part_, ownShare(source.count), grid_.data()); });
 }
 
 } // namespace mdmini

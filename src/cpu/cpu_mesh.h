@@ -29,13 +29,30 @@ public:
     Complex* planeModes() { return planeModes_.data(); }
     Complex* modes() { return modes_.data(); }
 
+    /// An atom on its way to a thread whose planes it touches.
+    struct Charge {
+        MeshPoint point;
+        float amount;
+    };
+    /// A cache line of its own, since each has another writer.
+    struct alignas(64) Mailbox {
+        std::vector<Charge> charges;
+    };
+
 private:
     struct Destroy {
         void operator()(fftwf_plan_s* plan) const noexcept;
     };
     using Plan = std::unique_ptr<fftwf_plan_s, Destroy>;
 
+    void findFactors(const Box& box, const Ledger* ledger);
+
     MeshPart part_;
+    int threads_;
+    std::vector<int> ownerOfPlane_;
+    std::vector<Mailbox> mailboxes_; // by sender, then by receiver
+    std::vector<float> factors_;     // by which solving multiplies each mode
+    Mat3 boxOfFactors_{};
     std::vector<float> inverseModuli_, grid_;
     std::vector<Complex> modes_, planeModes_;
     Plan forward_, back_, lineForward_, lineBack_;

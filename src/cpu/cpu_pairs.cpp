@@ -1,174 +1,238 @@
+// A pack's lanes hold the atoms of a cluster, and a list entry is broadcast to all of them. With 16 lanes
+// each half takes an entry. With 4, the list is gone through once for each half of the cluster.
 #include "cpu/cpu_pairs.h"
 
-#include <bit>
-#include <numeric>
+#include <cstring>
 
-#include "cpu/cpu_device.h"
-#include "cpu/simd.h"
+#include "cpu/pack.h"
 
-namespace mdmini {
+namespace mdmini::MD_SIMD_LEVEL {
 namespace {
 
-/// One number for each atom of a cluster: a SIMD register.
-struct alignas(32) Lanes : std::array<float, clusterSize> {};
+constexpr int atomsPerPack = std::min(packWidth, clusterSize), entriesPerPack = packWidth / atomsPerPack;
 
-using Quad = float __attribute__((vector_size(16)));
+template <class T> using PerEntry = std::array<T, entriesPerPack>;
 
-/// The three sums at once, which compilers do not find by themselves.
-MD_HD Quad sumLanes(const Lanes& x, const Lanes& y, const Lanes& z) {
-    const auto fold = [](const Lanes& lanes) {
-        const auto halves = std::bit_cast<std::array<Quad, 2>>(lanes);
-        return halves[0] + halves[1];
-    };
-    const auto pairUp = [](Quad a, Quad b) { return Quad{a[0], a[2], b[0], b[2]} + Quad{a[1], a[3], b[1], b[3]}; };
-    return pairUp(pairUp(fold(x), fold(y)), pairUp(fold(z), Quad{}));
+template <class Vector> MD_HD Vector load(const void* from) {
+    Vector value;
+    std::memcpy(&value, from, sizeof(value));
+    return value;
 }
 
-/// How one atom type acts on the atoms of a cluster.
-struct LjLanes {
-    Lanes dispersion, repulsion, meshC6;
-};
+// `repeatQuads` puts each entry's quad in all of its lanes, `loadAtoms` takes a value for each atom from each entry's
+// place, and `sumForEntry` adds up the quads of an entry's lanes.
+#if defined(__AVX512F__)
+MD_HD Pack repeatQuads(const PerEntry<Quad>& quads) {
+    return Floats(_mm512_mask_broadcast_f32x4(_mm512_maskz_broadcast_f32x4(0xFFFF, quads[0]), 0xFF00, quads[1]));
+}
+MD_HD Pack loadAtoms(const float* first, const float* second) {
+    return Floats(_mm512_mask_broadcast_f32x8(_mm512_maskz_broadcast_f32x8(0xFFFF, load<Octet>(first)), 0xFF00,
+                                              load<Octet>(second)));
+}
+MD_HD Quad sumForEntry(Pack sums, int entry) {
+    const Floats both = sums.lanes + __builtin_shufflevector(sums.lanes, sums.lanes, 4, 5, 6, 7, 0, 1, 2, 3, 12, 13, 14,
+                                                             15, 8, 9, 10, 11);
+    return entry == 0 ? __builtin_shufflevector(both, both, 0, 1, 2, 3)
+                      : __builtin_shufflevector(both, both, 8, 9, 10, 11);
+}
+#elif defined(__AVX2__)
+MD_HD Pack repeatQuads(const PerEntry<Quad>& quads) { return Floats(_mm256_broadcast_ps(quads.data())); }
+MD_HD Pack loadAtoms(const float* first, const float* /*second*/) { return load<Floats>(first); }
+MD_HD Quad sumForEntry(Pack sums, int /*entry*/) {
+    return __builtin_shufflevector(sums.lanes, sums.lanes, 0, 1, 2, 3) +
+           __builtin_shufflevector(sums.lanes, sums.lanes, 4, 5, 6, 7);
+}
+#else
+MD_HD Pack repeatQuads(const PerEntry<Quad>& quads) { return quads[0]; }
+MD_HD Pack loadAtoms(const float* first, const float* /*second*/) { return load<Floats>(first); }
+MD_HD Quad sumForEntry(Pack sums, int /*entry*/) { return sums.lanes; }
+#endif
 
-/// The virial, then the Lennard-Jones and Coulomb energies, as in the ledger.
-using PairSums = std::array<double, 8>;
+/// Positions and charges, a lane for each pair.
+struct AtomPacks {
+    Pack x, y, z, q;
 
-/// A cluster against its list. Lanes hold the cluster's atoms, and each entry is broadcast to all of them.
-template <int Degree, LjKernel Kernel, bool Energy> class Tile {
-public:
-    Tile(const PairInput& in, int cluster, std::vector<LjLanes>& lj, Float4* forces)
-        : in_(in), law_(in.law), first_(cluster * clusterSize), lj_(lj.data()), forces_(forces) {
-        for (int i = 0; i < clusterSize; ++i) {
-            const Float4 xq = in.particles.xq[first_ + i];
-            x_[i] = xq.x;
-            y_[i] = xq.y;
-            z_[i] = xq.z;
-            q_[i] = xq.w * law_.coulombScale;
-            const int own = in.particles.type[first_ + i];
-            for (int type = 0; type < in.typeCount; ++type) {
-                lj[type].dispersion[i] = in.ljTable[own * in.typeCount + type].dispersion;
-                lj[type].repulsion[i] = in.ljTable[own * in.typeCount + type].repulsion;
-                lj[type].meshC6[i] = in.meshCoefficient[own] * in.meshCoefficient[type];
-            }
+    /// The atoms of a cluster from `slot` on.
+    MD_HD AtomPacks(const Particles& particles, int slot) : x(), y(), z(), q() {
+        for (int lane = 0; lane < packWidth; ++lane) {
+            const Float4 xq = particles.xq[slot + lane % atomsPerPack];
+            x.lanes[lane] = xq.x;
+            y.lanes[lane] = xq.y;
+            z.lanes[lane] = xq.z;
+            q.lanes[lane] = xq.w;
         }
     }
 
-    template <Section From> void add(ListEntry entry, PairMask mask) {
-        const Float4 j = entry.image(in_.particles);
-        const LjLanes& lj = lj_[From == Section::ChargeOnly ? 0 : in_.particles.type[entry.slot()]];
-        Lanes fx, fy, fz; // NOLINT(*-member-init)
-#pragma omp simd
-        for (int i = 0; i < clusterSize; ++i) addLane<From>(i, j, lj, mask, fx[i], fy[i], fz[i]);
-        addForce(entry.slot(), j, -sumLanes(fx, fy, fz));
+    MD_HD AtomPacks(const Particles& particles, const ListEntry* entries) : x(), y(), z(), q() {
+        PerEntry<Quad> images;
+        for (int k = 0; k < entriesPerPack; ++k)
+            images[k] =
+                load<Quad>(particles.xq + entries[k].slot()) + load<Quad>(&particles.cell->shifts[entries[k].shift()]);
+        const Pack all = repeatQuads(images);
+        x = shuffleQuads<0, 0, 0, 0>(all, all);
+        y = shuffleQuads<1, 1, 1, 1>(all, all);
+        z = shuffleQuads<2, 2, 2, 2>(all, all);
+        q = shuffleQuads<3, 3, 3, 3>(all, all);
+    }
+};
+
+/// The PairMask of each lane's entry.
+struct LaneMasks {
+    Integers bits, atomBit;
+
+    MD_HD Truths included(int first) const { return Truths((bits & atomBit << first) == 0); }
+    MD_HD Truths computed(int first) const { return Truths((bits & atomBit << (first + clusterSize)) == 0); }
+};
+
+template <int Degree, LjKernel Kernel, bool Energy> class Tile {
+public:
+    /// Takes the cluster's atoms from `first` on.
+    MD_HD Tile(const PairInput& in, const PairTask& task, int cluster, int first)
+        : particles_(in.particles), law_(in.law), columns_(task.columns), forces_(task.forces), first_(first),
+          slot_(cluster * clusterSize + first), own_(in.particles, slot_) {
+        own_.q = own_.q * law_.coulombScale;
     }
 
-    void finish(PairSums& sums) {
-        for (int i = 0; i < clusterSize; ++i)
-            addForce(first_ + i, {x_[i], y_[i], z_[i], 0}, Quad{fx_[i], fy_[i], fz_[i], 0});
+    template <Section From> MD_HD void add(const ListEntry* entries, const PerEntry<PairMask>& masks) {
+        const AtomPacks other(particles_, entries);
+        LjFactors<Pack> c{};
+        Pack meshC6{};
+        if constexpr (From != Section::ChargeOnly) {
+            const LjColumn &a = columns_[particles_.type[entries[0].slot()]],
+                           &b = columns_[particles_.type[entries[entriesPerPack - 1].slot()]];
+            c = {loadAtoms(&a.dispersion[first_], &b.dispersion[first_]),
+                 loadAtoms(&a.repulsion[first_], &b.repulsion[first_])};
+            if constexpr (Kernel == LjKernel::General) meshC6 = loadAtoms(&a.meshC6[first_], &b.meshC6[first_]);
+        }
+        const Pack dx = own_.x - other.x, dy = own_.y - other.y, dz = own_.z - other.z;
+        const PairResult<Pack> pair = interact<Degree, Kernel, From>(
+            law_, dx * dx + dy * dy + dz * dz, own_.q * other.q, c, meshC6, spread(masks), first_);
+        const Pack fx = pair.forceOverR * dx, fy = pair.forceOverR * dy, fz = pair.forceOverR * dz;
+        fx_ += fx;
+        fy_ += fy;
+        fz_ += fz;
+        const Pack sums = sumQuads(fx, fy, fz);
+        for (int k = 0; k < entriesPerPack; ++k) addForce(entries[k].slot(), -sumForEntry(sums, k));
         if constexpr (Energy) {
-            for (std::size_t k = 0; k < virial_.size(); ++k) sums[k] += virial_[k];
-            sums[sum::ljShort - sum::virial] += total(ljEnergy_);
-            sums[sum::coulombShort - sum::virial] += total(coulombEnergy_);
+            ljEnergy_ += pair.ljEnergy;
+            coulombEnergy_ += pair.coulombEnergy;
+            const std::array products{dx * fx, dy * fy, dz * fz, dx * fy, dx * fz, dy * fz};
+            for (std::size_t k = 0; k < products.size(); ++k) virial_[k] += products[k];
+        }
+    }
+
+    MD_HD void finish(PairSums& sums) {
+        for (int lane = 0; lane < packWidth; ++lane)
+            addForce(slot_ + lane % atomsPerPack, Quad{fx_.lanes[lane], fy_.lanes[lane], fz_.lanes[lane], 0});
+        if constexpr (Energy) {
+            for (std::size_t k = 0; k < virial_.size(); ++k) sums[k] -= total(virial_[k]) / 2;
+            sums[virial_.size()] += total(ljEnergy_);
+            sums[virial_.size() + 1] += total(coulombEnergy_);
         }
     }
 
 private:
-    template <Section From>
-    MD_HD void addLane(int i, const Float4& j, const LjLanes& lj, PairMask mask, float& fx, float& fy, float& fz) {
-        const float dx = x_[i] - j.x, dy = y_[i] - j.y, dz = z_[i] - j.z;
-        const PairResult pair = interact<Degree, Kernel, From>(
-            law_, dx * dx + dy * dy + dz * dz, q_[i] * j.w, {lj.dispersion[i], lj.repulsion[i]}, lj.meshC6[i], mask, i);
-        fx_[i] += fx = pair.forceOverR * dx;
-        fy_[i] += fy = pair.forceOverR * dy;
-        fz_[i] += fz = pair.forceOverR * dz;
-        if constexpr (Energy) {
-            ljEnergy_[i] += pair.ljEnergy;
-            coulombEnergy_[i] += pair.coulombEnergy;
+    MD_HD static LaneMasks spread(const PerEntry<PairMask>& masks) {
+        Integers atomBit{}, entry{};
+        MD_UNROLL
+        for (int lane = 0; lane < packWidth; ++lane) {
+            atomBit[lane] = static_cast<int>(PairMask::excludedBit(lane % atomsPerPack));
+            entry[lane] = lane / atomsPerPack;
         }
+        return {entry == 0 ? Integers{} + masks.front().bits : Integers{} + masks.back().bits, atomBit};
     }
 
-    static float total(const Lanes& lanes) { return std::accumulate(lanes.begin(), lanes.end(), 0.F); }
-
-    /// A tile's forces add up to zero, so its virial may be taken about a near origin, which rounds less.
-    void addForce(int slot, const Float4& position, Quad force) {
-        forces_[slot] = std::bit_cast<Float4>(std::bit_cast<Quad>(forces_[slot]) + force);
-        if constexpr (Energy)
-            addVirial(virial_, position.xyz() - Vec3{x_[0], y_[0], z_[0]}, {force[0], force[1], force[2]});
+    MD_HD static double total(Pack values) {
+        double sum = 0;
+        for (int lane = 0; lane < packWidth; ++lane) sum += values.lanes[lane];
+        return sum;
     }
 
-    const PairInput& in_;
+    /// Leaves a number without meaning in the fourth place.
+    MD_HD void addForce(int slot, Quad force) {
+        forces_[slot] = std::bit_cast<Float4>(load<Quad>(forces_ + slot) + force);
+    }
+
+    // Copies, which the compiler knows no force to change
+    const Particles particles_;
     const PairLaw law_;
-    int first_;
-    const LjLanes* lj_;
+    const LjColumn* columns_;
     Float4* forces_;
-    Lanes x_{}, y_{}, z_{}, q_{}, fx_{}, fy_{}, fz_{}, ljEnergy_{}, coulombEnergy_{};
-    Tensor virial_{};
+    int first_, slot_;
+    AtomPacks own_;
+    Pack fx_{}, fy_{}, fz_{}, ljEnergy_{}, coulombEnergy_{};
+    std::array<Pack, std::tuple_size_v<Tensor>> virial_{};
 };
 
+void fillColumns(const PairInput& in, const PairTask& task, int cluster) {
+    const int* own = in.particles.type + cluster * clusterSize;
+    for (std::uint64_t near = task.typesNear[cluster]; near != 0; near &= near - 1)
+        for (int type = std::countr_zero(near); type < in.typeCount; type += 64)
+            for (int i = 0; i < clusterSize; ++i) {
+                const LjPair pair = in.ljTable[own[i] * in.typeCount + type];
+                task.columns[type].dispersion[i] = pair.dispersion;
+                task.columns[type].repulsion[i] = pair.repulsion;
+                task.columns[type].meshC6[i] = in.meshCoefficient[own[i]] * in.meshCoefficient[type];
+            }
+}
+
+/// A pack that straddles two sections takes the first's loop, which serves the second too.
 template <int Degree, LjKernel Kernel, bool Energy>
-MD_MULTIVERSION void addCluster(const PairInput& in, int cluster, std::vector<LjLanes>& lj, Float4* forces,
-                                PairSums& sums) {
+void addCluster(const PairInput& in, const PairTask& task, int cluster, int first, PairSums& sums) {
     const SectionSizes sizes = in.lists.innerSizes[cluster];
-    if (sizes.total() == 0) return;
-    Tile<Degree, Kernel, Energy> tile(in, cluster, lj, forces);
-    const ListEntry* entry = in.lists.innerOf(cluster);
-    for (int k = 0; k < sizes.masked; ++k) tile.template add<Section::Masked>(*entry++, in.lists.masksOf(cluster)[k]);
-    for (int k = 0; k < sizes.withLj; ++k) tile.template add<Section::WithLj>(*entry++, PairMask::none());
-    for (int k = 0; k < sizes.chargeOnly; ++k) tile.template add<Section::ChargeOnly>(*entry++, PairMask::none());
+    const ListEntry* list = in.lists.innerOf(cluster);
+    const PairMask* masks = in.lists.masksOf(cluster);
+    Tile<Degree, Kernel, Energy> tile(in, task, cluster, first);
+    int at = 0;
+    for (; at < sizes.masked; at += entriesPerPack) {
+        PerEntry<PairMask> own{};
+        for (int k = 0; k < entriesPerPack && at + k < sizes.masked; ++k) own[k] = masks[at + k];
+        tile.template add<Section::Masked>(list + at, own);
+    }
+    for (; at < sizes.masked + sizes.withLj; at += entriesPerPack) tile.template add<Section::WithLj>(list + at, {});
+    for (; at < sizes.total(); at += entriesPerPack) tile.template add<Section::ChargeOnly>(list + at, {});
     tile.finish(sums);
 }
 
-} // namespace
-
-MD_MULTIVERSION void searchCluster(const SearchInput& input, int cluster) {
-    std::array<int, 3> sizes{};
-    if (!input.isEmpty(cluster)) {
-        const Neighbourhood near(input, cluster);
-        for (int shift = 0; shift < shiftCount; ++shift) {
-            const ColumnWindow window = near.window(shift);
-            const Vec3 offset = input.particles.cell->shifts[shift].xyz();
-            for (int column = 0; column < window.count; ++column) {
-                const Span slots = near.candidates(window, column);
-                for (int slot = slots.begin; slot < slots.end; ++slot) {
-                    const ListEntry entry = ListEntry::of(slot, shift);
-                    const auto [section, mask] = near.judge(slot, offset);
-                    if (section != Section::OutOfReach)
-                        input.lists.store(cluster, section, sizes[static_cast<int>(section)]++, entry, mask);
-                }
-            }
-        }
-    }
-    input.lists.finish(cluster, {sizes[0], sizes[1], sizes[2]}, *input.particles.status);
-}
-
-MD_MULTIVERSION void pruneCluster(const Particles& particles, const PairLists& lists, int cluster) {
-    const SectionSizes sizes = lists.outerSizes[cluster];
-    const ClusterProbe probe(particles, cluster);
-    const ListEntry* outer = lists.outerOf(cluster);
-    ListEntry* next = std::copy_n(outer, sizes.masked, lists.innerOf(cluster));
-    const auto keepNear = [&](Section section, int count) {
-        const ListEntry* first = next;
-        for (int k = 0; k < count; ++k) {
-            *next = outer[lists.outerPlace(section, k)];
-            next += probe.reaches(next->image(particles).xyz(), lists.innerRadius) ? 1 : 0;
-        }
-        return static_cast<int>(next - first);
-    };
-    lists.innerSizes[cluster] = {sizes.masked, keepNear(Section::WithLj, sizes.withLj),
-                                 keepNear(Section::ChargeOnly, sizes.chargeOnly)};
-}
-
-void addPairForces(const PairInput& input, Float4* forces, const Ledger* ledger) {
-    void (*add)(const PairInput&, int, std::vector<LjLanes>&, Float4*, PairSums&) = nullptr;
+PairSums addForces(const PairInput& input, const PairTask& task, bool withEnergy) {
+    void (*add)(const PairInput&, const PairTask&, int, int, PairSums&) = nullptr;
     withPairVariant(input.law, [&]<int Degree, LjKernel Kernel>() {
-        if (ledger != nullptr) add = addCluster<Degree, Kernel, true>;
-        else add = addCluster<Degree, Kernel, false>;
+        add = withEnergy ? addCluster<Degree, Kernel, true> : addCluster<Degree, Kernel, false>;
     });
-    std::vector<LjLanes> lj(input.typeCount);
     PairSums sums{};
-#pragma omp for schedule(static, 16)
-    for (int cluster = 0; cluster < input.lists.clusterCount; ++cluster) add(input, cluster, lj, forces, sums);
-    for (double& value : sums) value *= input.lists.countedShare();
-    if (ledger != nullptr) post(*ledger, sum::virial, sums);
+    for (int cluster = task.clusters.begin; cluster < task.clusters.end; ++cluster) {
+        if (input.lists.innerSizes[cluster].total() == 0) continue;
+        fillColumns(input, task, cluster);
+        for (int first = 0; first < clusterSize; first += atomsPerPack) add(input, task, cluster, first, sums);
+    }
+    return sums;
 }
 
-} // namespace mdmini
+void prune(const Particles& shared, const PairLists& lists, Span clusters) {
+    const Particles particles = shared;
+    for (int cluster = clusters.begin; cluster < clusters.end; ++cluster) {
+        const SectionSizes sizes = lists.outerSizes[cluster];
+        const ClusterProbe probe(particles, cluster);
+        const ListEntry* outer = lists.outerOf(cluster);
+        ListEntry* next = std::copy_n(outer, sizes.masked, lists.innerOf(cluster));
+        const auto keepNear = [&, radius = lists.innerRadius](const ListEntry* entry, int direction, int count) {
+            const ListEntry* start = next;
+            for (; count > 0; --count, entry += direction) {
+                *next = *entry;
+                next += probe.reaches(entry->image(particles).xyz(), radius) ? 1 : 0;
+            }
+            return static_cast<int>(next - start);
+        };
+        const SectionSizes kept{sizes.masked, keepNear(outer + lists.outerPlace(Section::WithLj, 0), 1, sizes.withLj),
+                                keepNear(outer + lists.outerPlace(Section::ChargeOnly, 0), -1, sizes.chargeOnly)};
+        if (kept.total() % entriesPerPack != 0) *next = ListEntry::padding();
+        lists.innerSizes[cluster] = kept;
+    }
+}
+
+} // namespace
+} // namespace mdmini::MD_SIMD_LEVEL
+
+template <> mdmini::PairKernels mdmini::pairKernels<mdmini::SimdLevel::MD_SIMD_LEVEL>() {
+    return {MD_SIMD_LEVEL::prune, MD_SIMD_LEVEL::addForces};
+}

@@ -1,31 +1,48 @@
 #pragma once
 
 #include "cpu/cpu_device.h"
+#include "cpu/cpu_pairs.h"
 #include "step/storage.h"
 
 namespace mdmini {
 
-/// Pair lists, pair forces and bonded terms on the CPU.
+/// Pair lists, pair forces and bonded terms on the CPU. Between two searches a thread keeps the same run of
+/// clusters, so their lists stay in its cache and it adds forces to only a part of the atoms.
 class CpuShortRange {
 public:
-    CpuShortRange(CpuDevice& device, const Storage<CpuDevice>& storage) : device_(device), storage_(storage) {}
+    CpuShortRange(CpuDevice& device, const Storage<CpuDevice>& storage)
+        : device_(device), storage_(storage), workers_(device.threads()) {}
 
-    void search(Zone zone) const;
+    /// The home zone comes first.
+    void search(Zone zone);
 
     // Forces are added between these two calls.
-    void fork();
+    static void fork() {}
     void join();
 
     void addBonded(StepWork work);
     void addPairs(Zone zone, StepWork work);
 
 private:
-    Float4* ownForces();
+    static constexpr int blockSlots = 32;
+
+    /// Each thread adds to an array of its own, which is far cheaper than atomic additions.
+    struct Worker {
+        std::vector<Float4> forces;        // zero between steps
+        std::vector<std::uint8_t> touches; // per block of slots
+        std::array<Span, 2> clusters{};    // per zone
+        std::vector<LjColumn> columns;
+    };
+
+    Worker& ownWorker() { return workers_[omp_get_thread_num()]; }
+    void shareClusters(const PairLists& lists);
+    void noteNeighbours(const PairLists& lists);
 
     CpuDevice& device_;
     const Storage<CpuDevice>& storage_;
-    /// Threads after the first add to arrays of their own, which is far cheaper than atomic additions.
-    std::vector<std::vector<Float4>> threadForces_;
+    PairKernels kernels_ = choosePairKernels();
+    std::vector<Worker> workers_;
+    std::array<std::vector<std::uint64_t>, 2> typesNear_; // per zone; see PairTask
 };
 
 } // namespace mdmini

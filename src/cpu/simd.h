@@ -1,3 +1,4 @@
+// Choosing the CPU's instructions when the program runs.
 #pragma once
 
 /// Compiles a function twice, and lets the loader pick the AVX2 and FMA version on a CPU that has them.
@@ -9,20 +10,13 @@
 
 namespace mdmini {
 
+using Quad = float __attribute__((vector_size(16)));
+using Octet = float __attribute__((vector_size(32)));
+
 enum class SimdLevel { Baseline, Avx2, Avx512 };
 
-/// The widest that this CPU has.
-inline SimdLevel simdLevel() {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) return SimdLevel::Avx512;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return SimdLevel::Avx2;
-#endif
-    return SimdLevel::Baseline;
-}
-
-inline const char* nameOf(SimdLevel level) {
-    if (level == SimdLevel::Baseline) return "baseline";
-    return level == SimdLevel::Avx2 ? "AVX2" : "AVX-512";
-}
+/// For the pair kernels: the widest that this CPU has, unless MDMINI_SIMD names a narrower one.
+SimdLevel simdLevel();
+const char* nameOf(SimdLevel level);
 
 } // namespace mdmini

@@ -54,6 +54,11 @@ MD_HD float quickInverse(float value) {
 #endif
 }
 
+// Formulas that also take SIMD packs use these three.
+MD_HD float select(bool first, float a, float b) { return first ? a : b; }
+MD_HD float keepIf(bool holds, float value) { return holds ? value : 0; }
+MD_HD float exponential(float value) { return std::exp(value); }
+
 /// One instruction on either processor.
 MD_HD float positivePart(float value) {
 #ifdef __CUDA_ARCH__

@@ -15,24 +15,24 @@ struct PairInput {
     const float* meshCoefficient; // per type
 };
 
-struct PairResult {
-    float forceOverR, ljEnergy, coulombEnergy;
-};
+template <class Real> struct PairResult { Real forceOverR, ljEnergy, coulombEnergy; };
 
-/// Atom `i` of a cluster and an entry of the given section. All zero beyond the cut-off.
-template <int Degree, LjKernel Kernel, Section From>
-MD_HD PairResult interact(const PairLaw& law, float r2, float qq, LjPair c, float meshC6, PairMask mask, int i) {
+/// Atom `i` of a cluster and an entry of the given section; or with packs and their masks, several such pairs.
+/// All zero beyond the cut-off.
+template <int Degree, LjKernel Kernel, Section From, class Real, class Mask>
+MD_HD PairResult<Real> interact(const PairLaw& law, Real r2, Real qq, const LjFactors<Real>& c, Real meshC6, Mask mask,
+                                int i) {
     constexpr bool masked = From == Section::Masked;
-    const Separation r(r2, !masked || mask.included(i));
-    const PairTerm coulomb = coulombPair<Degree>(law, r, qq);
-    PairResult result{coulomb.forceOverR, 0, coulomb.energy};
+    const Separation<Real> r(r2, masked ? mask.included(i) : Truth<Real>(true));
+    const PairTerm<Real> coulomb = coulombPair<Degree>(law, r, qq);
+    PairResult<Real> result{coulomb.forceOverR, 0, coulomb.energy};
     if constexpr (From != Section::ChargeOnly) {
-        const PairTerm lj = ljPair<Kernel>(law, r, c, meshC6);
-        result.forceOverR += lj.forceOverR;
+        const PairTerm<Real> lj = ljPair<Kernel>(law, r, c, meshC6);
+        result.forceOverR = result.forceOverR + lj.forceOverR;
         result.ljEnergy = lj.energy;
     }
-    const bool counts = (r2 < law.cutoff2) & (!masked || mask.computed(i)); // NOLINT: a branch would stop vectorisation
-    return {counts ? result.forceOverR : 0, counts ? result.ljEnergy : 0, counts ? result.coulombEnergy : 0};
+    const Truth<Real> counts = (r2 < law.cutoff2) && (masked ? mask.computed(i) : Truth<Real>(true));
+    return {keepIf(counts, result.forceOverR), keepIf(counts, result.ljEnergy), keepIf(counts, result.coulombEnergy)};
 }
 
 } // namespace mdmini

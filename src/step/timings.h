@@ -16,6 +16,7 @@ enum class Part {
     Pair,
     HaloPair,
     Bonded,
+    Reduce,
     Spread,
     Fft,
     Solve,
@@ -31,13 +32,14 @@ struct PartName {
     const char* range;      // in a profiler, whose filters are easier without blanks and commas
 };
 
-constexpr std::array<PartName, 15> partNames{{{"Partition (on the host)", "partition"},
+constexpr std::array<PartName, 16> partNames{{{"Partition (on the host)", "partition"},
                                               {"Sort into clusters", "sort"},
                                               {"Pair search", "search"},
                                               {"Pruning", "prune"},
                                               {"Pair forces", "pair"},
                                               {"Halo pair forces", "halo-pair"},
                                               {"Bonded forces", "bonded"},
+                                              {"Sum of threads' forces", "reduce"},
                                               {"Mesh spread", "spread"},
                                               {"Mesh FFT", "fft"},
                                               {"Mesh solve", "solve"},

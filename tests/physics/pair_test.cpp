@@ -6,10 +6,10 @@ namespace {
 
 Parameters settings() { return emptySystem({}).parameters; }
 
-PairTerm coulombAt(const PairLaw& law, double r, bool included) {
-    PairTerm term{};
+PairTerm<float> coulombAt(const PairLaw& law, double r, bool included) {
+    PairTerm<float> term{};
     withPairVariant(law, [&]<int Degree, LjKernel>() {
-        term = coulombPair<Degree>(law, {static_cast<float>(r * r), included}, 1);
+        term = coulombPair<Degree, float>(law, {static_cast<float>(r * r), included}, 1);
     });
     return term;
 }
@@ -44,8 +44,8 @@ TEST(PairLaw, ShiftedCoulombVanishesAtTheCutoff) {
     }
 }
 
-PairTerm ljAt(const PairLaw& law, double r, bool included = true) {
-    return ljPair<LjKernel::General>(law, {static_cast<float>(r * r), included}, {6 * 6e-3F, 12 * 1e-5F}, 5e-3F);
+PairTerm<float> ljAt(const PairLaw& law, double r, bool included = true) {
+    return ljPair<LjKernel::General, float>(law, {static_cast<float>(r * r), included}, {6 * 6e-3F, 12 * 1e-5F}, 5e-3F);
 }
 
 TEST(PairLaw, EveryLjModifierVanishesAtTheCutoffAndGivesItsGradient) {

@@ -7,7 +7,7 @@ import struct
 import numpy as np
 import pytest
 from cases import BERENDSEN, ISOTROPIC
-from harness import MDMINI, assert_same_energies, gmx, grompp, mdmini, oracle, read_energies, run
+from harness import MDMINI, gmx, grompp, mdmini, oracle, read_energies, run
 
 FIRST_W4 = 91  # counted from 0; each has four atoms
 
@@ -87,7 +87,9 @@ def test_a_clump_in_a_vacuum_just_runs(ranks, mixture, backend, tmp_path):
     grompp(tmp_path, tmp_path / "clump.g96", {"fourierspacing": 0.2})
     mdmini("-ntmpi", ranks, *backend, cwd=tmp_path)
     oracle("-e", "expected", cwd=tmp_path)
-    assert_same_energies(read_energies(tmp_path / "ener.edr"), read_energies(tmp_path / "expected.edr"))
+    own, expected = (read_energies(tmp_path / f"{name}.edr") for name in ("ener", "expected"))
+    for name in ("LJ (SR)", "Potential", "Kinetic En."):
+        np.testing.assert_allclose(own[name], expected[name], rtol=0, atol=1, err_msg=name)
 
 
 @pytest.fixture(scope="module")

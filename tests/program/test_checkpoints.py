@@ -23,7 +23,7 @@ from harness import (
     start,
 )
 
-V_RESCALE = BERENDSEN | {"tcoupl": "v-rescale"}
+V_RESCALE = BERENDSEN | {"tcoupl": "v-rescale", "ref-t": "300 300"}
 NPT = V_RESCALE | ISOTROPIC | {"pcoupl": "c-rescale", "tau-p": 2, "ref-p": 1, "nstxout-compressed": 10}
 PISTON = NOSE_HOOVER | ISOTROPIC | {"pcoupl": "parrinello-rahman", "tau-p": 1}
 OUTPUTS = ("edr", "xtc", "trr", "gro")
@@ -219,9 +219,9 @@ def test_changed_files_are_refused_and_a_changed_input_is_noted(mixture, tmp_pat
         (tmp_path / name).write_bytes(contents)
     (tmp_path / "state.cpt").write_bytes(kept["state.cpt"][:-4])
     assert "continue with -cpi state_prev.cpt" in mdmini("-nb", "cpu", "-cpi", cwd=tmp_path, check=False).stderr
-    grompp(tmp_path, mixture, NPT | {"ref-t": "350 310"})
+    grompp(tmp_path, mixture, NPT | {"ref-t": "310 310"})
     resumed = mdmini("-nb", "cpu", "-cpi", "state_prev", cwd=tmp_path).stderr
-    assert re.findall("Since the checkpoint, (.*)", resumed) == ["ref-t has changed from 350 280 to 350 310."]
+    assert re.findall("Since the checkpoint, (.*)", resumed) == ["ref-t has changed from 300 300 to 310 310."]
     assert step_of(tmp_path / "state_prev.cpt") == 15
 
 

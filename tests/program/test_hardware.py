@@ -70,9 +70,9 @@ def masks_of_threads(prefix, arguments, folder):
             while process.poll() is None and not (log.exists() and "Energies" in log.read_text()):
                 time.sleep(0.05)
             masks = []
-            for task in os.listdir(f"/proc/{process.pid}/task"):
+            for task in Path(f"/proc/{process.pid}/task").iterdir():
                 try:
-                    masks.append(os.sched_getaffinity(int(task)))
+                    masks.append(os.sched_getaffinity(int(task.name)))
                 except ProcessLookupError:  # the writer of a frame
                     continue
             return masks
@@ -98,6 +98,6 @@ def test_the_log_says_what_was_loaded_and_times_each_kernel(backend, tmp_path):
     log = (tmp_path / "md.log").read_text()
     for text in (result.stderr, log):
         assert re.search(r"Loaded on GPU \d+: (native SASS sm_|JIT from PTX compute_)\d+", text)
-        assert re.search(r"^ pairForces<4, Plain, false> +20 ", text, re.MULTILINE)
+        assert re.search(r"^ pairForces<4, Plain, false, false> +20 ", text, re.MULTILINE)
         assert re.search(r"^ cuFFT forward +20 ", text, re.MULTILINE)
     assert re.search(r"GPU \d+ \(.*\), PCI \w{4}:\w\w:\w\w\.0, NUMA node \w+: compatible", log)

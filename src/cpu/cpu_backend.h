@@ -17,7 +17,7 @@ struct CpuOptions {
 };
 
 /// Measured on a solvated protein, with AVX2.
-constexpr ListCosts cpuListCosts{1.9, 0.4, 0};
+constexpr ListCosts cpuListCosts{2.7, 0.5, 0};
 
 /// `decomposition` is null for a single rank. It and the model must outlive the back end.
 std::unique_ptr<Backend> makeCpuBackend(const Model& model, const ListPlan& plan, const CpuOptions& options,

@@ -105,13 +105,10 @@ MD_MULTIVERSION void sendCharges(const MeshSource& source, const MeshPart part, 
     }
 }
 
-/// Neighbours in the list would each have to wait for the one before to finish its rows, so it is taken in strides.
 template <int Order>
 MD_MULTIVERSION void spreadCharges(const std::vector<CpuMesh::Charge>& charges, IVec3 size, Span planes, float* grid) {
-    constexpr std::size_t stride = 1;
-    for (std::size_t first = 0; first < stride; ++first)
-        for (std::size_t k = first; k < charges.size(); k += stride)
-            Stencil<Order>(charges[k].point, size).spread(charges[k].amount, planes, grid);
+    for (const CpuMesh::Charge& charge : charges)
+        Stencil<Order>(charge.point, size).spread(charge.amount, planes, grid);
 }
 
 fftwf_complex* forFftw(std::vector<Complex>& modes) { return reinterpret_cast<fftwf_complex*>(modes.data()); }

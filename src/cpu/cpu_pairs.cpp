@@ -1,4 +1,4 @@
-// A pack's lanes hold the atoms of a cluster, and a list entry is broadcast to all of them. With 16 lanes
+// A register's lanes hold the atoms of a cluster, and a list entry is broadcast to all of them. With 16 lanes
 // each half takes an entry. With 4, the list is gone through once for each half of the cluster.
 #include "cpu/cpu_pairs.h"
 
@@ -9,9 +9,12 @@
 namespace mdmini::MD_SIMD_LEVEL {
 namespace {
 
-constexpr int atomsPerPack = std::min(packWidth, clusterSize), entriesPerPack = packWidth / atomsPerPack;
+constexpr int atomsPerPack = std::min(laneCount, clusterSize);
+constexpr int entriesPerRegister = laneCount / atomsPerPack, entriesPerPack = entriesPerRegister * packDepth;
 
-template <class T> using PerEntry = std::array<T, entriesPerPack>;
+static_assert(PairLists::chunk % entriesPerPack == 0, "padding must fit the room of a list");
+
+using PackMasks = std::array<PairMask, entriesPerPack>;
 
 template <class Vector> MD_HD Vector load(const void* from) {
     Vector value;
@@ -19,69 +22,88 @@ template <class Vector> MD_HD Vector load(const void* from) {
     return value;
 }
 
-// `repeatQuads` puts each entry's quad in all of its lanes, `loadAtoms` takes a value for each atom from each entry's
-// place, and `sumForEntry` adds up the quads of an entry's lanes.
+// A register's first and last entry are the same, unless it has two. `repeatQuads` puts an entry's four numbers in
+// all of its lanes, `loadAtoms` gives each of them a number, and `sumForEntry` adds up their quads.
 #if defined(__AVX512F__)
-MD_HD Pack repeatQuads(const PerEntry<Quad>& quads) {
-    return Floats(_mm512_mask_broadcast_f32x4(_mm512_maskz_broadcast_f32x4(0xFFFF, quads[0]), 0xFF00, quads[1]));
+MD_HD Floats repeatQuads(const Float4* first, const Float4* last) {
+    return _mm512_mask_broadcast_f32x4(_mm512_maskz_broadcast_f32x4(0xFFFF, load<Quad>(first)), 0xFF00,
+                                       load<Quad>(last));
 }
-MD_HD Pack loadAtoms(const float* first, const float* second) {
-    return Floats(_mm512_mask_broadcast_f32x8(_mm512_maskz_broadcast_f32x8(0xFFFF, load<Octet>(first)), 0xFF00,
-                                              load<Octet>(second)));
+MD_HD Floats loadAtoms(const float* first, const float* last) {
+    return _mm512_mask_broadcast_f32x8(_mm512_maskz_broadcast_f32x8(0xFFFF, load<Octet>(first)), 0xFF00,
+                                       load<Octet>(last));
 }
-MD_HD Quad sumForEntry(Pack sums, int entry) {
-    const Floats both = sums.lanes + __builtin_shufflevector(sums.lanes, sums.lanes, 4, 5, 6, 7, 0, 1, 2, 3, 12, 13, 14,
-                                                             15, 8, 9, 10, 11);
+MD_HD Quad sumForEntry(Floats sums, int entry) {
+    const Floats both =
+        sums + __builtin_shufflevector(sums, sums, 4, 5, 6, 7, 0, 1, 2, 3, 12, 13, 14, 15, 8, 9, 10, 11);
     return entry == 0 ? __builtin_shufflevector(both, both, 0, 1, 2, 3)
                       : __builtin_shufflevector(both, both, 8, 9, 10, 11);
 }
 #elif defined(__AVX2__)
-MD_HD Pack repeatQuads(const PerEntry<Quad>& quads) { return Floats(_mm256_broadcast_ps(quads.data())); }
-MD_HD Pack loadAtoms(const float* first, const float* /*second*/) { return load<Floats>(first); }
-MD_HD Quad sumForEntry(Pack sums, int /*entry*/) {
-    return __builtin_shufflevector(sums.lanes, sums.lanes, 0, 1, 2, 3) +
-           __builtin_shufflevector(sums.lanes, sums.lanes, 4, 5, 6, 7);
+MD_HD Floats repeatQuads(const Float4* first, const Float4* /*last*/) {
+    return _mm256_broadcast_ps(reinterpret_cast<const __m128*>(first));
+}
+MD_HD Floats loadAtoms(const float* first, const float* /*last*/) { return load<Floats>(first); }
+MD_HD Quad sumForEntry(Floats sums, int /*entry*/) {
+    return _mm256_castps256_ps128(sums) + _mm256_extractf128_ps(sums, 1);
 }
 #else
-MD_HD Pack repeatQuads(const PerEntry<Quad>& quads) { return quads[0]; }
-MD_HD Pack loadAtoms(const float* first, const float* /*second*/) { return load<Floats>(first); }
-MD_HD Quad sumForEntry(Pack sums, int /*entry*/) { return sums.lanes; }
+MD_HD Floats repeatQuads(const Float4* first, const Float4* /*last*/) { return load<Floats>(first); }
+MD_HD Floats loadAtoms(const float* first, const float* /*last*/) { return load<Floats>(first); }
+MD_HD Quad sumForEntry(Floats sums, int /*entry*/) { return sums; }
 #endif
 
+constexpr int firstOf(int r) { return r * entriesPerRegister; }
+constexpr int lastOf(int r) { return firstOf(r + 1) - 1; }
+
 /// Positions and charges, a lane for each pair.
-struct AtomPacks {
-    Pack x, y, z, q;
+template <class Lanes> struct Atoms { Lanes x, y, z, q; };
 
-    /// The atoms of a cluster from `slot` on.
-    MD_HD AtomPacks(const Particles& particles, int slot) : x(), y(), z(), q() {
-        for (int lane = 0; lane < packWidth; ++lane) {
-            const Float4 xq = particles.xq[slot + lane % atomsPerPack];
-            x.lanes[lane] = xq.x;
-            y.lanes[lane] = xq.y;
-            z.lanes[lane] = xq.z;
-            q.lanes[lane] = xq.w;
-        }
+MD_HD Atoms<Floats> loadCluster(const Particles& particles, int firstSlot) {
+    Atoms<Floats> atoms{};
+    for (int lane = 0; lane < laneCount; ++lane) {
+        const Float4 xq = particles.xq[firstSlot + lane % atomsPerPack];
+        atoms.x[lane] = xq.x;
+        atoms.y[lane] = xq.y;
+        atoms.z[lane] = xq.z;
+        atoms.q[lane] = xq.w;
     }
+    return atoms;
+}
 
-    MD_HD AtomPacks(const Particles& particles, const ListEntry* entries) : x(), y(), z(), q() {
-        PerEntry<Quad> images;
-        for (int k = 0; k < entriesPerPack; ++k)
-            images[k] =
-                load<Quad>(particles.xq + entries[k].slot()) + load<Quad>(&particles.cell->shifts[entries[k].shift()]);
-        const Pack all = repeatQuads(images);
-        x = shuffleQuads<0, 0, 0, 0>(all, all);
-        y = shuffleQuads<1, 1, 1, 1>(all, all);
-        z = shuffleQuads<2, 2, 2, 2>(all, all);
-        q = shuffleQuads<3, 3, 3, 3>(all, all);
+MD_HD Atoms<Pack> loadEntries(const Particles& particles, const ListEntry* entries) {
+    Atoms<Pack> atoms;
+    const Float4 *xq = particles.xq, *shifts = particles.cell->shifts.data();
+    MD_UNROLL
+    for (int r = 0; r < packDepth; ++r) {
+        const ListEntry first = entries[firstOf(r)], last = entries[lastOf(r)];
+        const Floats image = repeatQuads(xq + first.slot(), xq + last.slot()) +
+                             repeatQuads(shifts + first.shift(), shifts + last.shift());
+        atoms.x[r] = shuffleQuads<0, 0, 0, 0>(image, image);
+        atoms.y[r] = shuffleQuads<1, 1, 1, 1>(image, image);
+        atoms.z[r] = shuffleQuads<2, 2, 2, 2>(image, image);
+        atoms.q[r] = shuffleQuads<3, 3, 3, 3>(image, image);
     }
-};
+    return atoms;
+}
 
-/// The PairMask of each lane's entry.
+/// The masks of a pack's entries, for the atoms from `first` on.
 struct LaneMasks {
-    Integers bits, atomBit;
+    PackMasks masks;
 
-    MD_HD Truths included(int first) const { return Truths((bits & atomBit << first) == 0); }
-    MD_HD Truths computed(int first) const { return Truths((bits & atomBit << (first + clusterSize)) == 0); }
+    MD_HD Truths included(int first) const { return lacks(first); }
+    MD_HD Truths computed(int first) const { return lacks(first + clusterSize); }
+
+    MD_HD Truths lacks(int firstBit) const {
+        Integers bit{};
+        MD_UNROLL
+        for (int lane = 0; lane < laneCount; ++lane)
+            bit[lane] = static_cast<int>(PairMask::excludedBit(lane / atomsPerPack * 16 + lane % atomsPerPack));
+        Truths result;
+        MD_EACH_REGISTER(result,
+                         (bit & (masks[firstOf(r)].bits >> firstBit | masks[lastOf(r)].bits >> firstBit << 16)) == 0);
+        return result;
+    }
 };
 
 template <int Degree, LjKernel Kernel, bool Energy> class Tile {
@@ -89,63 +111,54 @@ public:
     /// Takes the cluster's atoms from `first` on.
     MD_HD Tile(const PairInput& in, const PairTask& task, int cluster, int first)
         : particles_(in.particles), law_(in.law), columns_(task.columns), forces_(task.forces), first_(first),
-          slot_(cluster * clusterSize + first), own_(in.particles, slot_) {
-        own_.q = own_.q * law_.coulombScale;
+          slot_(cluster * clusterSize + first), own_(loadCluster(in.particles, slot_)) {
+        own_.q *= law_.coulombScale;
     }
 
-    template <Section From> MD_HD void add(const ListEntry* entries, const PerEntry<PairMask>& masks) {
-        const AtomPacks other(particles_, entries);
+    template <Section From> MD_HD void add(const ListEntry* entries, const PackMasks& masks) {
+        const Atoms<Pack> other = loadEntries(particles_, entries);
+        const auto column = [&](int k) -> const LjColumn& { return columns_[particles_.type[entries[k].slot()]]; };
         LjFactors<Pack> c{};
         Pack meshC6{};
         if constexpr (From != Section::ChargeOnly) {
-            const LjColumn &a = columns_[particles_.type[entries[0].slot()]],
-                           &b = columns_[particles_.type[entries[entriesPerPack - 1].slot()]];
-            c = {loadAtoms(&a.dispersion[first_], &b.dispersion[first_]),
-                 loadAtoms(&a.repulsion[first_], &b.repulsion[first_])};
-            if constexpr (Kernel == LjKernel::General) meshC6 = loadAtoms(&a.meshC6[first_], &b.meshC6[first_]);
+            MD_EACH_REGISTER(c.dispersion,
+                             loadAtoms(&column(firstOf(r)).dispersion[first_], &column(lastOf(r)).dispersion[first_]));
+            MD_EACH_REGISTER(c.repulsion,
+                             loadAtoms(&column(firstOf(r)).repulsion[first_], &column(lastOf(r)).repulsion[first_]));
+            MD_EACH_REGISTER(meshC6, loadAtoms(&column(firstOf(r)).meshC6[first_], &column(lastOf(r)).meshC6[first_]));
         }
         const Pack dx = own_.x - other.x, dy = own_.y - other.y, dz = own_.z - other.z;
         const PairResult<Pack> pair = interact<Degree, Kernel, From>(
-            law_, dx * dx + dy * dy + dz * dz, own_.q * other.q, c, meshC6, spread(masks), first_);
+            law_, dx * dx + dy * dy + dz * dz, own_.q * other.q, c, meshC6, LaneMasks{masks}, first_);
         const Pack fx = pair.forceOverR * dx, fy = pair.forceOverR * dy, fz = pair.forceOverR * dz;
-        fx_ += fx;
-        fy_ += fy;
-        fz_ += fz;
-        const Pack sums = sumQuads(fx, fy, fz);
-        for (int k = 0; k < entriesPerPack; ++k) addForce(entries[k].slot(), -sumForEntry(sums, k));
+        accumulate(fx_, fx);
+        accumulate(fy_, fy);
+        accumulate(fz_, fz);
+        MD_UNROLL
+        for (int k = 0; k < entriesPerPack; ++k) {
+            const int r = k / entriesPerRegister;
+            addForce(entries[k].slot(), -sumForEntry(sumQuads(fx[r], fy[r], fz[r]), k % entriesPerRegister));
+        }
         if constexpr (Energy) {
-            ljEnergy_ += pair.ljEnergy;
-            coulombEnergy_ += pair.coulombEnergy;
-            const std::array products{dx * fx, dy * fy, dz * fz, dx * fy, dx * fz, dy * fz};
-            for (std::size_t k = 0; k < products.size(); ++k) virial_[k] += products[k];
+            const std::array terms{dx * fx, dy * fy, dz * fz,       dx * fy,
+                                   dx * fz, dy * fz, pair.ljEnergy, pair.coulombEnergy};
+            MD_UNROLL
+            for (std::size_t k = 0; k < terms.size(); ++k) accumulate(sums_[k], terms[k]);
         }
     }
 
     MD_HD void finish(PairSums& sums) {
-        for (int lane = 0; lane < packWidth; ++lane)
-            addForce(slot_ + lane % atomsPerPack, Quad{fx_.lanes[lane], fy_.lanes[lane], fz_.lanes[lane], 0});
-        if constexpr (Energy) {
-            for (std::size_t k = 0; k < virial_.size(); ++k) sums[k] -= total(virial_[k]) / 2;
-            sums[virial_.size()] += total(ljEnergy_);
-            sums[virial_.size() + 1] += total(coulombEnergy_);
+        for (int lane = 0; lane < laneCount; ++lane) {
+            addForce(slot_ + lane % atomsPerPack, Quad{fx_[lane], fy_[lane], fz_[lane], 0});
+            for (std::size_t k = 0; Energy && k < sums.size(); ++k)
+                sums[k] += (k < std::tuple_size_v<Tensor> ? -0.5 : 1) * sums_[k][lane];
         }
     }
 
 private:
-    MD_HD static LaneMasks spread(const PerEntry<PairMask>& masks) {
-        Integers atomBit{}, entry{};
+    MD_HD static void accumulate(Floats& sum, const Pack& values) {
         MD_UNROLL
-        for (int lane = 0; lane < packWidth; ++lane) {
-            atomBit[lane] = static_cast<int>(PairMask::excludedBit(lane % atomsPerPack));
-            entry[lane] = lane / atomsPerPack;
-        }
-        return {entry == 0 ? Integers{} + masks.front().bits : Integers{} + masks.back().bits, atomBit};
-    }
-
-    MD_HD static double total(Pack values) {
-        double sum = 0;
-        for (int lane = 0; lane < packWidth; ++lane) sum += values.lanes[lane];
-        return sum;
+        for (int r = 0; r < packDepth; ++r) sum += values[r];
     }
 
     /// Leaves a number without meaning in the fourth place.
@@ -159,9 +172,9 @@ private:
     const LjColumn* columns_;
     Float4* forces_;
     int first_, slot_;
-    AtomPacks own_;
-    Pack fx_{}, fy_{}, fz_{}, ljEnergy_{}, coulombEnergy_{};
-    std::array<Pack, std::tuple_size_v<Tensor>> virial_{};
+    Atoms<Floats> own_;
+    Floats fx_{}, fy_{}, fz_{};
+    std::array<Floats, std::tuple_size_v<PairSums>> sums_{};
 };
 
 void fillColumns(const PairInput& in, const PairTask& task, int cluster) {
@@ -176,7 +189,7 @@ void fillColumns(const PairInput& in, const PairTask& task, int cluster) {
             }
 }
 
-/// A pack that straddles two sections takes the first's loop, which serves the second too.
+/// A pack that straddles sections takes the first's loop, which serves the later ones too.
 template <int Degree, LjKernel Kernel, bool Energy>
 void addCluster(const PairInput& in, const PairTask& task, int cluster, int first, PairSums& sums) {
     const SectionSizes sizes = in.lists.innerSizes[cluster];
@@ -185,7 +198,7 @@ void addCluster(const PairInput& in, const PairTask& task, int cluster, int firs
     Tile<Degree, Kernel, Energy> tile(in, task, cluster, first);
     int at = 0;
     for (; at < sizes.masked; at += entriesPerPack) {
-        PerEntry<PairMask> own{};
+        PackMasks own{};
         for (int k = 0; k < entriesPerPack && at + k < sizes.masked; ++k) own[k] = masks[at + k];
         tile.template add<Section::Masked>(list + at, own);
     }
@@ -208,24 +221,53 @@ PairSums addForces(const PairInput& input, const PairTask& task, bool withEnergy
     return sums;
 }
 
-void prune(const Particles& shared, const PairLists& lists, Span clusters) {
-    const Particles particles = shared;
+/// Copies to `next` those of the entries that are near an atom of the cluster, and returns how many.
+int keepNear(const Particles particles, int cluster, float radius, const ListEntry* entries, int count,
+             ListEntry* next) {
+    std::array<Atoms<Floats>, clusterSize / atomsPerPack> parts{};
+    for (int k = 0; k < std::ssize(parts); ++k)
+        parts[k] = loadCluster(particles, cluster * clusterSize + k * atomsPerPack);
+    const auto findNear = [&](const ListEntry* pack) __attribute__((always_inline)) {
+        const Atoms<Pack> other = loadEntries(particles, pack);
+        unsigned lanes = 0;
+        for (const Atoms<Floats>& own : parts)
+            lanes |=
+                bitsOf(square(own.x - other.x) + square(own.y - other.y) + square(own.z - other.z) < square(radius));
+        return lanes;
+    };
+    // Judging comes apart from storing, or every load would wait to learn where the store before it goes.
+    constexpr int run = 64;
+    int kept = 0;
+    for (int first = 0; first < count; first += run) {
+        const int size = std::min(run, count - first);
+        std::array<ListEntry, run> some{};
+        std::array<unsigned, run / entriesPerPack> near{};
+        std::copy_n(entries + first, size, some.begin());
+        for (int k = 0; k < size; k += entriesPerPack) near[k / entriesPerPack] = findNear(&some[k]);
+        for (unsigned k = 0; k < static_cast<unsigned>(size); ++k) {
+            next[kept] = some[k];
+            kept +=
+                (near[k / entriesPerPack] >> (k % entriesPerPack * atomsPerPack)) % (1U << unsigned{atomsPerPack}) != 0
+                    ? 1
+                    : 0;
+        }
+    }
+    return kept;
+}
+
+void prune(const Particles& particles, const PairLists& lists, Span clusters) {
     for (int cluster = clusters.begin; cluster < clusters.end; ++cluster) {
         const SectionSizes sizes = lists.outerSizes[cluster];
-        const ClusterProbe probe(particles, cluster);
         const ListEntry* outer = lists.outerOf(cluster);
-        ListEntry* next = std::copy_n(outer, sizes.masked, lists.innerOf(cluster));
-        const auto keepNear = [&, radius = lists.innerRadius](const ListEntry* entry, int direction, int count) {
-            const ListEntry* start = next;
-            for (; count > 0; --count, entry += direction) {
-                *next = *entry;
-                next += probe.reaches(entry->image(particles).xyz(), radius) ? 1 : 0;
-            }
-            return static_cast<int>(next - start);
-        };
-        const SectionSizes kept{sizes.masked, keepNear(outer + lists.outerPlace(Section::WithLj, 0), 1, sizes.withLj),
-                                keepNear(outer + lists.outerPlace(Section::ChargeOnly, 0), -1, sizes.chargeOnly)};
-        if (kept.total() % entriesPerPack != 0) *next = ListEntry::padding();
+        ListEntry* inner = lists.innerOf(cluster);
+        std::copy_n(outer, sizes.masked, inner);
+        SectionSizes kept{sizes.masked, 0, 0};
+        kept.withLj = keepNear(particles, cluster, lists.innerRadius, outer + lists.outerPlace(Section::WithLj, 0),
+                               sizes.withLj, inner + kept.total());
+        kept.chargeOnly = keepNear(particles, cluster, lists.innerRadius,
+                                   outer + lists.outerPlace(Section::ChargeOnly, sizes.chargeOnly - 1),
+                                   sizes.chargeOnly, inner + kept.total());
+        std::fill(inner + kept.total(), inner + roundUp(kept.total(), entriesPerPack), ListEntry::padding());
         lists.innerSizes[cluster] = kept;
     }
 }

@@ -1,8 +1,7 @@
-// A SIMD register of floats, as wide as the flags that the including file is compiled with allow. It has what the
-// formulas of physics/pair.h need. Each width has a namespace of its own, so that they can be linked together.
+// Floats in a few SIMD registers, as wide as the flags that the including file is compiled with allow. It has what
+// the formulas of physics/pair.h need. Each width has a namespace of its own, so that they can be linked together.
 #pragma once
 
-#include <bit>
 #include <utility>
 
 #ifdef __SSE2__
@@ -15,85 +14,113 @@
 namespace mdmini::MD_SIMD_LEVEL {
 
 #if defined(__AVX512F__)
-constexpr int packWidth = 16;
+constexpr int laneCount = 16;
 #elif defined(__AVX2__)
-constexpr int packWidth = 8;
+constexpr int laneCount = 8;
 #else
-constexpr int packWidth = 4;
+constexpr int laneCount = 4;
 #endif
 
-using Floats = float __attribute__((vector_size(4 * packWidth)));
-using Integers = int __attribute__((vector_size(4 * packWidth)));
+/// A pair's force is a chain of a hundred cycles, longer than a processor looks ahead. Doing each operation on
+/// several registers gives it other work meanwhile.
+constexpr int packDepth = 2;
 
-struct Truths {
-    Integers lanes; // all bits or none
+using Floats = float __attribute__((vector_size(4 * laneCount)));
+using Integers = int __attribute__((vector_size(4 * laneCount)));
 
-    explicit MD_HD Truths(Integers each) : lanes(each) {}
-    explicit MD_HD Truths(bool all) : lanes(Integers{} - (all ? 1 : 0)) {}
-    friend MD_HD Truths operator&&(Truths a, Truths b) { return Truths(a.lanes & b.lanes); }
+#define MD_EACH_REGISTER(result, expression) \
+    MD_UNROLL                                \
+    for (int r = 0; r < packDepth; ++r) (result)[r] = (expression)
+
+/// All bits of a lane, or none.
+struct Truths : std::array<Integers, packDepth> {
+    MD_HD explicit Truths(bool all = false) { MD_EACH_REGISTER(*this, Integers{} - (all ? 1 : 0)); }
 };
 
-struct Pack {
-    Floats lanes;
-
+struct Pack : std::array<Floats, packDepth> {
     Pack() = default;
-    MD_HD Pack(Floats each) : lanes(each) {}
-    MD_HD Pack(float all) : lanes(all - Floats{}) {}
-
-    friend MD_HD Pack operator+(Pack a, Pack b) { return a.lanes + b.lanes; }
-    friend MD_HD Pack operator-(Pack a, Pack b) { return a.lanes - b.lanes; }
-    friend MD_HD Pack operator*(Pack a, Pack b) { return a.lanes * b.lanes; }
-    friend MD_HD Pack operator/(Pack a, Pack b) { return a.lanes / b.lanes; }
-    friend MD_HD Truths operator<(Pack a, Pack b) { return Truths(a.lanes < b.lanes); }
-    MD_HD void operator+=(Pack other) { lanes += other.lanes; }
+    MD_HD Pack(Floats each) { MD_EACH_REGISTER(*this, each); }
+    MD_HD Pack(float all) : Pack(all - Floats{}) {}
 };
 
-MD_HD Pack select(Truths first, Pack a, Pack b) { return first.lanes ? a.lanes : b.lanes; }
-MD_HD Pack keepIf(Truths holds, Pack value) {
-    return std::bit_cast<Floats>(holds.lanes & std::bit_cast<Integers>(value.lanes));
+/// Defines a function of packs by what it does to register `r`.
+#define MD_REGISTERWISE(Result, expression)   \
+    {                                         \
+        Result result;                        \
+        MD_EACH_REGISTER(result, expression); \
+        return result;                        \
+    }
+
+// clang-format off
+MD_HD Pack operator+(const Pack& a, const Pack& b) MD_REGISTERWISE(Pack, a[r] + b[r])
+MD_HD Pack operator-(const Pack& a, const Pack& b) MD_REGISTERWISE(Pack, a[r] - b[r])
+MD_HD Pack operator*(const Pack& a, const Pack& b) MD_REGISTERWISE(Pack, a[r] * b[r])
+MD_HD Pack operator/(const Pack& a, const Pack& b) MD_REGISTERWISE(Pack, a[r] / b[r])
+MD_HD Truths operator<(const Pack& a, const Pack& b) MD_REGISTERWISE(Truths, a[r] < b[r])
+MD_HD Truths operator&&(const Truths& a, const Truths& b) MD_REGISTERWISE(Truths, a[r] & b[r])
+MD_HD Pack select(const Truths& first, const Pack& a, const Pack& b) MD_REGISTERWISE(Pack, first[r] ? a[r] : b[r])
+MD_HD Pack keepIf(const Truths& holds, const Pack& a) MD_REGISTERWISE(Pack, Floats(holds[r] & Integers(a[r])))
+    // clang-format on
+
+    /// A bit for each lane, from the first register's first on.
+    MD_HD unsigned bitsOf(const Truths& truths) {
+    unsigned bits = 0;
+    for (unsigned r = 0; r < packDepth; ++r) {
+#if defined(__AVX512F__)
+        bits |= unsigned{_mm512_movepi32_mask(__m512i(truths[r]))} << (r * laneCount);
+#elif defined(__AVX2__)
+        bits |= static_cast<unsigned>(_mm256_movemask_ps(Floats(truths[r]))) << (r * laneCount);
+#else
+        for (unsigned lane = 0; lane < laneCount; ++lane)
+            bits |= truths[r][lane] != 0 ? 1U << (r * laneCount + lane) : 0;
+#endif
+    }
+    return bits;
 }
 
-MD_HD Pack positivePart(Pack value) { return value.lanes > 0 ? value.lanes : 0; }
+MD_HD Pack positivePart(const Pack& value) { return keepIf(0 < value, value); }
 
 template <class Function> MD_HD Pack mapLanes(Pack value, Function function) {
-    for (int lane = 0; lane < packWidth; ++lane) value.lanes[lane] = function(value.lanes[lane]);
+    for (Floats& lanes : value)
+        for (int lane = 0; lane < laneCount; ++lane) lanes[lane] = function(lanes[lane]);
     return value;
 }
 
-MD_HD Pack exponential(Pack value) {
+MD_HD Pack exponential(const Pack& value) {
     return mapLanes(value, [](float lane) { return std::exp(lane); });
 }
 
 /// The processor's estimate and a step of Newton's method, which leaves about 2 ulp.
-MD_HD Pack inverseSqrt(Pack value) {
+MD_HD Pack inverseSqrt(const Pack& value) {
+    Pack guess;
 #if defined(__AVX512F__)
-    const Pack guess = Floats(_mm512_maskz_rsqrt14_ps(0xFFFF, value.lanes));
+    MD_EACH_REGISTER(guess, _mm512_maskz_rsqrt14_ps(0xFFFF, value[r]));
 #elif defined(__AVX2__)
-    const Pack guess = Floats(_mm256_rsqrt_ps(value.lanes));
+    MD_EACH_REGISTER(guess, _mm256_rsqrt_ps(value[r]));
+#elif defined(__SSE2__)
+    MD_EACH_REGISTER(guess, _mm_rsqrt_ps(value[r]));
 #else
-    const Pack guess = mapLanes(value, [](float lane) { return 1 / std::sqrt(lane); });
-    if (packWidth == 4) return guess;
+    guess = mapLanes(value, [](float lane) { return 1 / std::sqrt(lane); });
 #endif
     return guess + (0.5F * guess) * (1 - (value * guess) * guess);
 }
 
 /// The divider has nothing else to do, so this costs less than an estimate and its refinement.
-MD_HD Pack quickInverse(Pack value) { return 1 / value; }
+MD_HD Pack quickInverse(const Pack& value) { return 1 / value; }
 
 /// Within each group of four lanes: 0 to 3 pick from `a`, and 4 to 7 from `b`.
-template <int... Picks> MD_HD Pack shuffleQuads(Pack a, Pack b) {
+template <int... Picks> MD_HD Floats shuffleQuads(Floats a, Floats b) {
     return [&]<int... Lane>(std::integer_sequence<int, Lane...>) __attribute__((always_inline)) {
         constexpr std::array picks{Picks...};
-        return __builtin_shufflevector(a.lanes, b.lanes,
-                                       (Lane / 4 * 4 + picks[Lane % 4] % 4 + picks[Lane % 4] / 4 * packWidth)...);
+        return __builtin_shufflevector(a, b, (Lane / 4 * 4 + picks[Lane % 4] % 4 + picks[Lane % 4] / 4 * laneCount)...);
     }
-    (std::make_integer_sequence<int, packWidth>{});
+    (std::make_integer_sequence<int, laneCount>{});
 }
 
 /// In each group of four lanes: the group's sums of x, y and z, and then a number without meaning.
-MD_HD Pack sumQuads(Pack x, Pack y, Pack z) {
-    const Pack xy = shuffleQuads<0, 4, 1, 5>(x, y) + shuffleQuads<2, 6, 3, 7>(x, y),
-               zz = z + shuffleQuads<2, 3, 2, 3>(z, z);
+MD_HD Floats sumQuads(Floats x, Floats y, Floats z) {
+    const Floats xy = shuffleQuads<0, 4, 1, 5>(x, y) + shuffleQuads<2, 6, 3, 7>(x, y),
+                 zz = z + shuffleQuads<2, 3, 2, 3>(z, z);
     return shuffleQuads<0, 1, 4, 4>(xy, zz) + shuffleQuads<2, 3, 5, 5>(xy, zz);
 }
 

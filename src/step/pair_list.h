@@ -118,15 +118,10 @@ public:
         for (int i = 1; i < clusterSize; ++i) nearest = fminf(nearest, excess(i, p));
         return nearest < limit;
 #else
-        using Half = float __attribute__((vector_size(16)));
-        const auto quad = [](const std::array<float, clusterSize>& values, int half) {
-            return std::bit_cast<std::array<Half, 2>>(values)[half];
-        };
-        const auto within = [&](int h) {
-            return quad(x_, h) * p.x + (quad(y_, h) * p.y + (quad(z_, h) * p.z + quad(r2_, h))) < limit;
-        };
-        const auto lanes = std::bit_cast<std::array<std::uint64_t, 2>>(within(0) | within(1));
-        return (lanes[0] | lanes[1]) != 0;
+        int within = 0;
+#pragma omp simd reduction(| : within)
+        for (int i = 0; i < clusterSize; ++i) within |= excess(i, p) < limit ? 1 : 0;
+        return within != 0;
 #endif
     }
 

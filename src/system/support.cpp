@@ -124,6 +124,10 @@ void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
         if (!holds) throw Error("{} has an impossible {}. Make the file again with gmx grompp.", fileName, what);
     };
     const auto isFinite = [](Vec3 v) { return std::isfinite(norm2(v)); };
+    constexpr int mostAtoms = 178'000'000; // a .trr counts the bytes of their positions in 31 bits
+    if (input.topology.atomCount > mostAtoms)
+        throw Error("{} has {} atoms, and mdmini takes {} at most. Run it with gmx mdrun.", fileName,
+                    input.topology.atomCount, mostAtoms);
     require(input.topology.atomCount > 0, "atom count");
     require(!p.isDynamics() || (p.dt > 0 && std::isfinite(p.dt)), "dt");
     require(p.nsteps < mostSteps && p.initStep > -mostSteps && p.initStep < mostSteps, "nsteps or init-step");

@@ -70,6 +70,8 @@ struct MeshView {
 /// brick.
 void keyBricks(Queue queue, const MeshView& mesh, unsigned* keys, int* atoms);
 void spread(Queue queue, const MeshView& mesh);
+/// Whether `solve` itself transforms along x, there and back.
+bool solvesLines(const MeshLaw& law);
 /// Also clears the density for the next step.
 void solve(Queue queue, const MeshView& mesh, const Ledger* ledger);
 void gather(Queue queue, const MeshView& mesh);

@@ -6,17 +6,15 @@ namespace mdmini::kernels {
 namespace {
 
 constexpr int threads = 128;
+constexpr int linesPerBlock = 8, longestSolvedLine = 128;
 
-/// Turns the transformed density into the transformed potential.
-/// Threads: one per mode. Each also clears its share of the density: two points, or more in a padded slab.
+/// Turns a mode of the density into the potential's, and clears its share of the density: two points, or more in a
+/// padded slab. Whole warps call it; lanes without a mode have a negative index.
 template <bool Energy>
-__global__ __launch_bounds__(threads) void solveModes(const __grid_constant__ MeshView mesh, const Ledger ledger) {
-    const int index = threadIndex();
+__device__ void solveAndClear(const MeshView& mesh, const Ledger& ledger, int index, Complex& mode) {
     ModeSums sums{};
-    if (index < mesh.part.modeCount()) {
-        Complex mode = mesh.modes[index];
+    if (index >= 0) {
         sums = solveMode(mesh.part, mesh.source.cell->box, mesh.inverseModuli, index, mode);
-        mesh.modes[index] = mode;
 #pragma unroll 1
         for (int point = index; point < mesh.part.storedPointCount(); point += mesh.part.modeCount())
             mesh.density[point] = 0;
@@ -27,12 +25,97 @@ __global__ __launch_bounds__(threads) void solveModes(const __grid_constant__ Me
     }
 }
 
+/// For modes that cuFFT transforms along all three axes.
+/// Threads: one per mode.
+template <bool Energy>
+__global__ __launch_bounds__(threads) void solveModes(const __grid_constant__ MeshView mesh, const Ledger ledger) {
+    const int index = threadIndex() < mesh.part.modeCount() ? threadIndex() : -1;
+    Complex mode = index >= 0 ? mesh.modes[index] : Complex{};
+    solveAndClear<Energy>(mesh, ledger, index, mode);
+    if (index >= 0) mesh.modes[index] = mode;
+}
+
+/// A block's lines along x, transformed in the two rounds of Cooley and Tukey for a length of `first` times `second`.
+/// Every thread of the block brings one value and gets one. Spare threads have an `x` beyond the length.
+class LineTransform {
+public:
+    static std::size_t sharedBytes(int length) { return sizeof(Complex) * length * (1 + 2 * linesPerBlock); }
+
+    __device__ LineTransform(int length, int first) : length_(length), first_(first), second_(length / first) {
+        extern __shared__ Complex shared[];
+        roots_ = shared;
+        const int k = threadIdx.x;
+        if (k < length) sincospif(2.F * k / length, &roots_[k].im, &roots_[k].re);
+    }
+
+    __device__ static int x() { return threadIdx.x / linesPerBlock; }
+
+    /// `Sign` is that of the exponent.
+    template <int Sign> __device__ Complex transform(Complex value) const {
+        Complex* values = roots_ + length_ + threadIdx.x % linesPerBlock;
+        value = round<Sign>(values, value, first_, x() / first_, second_, x() % first_ * second_);
+        return round<Sign>(values + length_ * linesPerBlock, value, second_, x() % first_, first_, x());
+    }
+
+private:
+    /// The sum over t of the line's value at `start + t * stride`, times root number `t * turn`.
+    template <int Sign>
+    __device__ Complex round(Complex* values, Complex own, int count, int start, int stride, int turn) const {
+        if (x() < length_) values[x() * linesPerBlock] = own;
+        __syncthreads();
+        if (x() >= length_) return {};
+        Complex sum = values[start * linesPerBlock];
+#pragma unroll 4
+        for (int t = 1, root = turn; t < count; ++t, root = wrapOnce(root + turn, length_)) {
+            const Complex v = values[(start + t * stride) * linesPerBlock], w{roots_[root].re, Sign * roots_[root].im};
+            sum = {fmaf(v.re, w.re, fmaf(-v.im, w.im, sum.re)), fmaf(v.re, w.im, fmaf(v.im, w.re, sum.im))};
+        }
+        return sum;
+    }
+
+    int length_, first_, second_;
+    Complex* roots_;
+};
+
+/// Transforms along x, solves and transforms back. A small mesh is bound by the number of its kernels, and this is
+/// one for three.
+/// Threads: a block per 8 neighbouring lines, a thread per mode.
+template <bool Energy>
+__global__ __launch_bounds__(linesPerBlock* longestSolvedLine) void solveLines(const __grid_constant__ MeshView mesh,
+                                                                               int firstFactor, const Ledger ledger) {
+    const int length = mesh.part.law.size.x, lines = mesh.part.rows.size() * mesh.part.depth();
+    const int line = blockIdx.x * linesPerBlock + threadIdx.x % linesPerBlock;
+    const int index = line < lines && LineTransform::x() < length ? LineTransform::x() * lines + line : -1;
+    Complex mode = index >= 0 ? mesh.modes[index] : Complex{};
+    const LineTransform along(length, firstFactor);
+    mode = along.transform<-1>(mode);
+    solveAndClear<Energy>(mesh, ledger, index, mode);
+    mode = along.transform<1>(mode);
+    if (index >= 0) mesh.modes[index] = mode;
+}
+
+template <bool Energy> void launchSolve(Queue queue, const MeshView& mesh, const Ledger& ledger) {
+    if (!solvesLines(mesh.part.law))
+        return launch<solveModes<Energy>>(queue, threadEach(mesh.part.modeCount(), threads), mesh, ledger);
+    const int length = mesh.part.law.size.x;
+    int factor = static_cast<int>(std::sqrt(length));
+    while (length % factor != 0) --factor;
+    Grid grid =
+        gridFor(mesh.part.rows.size() * mesh.part.depth(), linesPerBlock, roundUp(length * linesPerBlock, warpLanes));
+    grid.sharedBytes = LineTransform::sharedBytes(length);
+    launch<solveLines<Energy>>(queue, grid, mesh, factor, ledger);
+}
+
 } // namespace
 
+bool solvesLines(const MeshLaw& law) {
+    static const int most = getenv("LL") ? atoi(getenv("LL")) : longestSolvedLine;
+    return law.size.x <= most;
+}
+
 void solve(Queue queue, const MeshView& mesh, const Ledger* ledger) {
-    const Grid grid = threadEach(mesh.part.modeCount(), threads);
-    if (ledger != nullptr) launch<solveModes<true>>(queue, grid, mesh, *ledger);
-    else launch<solveModes<false>>(queue, grid, mesh, Ledger{});
+    if (ledger != nullptr) launchSolve<true>(queue, mesh, *ledger);
+    else launchSolve<false>(queue, mesh, {});
 }
 
 } // namespace mdmini::kernels

@@ -61,7 +61,7 @@ def time_run(command: list[str], tpr: Path, steps: int) -> Result:
 
 def fastest_gromacs(gmx: str, on_gpu: bool, tpr: Path, steps: int) -> list[str] | None:
     """Nothing if this GROMACS cannot run the input where mdmini does."""
-    trials = GPU_TRIALS if on_gpu else (("", "-nb cpu"),)
+    trials = GPU_TRIALS if on_gpu else (("", "-nb cpu"), ("", "-nb cpu -ntmpi 1"))
     commands = [["env", *variable.split(), gmx, "mdrun", "-notunepme", *flags.split()] for variable, flags in trials]
     timed = []
     for command in commands:

@@ -55,6 +55,8 @@ CheckpointOptions parseCheckpoints(const CommandLine& given) {
     if (const double minutes = given.number("cpt", -1e9, 1e9).value_or(15); minutes >= 0) checkpoints.minutes = minutes;
     checkpoints.numbered = given.isOn("cpnum");
     if (given.text("append")) checkpoints.appends = given.isOn("append");
+    checkpoints.areAskedFor = std::ranges::any_of(std::array{"cpi", "cpo", "cpt", "cpnum", "maxh"},
+                                                  [&](const char* flag) { return given.text(flag).has_value(); });
     return checkpoints;
 }
 

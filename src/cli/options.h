@@ -22,6 +22,7 @@ struct CheckpointOptions {
     std::filesystem::path output;
     std::optional<double> minutes; // none: no checkpoints at all
     bool numbered = false;
+    bool areAskedFor = false;    // by a flag, and not only by default
     std::optional<bool> appends; // if the user says
 };
 

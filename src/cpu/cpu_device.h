@@ -83,6 +83,9 @@ public:
     explicit CpuDevice(const Options& options) : threads_(options.threads), tunes_(options.tuneMesh) {
         omp_set_dynamic(0); // per-thread buffers count on the full number
         omp_set_num_threads(threads_);
+#pragma omp parallel
+#pragma omp single
+        threads_ = omp_get_num_threads(); // OMP_THREAD_LIMIT may allow fewer
     }
 
     int threads() const { return threads_; }

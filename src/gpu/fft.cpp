@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "kernels.h"
 #include "system/error.h"
 
 namespace mdmini {
@@ -72,11 +73,12 @@ MeshTransform::MeshTransform(const MeshPart& part, cudaStream_t stream)
       firstPoint_(part.padding() * part.law.size.y * part.law.size.z),
       transformed_(reinterpret_cast<cufftComplex*>((part.isWhole() ? modes : planeModes).data())) {
     const IVec3 n = part.law.size;
-    const std::vector size = part.isWhole() ? std::vector{n.x, n.y, n.z} : std::vector{n.y, n.z};
-    const int batch = part.isWhole() ? 1 : part.planes.size(), lines = part.rows.size() * part.depth();
+    const bool solvesLines = kernels::solvesLines(part.law), inOne = part.isWhole() && !solvesLines;
+    const std::vector size = inOne ? std::vector{n.x, n.y, n.z} : std::vector{n.y, n.z};
+    const int batch = inOne ? 1 : part.planes.size(), lines = part.rows.size() * part.depth();
     forward_ = makePlan(size, CUFFT_R2C, batch, 1, stream);
     back_ = makePlan(size, CUFFT_C2R, batch, 1, stream);
-    if (!part.isWhole()) lines_ = makePlan({n.x}, CUFFT_C2C, lines, lines, stream);
+    if (!inOne && !solvesLines) lines_ = makePlan({n.x}, CUFFT_C2C, lines, lines, stream);
     // Once on zeros, which makes cuFFT load its kernels now.
     forward();
     for (const int direction : {CUFFT_FORWARD, CUFFT_INVERSE}) alongLines(direction);
@@ -118,8 +120,10 @@ IVec3 fastestMeshSize(MeshLaw law, cudaStream_t stream) {
     double bestSeconds = std::numeric_limits<double>::infinity();
     for (const IVec3 size : candidates) {
         law.size = size;
-        const double seconds = timeTransforms(law, stream) +
-                               secondsPerPoint * MeshPart::whole(law).storedPointCount() * (size.z % 4 == 0 ? 1 : 2);
+        const double seconds =
+            timeTransforms(law, stream) * (kernels::solvesLines(law) ? 1.3 : 1) + // with those along x
+
+            secondsPerPoint * MeshPart::whole(law).storedPointCount() * (size.z % 4 == 0 ? 1 : 2);
         if (seconds >= bestSeconds) continue;
         best = size;
         bestSeconds = seconds;

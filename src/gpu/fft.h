@@ -15,8 +15,10 @@ public:
     MeshTransform(const MeshPart& part, cudaStream_t stream);
 
     // A slab has these along y and z, to and from `planeModes`, and then `alongLines` on `modes` along x.
+    // Where the solver transforms along x, they are along y and z only.
     void forward() const;
     void back() const;
+    bool hasLines() const { return lines_ != nullptr; }
     void alongLines(int direction) const;
 
     DeviceArray<float> density, potential;

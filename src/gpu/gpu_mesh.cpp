@@ -41,7 +41,7 @@ void GpuMesh::followSort(const MeshSource& source) {
 
 void GpuMesh::solve(const MeshSource& source, const Ledger* ledger) const {
     const auto alongLines = [&](int direction) {
-        if (!part_.isWhole()) device_.queue().run("cuFFT along x", [&] { transform_.alongLines(direction); });
+        if (transform_.hasLines()) device_.queue().run("cuFFT along x", [&] { transform_.alongLines(direction); });
     };
     alongLines(CUFFT_FORWARD);
     kernels::solve(device_.queue(), view(source), ledger);

@@ -70,7 +70,7 @@ class GpuRuntime {
 public:
     virtual ~GpuRuntime() = default;
 
-    /// Does not start the driver.
+    /// Needs no driver.
     virtual std::optional<CudaBuild> build() const = 0;
     /// Initialises no device.
     virtual GpuSurvey survey() const = 0;

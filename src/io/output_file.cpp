@@ -49,8 +49,8 @@ const Path& afterBackup(const Path& path, Backups backups, bool appends) {
     return path;
 }
 
-template <class Fill> void replaceThroughTemporary(const Path& path, Fill fill) {
-    const Path temporary = path.string() + ".tmp";
+template <class Fill> void replaceThroughTemporary(const Path& path, std::string_view writer, Fill fill) {
+    const Path temporary = fmt::format("{}.{:04x}.tmp", path.string(), std::hash<std::string_view>{}(writer) % 0x10000);
     std::error_code ignored;
     try {
         fs::remove(temporary, ignored); // a killed run may have left it, as a second name of a good file
@@ -150,16 +150,16 @@ FileMark OutputFile::secure() const {
     return {path_, size_, checked, md5Of(file_.read(size_ - checked, checked))};
 }
 
-void replaceFile(const Path& path, std::string_view bytes, const std::function<void()>& beforeRename) {
+void Replacer::write(const Path& path, std::string_view bytes, const std::function<void()>& beforeRename) const {
     if (isSpecial(path)) return writeWhole(path, bytes, path);
-    replaceThroughTemporary(path, [&](const Path& temporary) {
+    replaceThroughTemporary(path, writer, [&](const Path& temporary) {
         writeWhole(temporary, bytes, path);
-        if (beforeRename) beforeRename();
+        beforeRename();
     });
 }
 
-void replaceWithCopy(const Path& path, const Path& original) {
-    replaceThroughTemporary(path, [&](const Path& temporary) {
+void Replacer::copy(const Path& path, const Path& original) const {
+    replaceThroughTemporary(path, writer, [&](const Path& temporary) {
         if (link(original.c_str(), temporary.c_str()) != 0) writeWhole(temporary, InputFile(original).bytes(), path);
     });
 }

@@ -62,10 +62,13 @@ private:
     std::int64_t size_;
 };
 
-/// At any moment, even after a power cut, `path` is either as it was or complete. `beforeRename` runs once
-/// the bytes are safe.
-void replaceFile(const Path& path, std::string_view bytes, const std::function<void()>& beforeRename = {});
-/// The same, for a second name of an existing file.
-void replaceWithCopy(const Path& path, const Path& original);
+/// Puts files in place in one step: at any moment, even after a power cut, one is either as it was or complete.
+struct Replacer {
+    std::string writer; // part of the temporary name, since runs in one folder may share a default such as state.cpt
+
+    /// `beforeRename` runs once the bytes are safe.
+    void write(const Path& path, std::string_view bytes, const std::function<void()>& beforeRename) const;
+    void copy(const Path& path, const Path& original) const;
+};
 
 } // namespace mdmini

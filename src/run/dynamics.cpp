@@ -1,14 +1,11 @@
-#include <limits>
-
 #include "run/instability.h"
 #include "run/recorder.h"
 #include "run/restart.h"
 #include "run/run_clock.h"
+#include "run/timer_resets.h"
 
 namespace mdmini {
 namespace {
-
-constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
 
 /// A run ends in the same way, whether at its last step or at one that a signal or the clock has made the last:
 /// the state before that step becomes the checkpoint, and the step is run for its output.
@@ -18,7 +15,7 @@ public:
         : run_(run), p_(run.model.input.parameters), part_(restart ? restart->part + 1 : 1),
           firstNewStep_(restart ? restart->state.step : p_.initStep),
           schedule_(p_, run.plan, run.options.writeStructure), recorder_(run, schedule_, firstNewStep_),
-          plannedEnd_(schedule_.lastStep()) {
+          plannedEnd_(schedule_.lastStep()), resets_(run.options, firstNewStep_, last()) {
         if (restart) {
             const State& start = restart->anchor ? *restart->anchor : restart->state;
             schedule_.startAt(start.step, start.velocitiesLag);
@@ -28,8 +25,10 @@ public:
             run.backend.prepareStart();
         }
         step_ = schedule_.firstStep();
-        planResets();
-        clock_.emplace(run, resetStep_ == never && halfway_ == never && !resetsAtHalfTime_);
+        if (run.options.resetStep && firstNewStep_ + *run.options.resetStep > last())
+            run.outputs.log().writeAndShow(
+                "Note: -resetstep lies beyond the last step, so the timers are not reset there.");
+        clock_.emplace(run, !resets_.anyLeft());
     }
 
     /// Returns the exit status.
@@ -53,12 +52,12 @@ private:
     }
 
     void advance() {
-        resetTimersIfDue();
+        if (resets_.take(step_, calls_.pastHalfTime)) resetTimers();
         saveIfDue();
         // A CPU gains nothing from long batches, and would keep a signal waiting.
-        const std::int64_t end = std::min({resetStep_, halfway_, step_ + (run_.onGpu ? Batch::maxSteps : 10),
-                                           endsWithCheckpoint() && step_ < last() ? last() : never});
-        const Batch batch = schedule_.batchFrom(step_, end <= last() ? end : last() + 1);
+        std::int64_t end = std::min(resets_.nextStep(), step_ + (run_.onGpu ? Batch::maxSteps : 10));
+        if (end > last()) end = endsWithCheckpoint() && step_ < last() ? last() : last() + 1;
+        const Batch batch = schedule_.batchFrom(step_, end);
         run_.backend.run(batch, recorder_);
         step_ += std::ssize(batch.steps);
         clock_->countSteps(std::ssize(batch.steps));
@@ -85,28 +84,11 @@ private:
         run_.outputs.log().writeAndShow(fmt::format("{}: stopping at step {}.\n", calls_.reasonToStop(), stop));
     }
 
-    void planResets() {
-        if (run_.options.resetStep) resetStep_ = firstNewStep_ + *run_.options.resetStep;
-        if (resetStep_ != never && resetStep_ > last()) {
-            run_.outputs.log().writeAndShow(
-                "Note: -resetstep lies beyond the last step, so the timers are not reset there.");
-            resetStep_ = never;
-        }
-        if (!run_.options.resetHalfway) return;
-        if (last() != never && last() > firstNewStep_) halfway_ = firstNewStep_ + (last() - firstNewStep_) / 2;
-        resetsAtHalfTime_ = run_.options.maxHours.has_value();
-    }
-
-    void resetTimersIfDue() {
-        const bool isHalfway = step_ == halfway_ || (resetsAtHalfTime_ && calls_.pastHalfTime);
-        if (!isHalfway && step_ != resetStep_) return;
-        if (step_ == resetStep_) resetStep_ = never;
-        if (isHalfway) halfway_ = never;
-        resetsAtHalfTime_ = resetsAtHalfTime_ && !isHalfway;
+    void resetTimers() {
         drain();
         clock_->endProgress();
         run_.outputs.log().writeAndShow(fmt::format("step {}: resetting all time and cycle counters\n", step_));
-        clock_->reset(resetStep_ == never && halfway_ == never && !resetsAtHalfTime_);
+        clock_->reset(!resets_.anyLeft());
     }
 
     /// Checkpoints before the last fall on searches, so that writing or resuming from one changes nothing.
@@ -189,11 +171,10 @@ private:
     Schedule schedule_;
     Recorder recorder_;
     std::optional<std::int64_t> plannedEnd_;
+    TimerResets resets_;
     Calls calls_;
 
     std::optional<RunClock> clock_; // from the first step on
-    std::int64_t resetStep_ = never, halfway_ = never;
-    bool resetsAtHalfTime_ = false;
 
     std::optional<State> anchor_;
     std::optional<Checkpoint> final_;

@@ -16,7 +16,14 @@ OutputPlan::OutputPlan(const Options& options, const Parameters& p, const std::o
     for (const PlannedFile* file : growingFiles())
         if (!file->keptBytes) backups.requireWritable(file->path);
     if (structure) backups.requireWritable(*structure);
-    if (checkpoint) Backups{false}.requireWritable(*checkpoint);
+    try {
+        if (checkpoint) Backups{false}.requireWritable(*checkpoint);
+    } catch (const Error& error) { // a script may name every other file, and run in a folder that is not its own
+        if (options.checkpoints.areAskedFor) throw;
+        notes.push_back(
+            fmt::format("This run has no checkpoints, unless -cpo names a place for them. {}", error.what()));
+        checkpoint.reset();
+    }
 }
 
 void OutputPlan::nameFiles(const Options& options, const Parameters& p, int part) {

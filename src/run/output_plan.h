@@ -23,6 +23,7 @@ struct OutputPlan {
     bool numbersCheckpoints = false;
     std::optional<PlannedFile> log, energies, trajectory, compressed;
     std::optional<Path> structure, checkpoint;
+    std::vector<std::string> notes;
 
 private:
     void nameFiles(const Options& options, const Parameters& p, int part);

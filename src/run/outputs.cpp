@@ -59,15 +59,15 @@ void Outputs::writeCheckpoint(const Checkpoint& checkpoint) {
         throw Error("By step {} the system has blown up: its state is no longer finite, so it was not saved. Minimise "
                     "and equilibrate it further, or shorten dt.",
                     step);
-    replaceFile(path, encodeCpt(checkpoint, input_, programName()), [&] {
+    replacer().write(path, encodeCpt(checkpoint, input_, programName()), [&] {
         // A run that continues from the one before does so because the last is damaged.
         const Path previous = withSuffix(path, "_prev");
         const bool needsPrevious = lastCheckpoint_ && lastCheckpoint_->first == previous;
         if (!needsPrevious && std::filesystem::exists(path) && !std::filesystem::is_empty(path))
-            replaceWithCopy(previous, path);
+            replacer().copy(previous, path);
     });
     lastCheckpoint_ = {path, step};
-    if (plan_.numbersCheckpoints) replaceWithCopy(withSuffix(path, fmt::format("_step{}", step)), path);
+    if (plan_.numbersCheckpoints) replacer().copy(withSuffix(path, fmt::format("_step{}", step)), path);
     log_.write(fmt::format("Writing checkpoint, step {} at {}\n", step, dateAndTime()));
     blockedSeconds += watch.seconds();
 }
@@ -144,7 +144,7 @@ void Outputs::writeStructureTo(const Path& path, Frame frame) {
     const ProfilerRange range("output");
     const Stopwatch watch;
     if (!input_.parameters.periodicMolecules) makeMoleculesWhole(input_.topology, frame);
-    replaceFile(path, encodeStructure(path, input_.topology, frame), [&] { plan_.backups.makeWayFor(path); });
+    replacer().write(path, encodeStructure(path, input_.topology, frame), [&] { plan_.backups.makeWayFor(path); });
     blockedSeconds += watch.seconds();
 }
 

@@ -45,6 +45,7 @@ public:
 private:
     void encodeDueFrames(Frame frame);
 
+    Replacer replacer() const { return {plan_.log.value().path}; }
     void writeStructureTo(const Path& path, Frame frame);
 
     const RunInput& input_;

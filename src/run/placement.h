@@ -11,7 +11,7 @@ struct Placement {
     std::string host;
     Machine machine;
     CpuSet allowed, allowedOnNode;   // to this rank, and to any of its node
-    std::optional<GpuSurvey> survey; // none with -nb cpu, which leaves the driver alone
+    std::optional<GpuSurvey> survey; // none with -nb cpu, which looks for no GPU
     GpuChoice choice;
     int ranksOnGpu = 0; // this one included
     CpuShare cpus;

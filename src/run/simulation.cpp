@@ -49,6 +49,10 @@ std::vector<std::string> inputNotes(const Run& run) {
         notes.emplace_back("-npme is ignored, because it needs a mesh and several ranks.");
     if (run.options.timesKernels && !run.onGpu)
         notes.emplace_back("-profile has no effect on the CPU, where the log times every part anyway.");
+    if (run.options.nstlist > 0 && run.options.nstlist != run.plan.outerLifetime)
+        notes.push_back(fmt::format(
+            "-nstlist {} has no effect: the box, a fixed rlist or the kind of run asks for a search every {} steps.",
+            run.options.nstlist, run.plan.outerLifetime));
     if (input.doublePrecision) notes.emplace_back("The input is in double precision. mdmini runs in mixed precision.");
     if (input.parameters.energyGroupCount > 1)
         notes.emplace_back(
@@ -116,6 +120,8 @@ int simulate(const Options& options, Ranks& ranks) {
     const OutputPlan files = ranks.isRoot() ? OutputPlan(options, model.input.parameters, restart,
                                                          EnergyNamer(model, trajectory.has_value()).termCount())
                                             : OutputPlan();
+
+    notes.insert(notes.end(), files.notes.begin(), files.notes.end());
 
     const Placement placement = placeRank(options.resources, gpuRuntime(), ranks);
     const ListPlan plan = choosePlan(options, model, placement.choice.gpu.has_value());

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "physics/box.h"
-#include "system/error.h"
 #include "system/list_buffer.h"
 
 namespace mdmini {
@@ -15,13 +14,8 @@ namespace {
 /// has is the inner list's, and its small share keeps that as low as users know it from GROMACS.
 constexpr double innerShare = 0.2;
 
-ListPlan storedPlan(const RunInput& input, int nstlist) {
+ListPlan storedPlan(const RunInput& input) {
     const Parameters& p = input.parameters;
-    if (nstlist > 0 && nstlist != p.nstlist)
-        throw Error(
-            "-nstlist {} needs a new list radius, but this input fixes rlist (verlet-buffer-tolerance = -1, or no "
-            "temperature to derive it from). Leave out -nstlist, or set a tolerance and rerun gmx grompp.",
-            nstlist);
     const int lifetime = std::max(p.nstlist, 1);
     const double radius = std::max(p.rlist, p.cutoff());
     return {lifetime, lifetime, radius, radius, effectiveDensity(input)};
@@ -43,7 +37,7 @@ ListPlan planSingleUseLists(const RunInput& input) {
 ListPlan planLists(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, const ListCosts& costs,
                    int nstlist) {
     const Parameters& p = input.parameters;
-    if (p.bufferTolerance <= 0 || bufferTemperature(input, atoms) <= 0) return storedPlan(input, nstlist);
+    if (p.bufferTolerance <= 0 || bufferTemperature(input, atoms) <= 0) return storedPlan(input);
 
     const BufferEstimate estimate(input, atoms, sites, clusterSize);
     const ListPlan exact = planSingleUseLists(input);
@@ -63,20 +57,15 @@ ListPlan planLists(const RunInput& input, const AtomTable& atoms, const SiteTabl
     };
 
     // Divisors of the usual output intervals make the steps repeat in few patterns, and so in few graphs.
-    const std::vector<int> outerLifetimes =
-        nstlist > 0 ? std::vector{nstlist} : std::vector{1, 2, 5, 10, 20, 25, 50, 100};
+    std::vector outerLifetimes{1, 2, 5, 10, 20, 25, 50, 100};
     const double longestRadius = 0.9 * longestListRadius(input.box); // leaves room for the box to shrink
+    if (nstlist == 1 || (nstlist > 1 && radiusFor(nstlist, 1 - innerShare) <= longestRadius))
+        outerLifetimes = {nstlist};
     ListPlan best = exact;
     double lowestCost = std::numeric_limits<double>::infinity();
     for (const int outer : outerLifetimes) {
         const double outerRadius = radiusFor(outer, 1 - innerShare);
-        if (outer > 1 && outerRadius > longestRadius) {
-            if (nstlist <= 0) break;
-            throw Error("-nstlist {} needs a list radius of {:.3f} nm, but this box allows {:.3f} nm. Choose a smaller "
-                        "value, or "
-                        "leave the flag out.",
-                        nstlist, outerRadius, longestRadius);
-        }
+        if (outer > 1 && outerRadius > longestRadius) break;
         for (const int lifetime : {2, 4, 5, 7, 9, 10, 13, 17, 20, 25, 50}) {
             const int inner = std::min(lifetime, outer);
             const double innerRadius = radiusFor(inner, innerShare);

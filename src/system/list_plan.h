@@ -21,7 +21,8 @@ struct ListCosts {
     double searchOverhead; // the part of a search that does not grow with the system, in list entries
 };
 
-/// The cheapest lifetimes that keep the input's tolerances. `nstlist`, if positive, fixes the outer one.
+/// The cheapest lifetimes that keep the input's tolerances. `nstlist`, if positive, fixes the outer one,
+/// unless the box is too small for that or the input fixes the radius.
 ListPlan planLists(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, const ListCosts& costs,
                    int nstlist);
 

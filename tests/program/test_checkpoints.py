@@ -126,19 +126,28 @@ def test_kills_at_random_moments_lose_and_repeat_nothing(ranks, reprod, mixture,
     grompp(tmp_path, mixture, NPT | {"nsteps": steps})
     common = ("-s", "topol", *reprod, *backend, "-ntmpi", ranks)
     command = (*common, "-deffnm", "killed", "-cpi", "-cpt", 0)
+    began = time.monotonic()
+    with start(*common, "-deffnm", "whole", "-cpt", 0, cwd=tmp_path) as process:
+        await_line(process, " steps, ")
+        start_up = time.monotonic() - began
+        await_line(process, "Performance")
+        share = (time.monotonic() - began - start_up) / kills
+        process.communicate()
+
     dice = random.Random(6)
     for kill in range(kills):
         with start(*command, cwd=tmp_path) as process:
-            if kill % 5 != 4:  # the others fall into start-up
+            if kill % 5 == 4:
+                time.sleep(dice.uniform(0, start_up / 2))
+            else:
                 await_line(process, " steps, ")
-            time.sleep(dice.uniform(0, 0.06))
+                time.sleep(dice.uniform(0, 0.6 * share))
             process.kill()
         assert process.returncode == -signal.SIGKILL
     assert 0 < step_of(tmp_path / "killed.cpt") < steps
     mdmini(*command, cwd=tmp_path)
     assert_every_frame_once(tmp_path, "killed", steps)
     if reprod:
-        mdmini(*common, "-deffnm", "whole", cwd=tmp_path)
         assert_same_bytes(tmp_path, "whole", "killed")
 
 

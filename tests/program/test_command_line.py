@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import pytest
-from harness import EXAMPLE, ROOT, gmx, mdmini, names, read_energies
+from harness import EXAMPLE, ROOT, assert_same_energies, gmx, grompp, mdmini, names, read_energies
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
@@ -124,3 +124,19 @@ def test_version_needs_no_gpu_and_the_manual_has_every_flag(tmp_path):
     assert "-gpu_id" in flags
     manual = (ROOT / "docs/running.md").read_text()
     assert [flag for flag in flags if f"`{flag}" not in manual] == []
+
+
+def test_what_only_affects_speed_is_no_error(mixture, tmp_path):
+    grompp(tmp_path, mixture, {})
+    mdmini("-nb", "cpu", "-e", "expected", cwd=tmp_path)
+    result = mdmini("-nb", "cpu", "-nstlist", 300, "-ntomp", 5, "-rdd", 1.4, cwd=tmp_path, OMP_THREAD_LIMIT="2")
+    for phrase in ("-nstlist 300 has no effect", "-rdd has no effect", "on 2 OpenMP threads"):
+        assert phrase in result.stderr
+    assert_same_energies(read_energies(tmp_path / "ener.edr"), read_energies(tmp_path / "expected.edr"))
+
+
+def test_a_checkpoint_that_nobody_asked_for_does_not_stop_a_run(tmp_path):
+    (tmp_path / "state.cpt").mkdir()
+    arguments = ("-s", EXAMPLE, "-nsteps", 1, "-nb", "cpu")
+    assert "This run has no checkpoints" in mdmini(*arguments, cwd=tmp_path).stderr
+    assert mdmini(*arguments, "-maxh", 1, cwd=tmp_path, check=False).returncode == 1

@@ -131,7 +131,7 @@ def test_c_rescale_takes_its_noise_from_the_ensemble_temperature(mixture, known_
 @pytest.mark.parametrize("level", ["baseline", "AVX2", "AVX-512"])
 @pytest.mark.parametrize("case", ["force-switch", "lj-pme", "reaction-field"])
 def test_each_simd_level_follows_gromacs(level, case, mixture, tmp_path):
-    grompp(tmp_path, mixture, COMPARED[case])
+    grompp(tmp_path, mixture, cases.COMPARED[case])
     if f"with {level} kernels" not in mdmini("-nb", "cpu", "-ntomp", 3, cwd=tmp_path, MDMINI_SIMD=level).stderr:
         pytest.skip(f"this CPU has no {level}")
     oracle("-e", "expected", cwd=tmp_path)

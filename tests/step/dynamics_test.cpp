@@ -144,7 +144,7 @@ TEST_P(Dynamics, ACollapsingBoxEndsTheRun) {
     p.refP = 1000.0 * DMat3::identity();
     p.compressibility = 0.01 * DMat3::identity();
     p.nsteps = 100;
-    EXPECT_TRUE(failsWith("the box is too small", [&] { simulate(input); }));
+    EXPECT_TRUE(failsWith("its box no longer suits a cut-off of 0.9 nm", [&] { simulate(input); }));
 }
 
 } // namespace

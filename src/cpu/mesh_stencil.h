@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstring>
+
+#include "cpu/simd.h"
+#include "physics/mesh.h"
+
+namespace mdmini {
+
+/// The points around an atom lie in rows along z. A row is one SIMD operation, unless it wraps round the mesh.
+template <int Order> struct Stencil {
+    static constexpr int width = Order <= 4 ? 4 : 8;
+    using Row = std::conditional_t<width == 4, Quad, Octet>;
+
+    MD_HD Stencil(const MeshPoint& point, IVec3 meshSize)
+        : cell(point.cell), size(meshSize), x(point.offset.x), y(point.offset.y), z(point.offset.z) {}
+
+    MD_HD int plane(int i) const { return wrapOnce(cell.x + i, size.x); }
+    MD_HD int rowStart(int i, int j) const { return (plane(i) * size.y + wrapOnce(cell.y + j, size.y)) * size.z; }
+    MD_HD int along(int k) const { return wrapOnce(cell.z + k, size.z); }
+    MD_HD bool wraps() const { return cell.z + width > size.z; }
+
+    MD_HD void spread(float amount, Span planes, float* grid) const {
+        Row shares{};
+        for (int k = 0; k < Order; ++k) shares[k] = amount * z.weight[k];
+        const auto forEachRow = [&](auto add) __attribute__((always_inline)) {
+            MD_UNROLL
+            for (int i = 0; i < Order; ++i) {
+                if (!planes.contains(plane(i))) continue;
+                MD_UNROLL
+                for (int j = 0; j < Order; ++j) add(grid + rowStart(i, j), x.weight[i] * y.weight[j]);
+            }
+        };
+        if (!wraps())
+            return forEachRow([&](float* row, float weight) {
+                Row points;
+                std::memcpy(&points, row + cell.z, sizeof(Row));
+                points += weight * shares;
+                std::memcpy(row + cell.z, &points, sizeof(Row));
+            });
+        forEachRow([&](float* row, float weight) {
+            for (int k = 0; k < Order; ++k) row[along(k)] += weight * shares[k];
+        });
+    }
+
+    /// As `meshGradient`, but with the sum along z last.
+    MD_HD Vec3 gradient(const float* grid) const {
+        Row alongX{}, alongY{}, alongZ{};
+        MD_UNROLL
+        for (int i = 0; i < Order; ++i) {
+            Row value{}, slope{};
+            MD_UNROLL
+            for (int j = 0; j < Order; ++j) {
+                Row row;
+                std::memcpy(&row, grid + rowStart(i, j) + cell.z, sizeof(Row));
+                value += y.weight[j] * row;
+                slope += y.slope[j] * row;
+            }
+            alongX += x.slope[i] * value;
+            alongY += x.weight[i] * slope;
+            alongZ += x.weight[i] * value;
+        }
+        Vec3 sum{};
+        for (int k = 0; k < Order; ++k)
+            sum += Vec3{alongX[k] * z.weight[k], alongY[k] * z.weight[k], alongZ[k] * z.slope[k]};
+        return sum;
+    }
+
+    IVec3 cell, size;
+    Spline<Order> x, y, z;
+};
+
+} // namespace mdmini

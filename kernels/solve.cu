@@ -6,7 +6,7 @@ namespace mdmini::kernels {
 namespace {
 
 constexpr int threads = 128;
-constexpr int linesPerBlock = 8, longestSolvedLine = 128;
+constexpr int linesPerBlock = 8, longestSolvedLine = 64;
 
 /// Turns a mode of the density into the potential's, and clears its share of the density: two points, or more in a
 /// padded slab. Whole warps call it; lanes without a mode have a negative index.
@@ -108,9 +108,10 @@ template <bool Energy> void launchSolve(Queue queue, const MeshView& mesh, const
 
 } // namespace
 
+/// On an H100 it saves 2 to 8 % of a step with meshes of 42 to 64 points a side, and costs 4 % with 96 x 96 x 64.
 bool solvesLines(const MeshLaw& law) {
-    static const int most = getenv("LL") ? atoi(getenv("LL")) : longestSolvedLine;
-    return law.size.x <= most;
+    return law.size.x <= longestSolvedLine &&
+           MeshPart::whole(law).storedPointCount() <= 3 * cube(longestSolvedLine) / 2;
 }
 
 void solve(Queue queue, const MeshView& mesh, const Ledger* ledger) {

@@ -63,7 +63,7 @@ for name in "$@"; do
     rm -f "$folder/run.txt"
     case $name in
     rdc-shared) # the flag added by hand, which is how links come to fail
-        build_and_run -DBUILD_SHARED_LIBS=ON -DCMAKE_CUDA_FLAGS=-rdc=true
+        build_and_run -DBUILD_SHARED_LIBS=ON -DCMAKE_CUDA_FLAGS="${CUDAFLAGS:-} -rdc=true"
         expect "SASS sm_$arch; PTX compute_$arch; in .*libmdmini_engine.so" version.txt
         ;;
     rdc-option)

@@ -5,7 +5,7 @@ add_executable(mdmini_tests
   cli/options_test.cpp
   domain/domain_test.cpp
   hardware/assignment_test.cpp hardware/device_code_test.cpp hardware/gpu_selection_test.cpp
-  io/md5_test.cpp io/trajectory_test.cpp io/tpr_test.cpp
+  io/cpt_test.cpp io/md5_test.cpp io/trajectory_test.cpp io/tpr_test.cpp
   physics/bonded_test.cpp physics/geometry_test.cpp physics/pair_test.cpp physics/random_test.cpp
   run/schedule_test.cpp
   step/dynamics_test.cpp step/ensemble_test.cpp step/forces_test.cpp

@@ -44,12 +44,15 @@ CommandLine::CommandLine(std::span<const std::string> words) {
              --left)
             value = value ? *value + ' ' + *word++ : *word++;
 
-        if (negated && value) throw Error("-no{} takes no value, but \"{}\" follows it.", flag->name, *value);
-        if (flag->needsValue() && !value) throw Error("-{} needs a value: {}.", flag->name, flag->value);
-        if (flag->isSwitch() && !value) value = negated ? "no" : "yes";
-        if (!values_.emplace(flag->name, value.value_or("")).second)
-            throw Error("-{} is given twice. Keep one.", flag->name);
+        add(*flag, negated, value);
     }
+}
+
+void CommandLine::add(const Flag& flag, bool negated, std::optional<std::string> value) {
+    if (negated && value) throw Error("-no{} takes no value, but \"{}\" follows it.", flag.name, *value);
+    if (flag.needsValue() && !value) throw Error("-{} needs a value: {}.", flag.name, flag.value);
+    if (flag.isSwitch() && !value) value = negated ? "no" : "yes";
+    if (!values_.emplace(flag.name, value.value_or("")).second) throw Error("-{} is given twice. Keep one.", flag.name);
 }
 
 std::optional<std::string> CommandLine::text(std::string_view name) const {

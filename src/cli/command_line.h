@@ -56,6 +56,8 @@ public:
                                std::initializer_list<std::string_view> others = {}) const;
 
 private:
+    void add(const Flag& flag, bool negated, std::optional<std::string> value);
+
     std::map<std::string_view, std::string> values_;
 };
 

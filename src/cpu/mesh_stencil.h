@@ -20,6 +20,7 @@ template <int Order> struct Stencil {
     MD_HD int along(int k) const { return wrapOnce(cell.z + k, size.z); }
     MD_HD bool wraps() const { return cell.z + width > size.z; }
 
+    // NOLINTNEXTLINE(readability-non-const-parameter): it misses the writes in the lambdas
     MD_HD void spread(float amount, Span planes, float* grid) const {
         Row shares{};
         for (int k = 0; k < Order; ++k) shares[k] = amount * z.weight[k];
@@ -28,18 +29,18 @@ template <int Order> struct Stencil {
             for (int i = 0; i < Order; ++i) {
                 if (!planes.contains(plane(i))) continue;
                 MD_UNROLL
-                for (int j = 0; j < Order; ++j) add(grid + rowStart(i, j), x.weight[i] * y.weight[j]);
+                for (int j = 0; j < Order; ++j) add(rowStart(i, j), x.weight[i] * y.weight[j]);
             }
         };
         if (!wraps())
-            return forEachRow([&](float* row, float weight) {
+            return forEachRow([&](int row, float weight) {
                 Row points;
-                std::memcpy(&points, row + cell.z, sizeof(Row));
+                std::memcpy(&points, grid + row + cell.z, sizeof(Row));
                 points += weight * shares;
-                std::memcpy(row + cell.z, &points, sizeof(Row));
+                std::memcpy(grid + row + cell.z, &points, sizeof(Row));
             });
-        forEachRow([&](float* row, float weight) {
-            for (int k = 0; k < Order; ++k) row[along(k)] += weight * shares[k];
+        forEachRow([&](int row, float weight) {
+            for (int k = 0; k < Order; ++k) grid[row + along(k)] += weight * shares[k];
         });
     }
 

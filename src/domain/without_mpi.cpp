@@ -19,6 +19,7 @@ void Ranks::exchange(const void* sent, void* received, const Route& route, const
     if (skipped.empty() || !skipped[0]) swapBytes(sent, received, route.sendSize(0), false);
 }
 
+// NOLINTBEGIN(readability-convert-member-functions-to-static): with MPI they cannot be
 void Ranks::swapBytes(const void* sent, void* received, std::size_t bytesEach, bool /*withinNode*/) {
     if (bytesEach > 0) std::memcpy(received, sent, bytesEach);
 }
@@ -26,6 +27,7 @@ void Ranks::swapBytes(const void* sent, void* received, std::size_t bytesEach, b
 void Ranks::sum(std::span<double> /*values*/) {}
 void Ranks::barrier() {}
 void Ranks::fail(const std::string& message) { printError("", message); }
+// NOLINTEND(readability-convert-member-functions-to-static)
 
 void launchRanks(int ranks, const std::vector<std::string>& /*arguments*/) {
     throw Error("{} ranks need MPI, and this mdmini was built without. Run one rank, or install MPI and build with "

@@ -46,7 +46,7 @@ public:
         isCurrent_ = error == cudaSuccess;
         // The default stack of 1 kB for every thread takes 264 MiB of an H100. The driver grows it if a kernel needs
         // more.
-        if (isCurrent_) cudaDeviceSetLimit(cudaLimitStackSize, 128);
+        if (isCurrent_) cudaDeviceSetLimit(cudaLimitStackSize, 48);
         const Stopwatch watch;
         // CUDA loads a kernel when it is first used, so a failure to compile one could come days into a run.
         for (const kernels::Kernel& kernel : kernels::catalogue()) {

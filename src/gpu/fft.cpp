@@ -120,10 +120,10 @@ IVec3 fastestMeshSize(MeshLaw law, cudaStream_t stream) {
     double bestSeconds = std::numeric_limits<double>::infinity();
     for (const IVec3 size : candidates) {
         law.size = size;
-        const double seconds =
-            timeTransforms(law, stream) * (kernels::solvesLines(law) ? 1.3 : 1) + // with those along x
+        const double alongX = kernels::solvesLines(law) ? 0.3 : 0; // what the solver then takes on, beside cuFFT's time
+        const double seconds = (1 + alongX) * timeTransforms(law, stream) +
 
-            secondsPerPoint * MeshPart::whole(law).storedPointCount() * (size.z % 4 == 0 ? 1 : 2);
+                               secondsPerPoint * MeshPart::whole(law).storedPointCount() * (size.z % 4 == 0 ? 1 : 2);
         if (seconds >= bestSeconds) continue;
         best = size;
         bestSeconds = seconds;

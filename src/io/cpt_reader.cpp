@@ -219,8 +219,8 @@ private:
     }
 
     /// Adds the real numbers below each key of `found` to its list.
-    void readValue(int tag, std::map<std::string, Numbers>& found, Numbers* list,
-                   int depth) { // NOLINT(misc-no-recursion)
+    // NOLINTNEXTLINE(misc-no-recursion)
+    void readValue(int tag, std::map<std::string, Numbers>& found, Numbers* list, int depth) {
         require(depth < 20, "its tree is too deep");
         if (tag == 'O' || tag == 'A') {
             for (int left = in_.count(); left > 0; --left) {

@@ -158,9 +158,9 @@ void Replacer::write(const Path& path, std::string_view bytes, const std::functi
     });
 }
 
-void Replacer::copy(const Path& path, const Path& original) const {
-    replaceThroughTemporary(path, writer, [&](const Path& temporary) {
-        if (link(original.c_str(), temporary.c_str()) != 0) writeWhole(temporary, InputFile(original).bytes(), path);
+void Replacer::copy(const Path& to, const Path& from) const {
+    replaceThroughTemporary(to, writer, [&](const Path& temporary) {
+        if (link(from.c_str(), temporary.c_str()) != 0) writeWhole(temporary, InputFile(from).bytes(), to);
     });
 }
 

@@ -68,7 +68,7 @@ struct Replacer {
 
     /// `beforeRename` runs once the bytes are safe.
     void write(const Path& path, std::string_view bytes, const std::function<void()>& beforeRename) const;
-    void copy(const Path& path, const Path& original) const;
+    void copy(const Path& to, const Path& from) const;
 };
 
 } // namespace mdmini

@@ -65,7 +65,7 @@ TEST(Options, MistakesAreNamed) {
         {{"-dd", "2", "0", "1"}, "three numbers"},
         {{"-nb", "fpga"}, "auto, cpu or gpu"},
         {{"run.tpr"}, "belongs to no flag"},
-        {{"-c", "out.pdb"}, "only .gro"},
+        {{"-c", "out.esp"}, "only .gro, .pdb, .g96"},
         {{"-nb", "cpu", "-gpu_id", "0"}, "Keep one"},
         {{"-v", "run.tpr"}, "-v takes yes or no"},
         {{"-rerun", "a.pdb"}, "no .xtc, .trr or .gro"}};

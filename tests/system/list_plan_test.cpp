@@ -46,11 +46,12 @@ TEST(ListPlan, WithoutAToleranceTheStoredValuesHold) {
     input.parameters.rlist = 1.25;
     const ListPlan plan = planFor(input, 0);
     EXPECT_EQ(std::tuple(plan.outerLifetime, plan.outerRadius, plan.innerRadius), std::tuple(10, 1.25, 1.25));
-    EXPECT_TRUE(failsWith("fixes rlist", [&] { planFor(input, 20); }));
+    EXPECT_EQ(planFor(input, 20).outerLifetime, 10);
 }
 
-TEST(ListPlan, ALifetimeThatTheBoxCannotHoldIsAnError) {
-    EXPECT_TRUE(failsWith("this box allows", [] { planFor(readTpr(examplePath), 5000); }));
+TEST(ListPlan, ALifetimeThatTheBoxCannotHoldGivesWayToTheCheapest) {
+    const RunInput input = readTpr(examplePath);
+    EXPECT_EQ(planFor(input, 5000).outerLifetime, planFor(input, 0).outerLifetime);
 }
 
 } // namespace

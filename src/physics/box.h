@@ -42,11 +42,15 @@ struct Box {
 
     MD_HD static Box from(const DMat3& box) { return {box.as<float>(), invertBox(box).as<float>()}; }
 
-    /// The image of a position in the brick [0, xx) x [0, yy) x [0, zz).
+    /// The image of a position in the brick [0, xx] x [0, yy] x [0, zz]. One that is outside by no more than
+    /// rounding stays there, so that wrapping again changes no bit.
     MD_HD Vec3 wrap(Vec3 x) const {
-        x -= std::floor(x.z * inverse.z.z) * vectors.z;
-        x -= std::floor(x.y * inverse.y.y) * vectors.y;
-        x -= std::floor(x.x * inverse.x.x) * vectors.x;
+        const auto boxesOut = [](float fraction) {
+            return std::abs(fraction - 0.5F) < 0.500001F ? 0 : std::floor(fraction);
+        };
+        x -= boxesOut(x.z * inverse.z.z) * vectors.z;
+        x -= boxesOut(x.y * inverse.y.y) * vectors.y;
+        x -= boxesOut(x.x * inverse.x.x) * vectors.x;
         return x;
     }
 

@@ -20,7 +20,6 @@ public:
             const State& start = restart->anchor ? *restart->anchor : restart->state;
             schedule_.startAt(start.step, start.velocitiesLag);
             run.backend.resume(start);
-
         } else {
             run.backend.prepareStart();
         }
@@ -150,12 +149,11 @@ private:
         std::string message = unstable.what();
         if (run_.ranks.isRoot()) {
             const RunInput& input = run_.model.input;
-            if (!good.isFinite())
-                good = {.step = p_.initStep,
-                        .box = input.box,
-                        .baths = {},
-                        .x = input.x,
-                        .v = input.v}; // the start was unsound
+            if (!good.isFinite()) { // the start itself was unsound
+                good.box = input.box;
+                good.x = input.x;
+                good.v = input.v;
+            }
             message += fmt::format("\nThe likely cause is {}\n", likelyCause(unstable.incident, good, run_.model));
             message +=
                 run_.outputs.writeLastGood({good.step, p_.timeAt(good.step), good.box.as<float>(), good.x, good.v, {}});

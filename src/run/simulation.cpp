@@ -21,8 +21,18 @@ namespace {
 RunInput readInput(const Options& options) {
     RunInput input = readTpr(options.files.input);
     requireSupported(input, options.files.input.string());
-
     return input;
+}
+
+/// Also applies -nsteps, which counts from the checkpoint.
+std::optional<Checkpoint> findStart(const Options& options, RunInput& input, Ranks& ranks,
+                                    std::vector<std::string>& notes) {
+    if (ranks.isRoot()) requireUnused(options.files.log); // first, or that run could yet write another checkpoint
+    ranks.barrier();
+    std::optional<Checkpoint> restart = readRestart(options, input, notes);
+    if (Parameters& p = input.parameters; options.nsteps)
+        p.nsteps = *options.nsteps + (restart && *options.nsteps >= 0 ? restart->state.step - p.initStep : 0);
+    return restart;
 }
 
 ListPlan choosePlan(const Options& options, const Model& model, bool onGpu) {
@@ -100,11 +110,7 @@ int simulate(const Options& options, Ranks& ranks) {
     if (const int count = options.resources.ranks; count > 1) Layout(input, count, options.domains); // may refuse them
     startRanks(options, ranks, [&](int limit) { return Layout::mostRanks(input, limit, options.domains); });
     std::vector<std::string> notes = options.notes;
-    if (ranks.isRoot()) requireUnused(options.files.log); // first, or that run could yet write another checkpoint
-    ranks.barrier();
-    const std::optional<Checkpoint> restart = readRestart(options, input, notes);
-    if (Parameters& p = input.parameters; options.nsteps) // which counts from the checkpoint
-        p.nsteps = *options.nsteps + (restart && *options.nsteps >= 0 ? restart->state.step - p.initStep : 0);
+    const std::optional<Checkpoint> restart = findStart(options, input, ranks, notes);
     const Layout layout(input, ranks.size(), options.domains);
     const Decomposition decomposition{ranks, layout, options.domains};
     const Model model(std::move(input), ranks.size() > 1);
@@ -117,10 +123,9 @@ int simulate(const Options& options, Ranks& ranks) {
                         path->string());
         requireFrameFits(*firstFrame, model.input, *path);
     }
-    const OutputPlan files = ranks.isRoot() ? OutputPlan(options, model.input.parameters, restart,
-                                                         EnergyNamer(model, trajectory.has_value()).termCount())
-                                            : OutputPlan();
-
+    const int termCount = EnergyNamer(model, trajectory.has_value()).termCount();
+    const OutputPlan files =
+        ranks.isRoot() ? OutputPlan(options, model.input.parameters, restart, termCount) : OutputPlan();
     notes.insert(notes.end(), files.notes.begin(), files.notes.end());
 
     const Placement placement = placeRank(options.resources, gpuRuntime(), ranks);

@@ -48,8 +48,7 @@ public:
         return state;
     }
 
-    /// The atoms must have slots for the state's box. `x` and `v` are those of this rank's atoms, and are
-    /// taken to the bit: wrapping a position twice may move it.
+    /// The atoms must have slots for the state's box. `x` and `v` are those of this rank's atoms.
     void resume(const State& state, const std::vector<Vec3>& x, const std::vector<Vec3>& v) {
         device_.upload(s_.saved.xq, packAll(x, s_.share.atoms.charge));
         device_.upload(s_.saved.v, packAll(v, s_.share.atoms.inverseMass));

@@ -131,6 +131,8 @@ void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
     require(input.topology.atomCount > 0, "atom count");
     require(!p.isDynamics() || (p.dt > 0 && std::isfinite(p.dt)), "dt");
     require(p.nsteps < mostSteps && p.initStep > -mostSteps && p.initStep < mostSteps, "nsteps or init-step");
+    require(isBox(input.box), "box");
+    require(p.rlist < trace(input.box), "rlist");
     require(p.rvdw > 0 && p.rcoulomb > 0, "rvdw or rcoulomb");
     require(!p.hasThermostat() || p.nsttcouple > 0, "nsttcouple");
     require(!p.hasBarostat() || (p.nstpcouple > 0 && p.tauP > 0), "nstpcouple or tau-p");
@@ -138,10 +140,14 @@ void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
     require(!p.usesDispersionMesh() || (p.ewaldRtolLj > 0 && p.ewaldRtolLj < 1), "ewald-rtol-lj");
     if (p.usesCoulombMesh() || p.usesDispersionMesh()) {
         const DVec3 n = p.fourierSize.as<double>();
-        require(std::min({n.x, n.y, n.z}) >= p.pmeOrder && n.x * n.y * n.z < 2e9, "fourier-nx, -ny or -nz");
+        constexpr double finestSpacing = 0.005; // nm
+        const bool isAbsurd = n.x * finestSpacing > norm(input.box.x) || n.y * finestSpacing > norm(input.box.y) ||
+                              n.z * finestSpacing > norm(input.box.z);
+        require(std::min({n.x, n.y, n.z}) >= p.pmeOrder && n.x * n.y * n.z < 2e9 && !isAbsurd,
+                "fourier-nx, -ny or -nz");
     }
     require(std::ranges::all_of(input.x, isFinite) && std::ranges::all_of(input.v, isFinite), "coordinate or velocity");
-    require(isBox(input.box), "box");
+
     if (!(longestCutoff(input.box) >= p.cutoff()))
         throw Error(
             "{}: the box allows a cut-off of {:.3f} nm at most, but the run asks for {:g} nm, so an atom would meet "

@@ -12,7 +12,6 @@ struct Decomposition;
 
 struct CpuOptions {
     int threads;
-    bool tuneMesh = false; // FFTW times its plans
     bool reproducible = false;
 };
 

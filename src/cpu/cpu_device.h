@@ -80,7 +80,7 @@ public:
     static double haloSlack(double /*domainWidth*/) { return 0.2; }
     static void recycleMemory() {}
 
-    explicit CpuDevice(const Options& options) : threads_(options.threads), tunes_(options.tuneMesh) {
+    explicit CpuDevice(const Options& options) : threads_(options.threads) {
         omp_set_dynamic(0); // per-thread buffers count on the full number
         omp_set_num_threads(threads_);
 #pragma omp parallel
@@ -89,7 +89,6 @@ public:
     }
 
     int threads() const { return threads_; }
-    bool tunes() const { return tunes_; }
     std::string describe() const {
         return fmt::format("Every part of the step runs on the CPU, on {} OpenMP thread{}, with {} kernels.", threads_,
                            threads_ > 1 ? "s" : "", nameOf(simdLevel()));
@@ -170,7 +169,6 @@ private:
     };
 
     int threads_;
-    bool tunes_;
     Timings timings_;
 };
 

@@ -61,7 +61,7 @@ CpuMesh::CpuMesh(const CpuDevice& device, const MeshPart& part)
             ownerOfPlane_.insert(ownerOfPlane_.end(), evenShare(part.storedSize().x, thread, threads_).size(), thread);
 
     const IVec3 n = part.law.size;
-    const unsigned effort = device.tunes() ? FFTW_MEASURE : FFTW_ESTIMATE;
+    constexpr unsigned effort = FFTW_ESTIMATE; // timed plans save 1 % of a step, and no two runs would be alike
     const auto own = [&](fftwf_plan plan) {
         if (plan == nullptr)
             throw Error(
@@ -70,7 +70,6 @@ CpuMesh::CpuMesh(const CpuDevice& device, const MeshPart& part)
         return Plan(plan);
     };
     fftwf_init_threads();
-    fftwf_set_timelimit(1); // s for each plan
     fftwf_plan_with_nthreads(device.threads());
     if (part.isWhole()) {
         forward_ = own(fftwf_plan_dft_r2c_3d(n.x, n.y, n.z, grid_.data(), forFftw(modes_), effort));

@@ -42,11 +42,11 @@ ListPlan choosePlan(const Options& options, const Model& model, bool onGpu) {
 
 std::unique_ptr<Backend> makeBackend(const Options& options, const Model& model, const ListPlan& plan,
                                      const Placement& placement, const Decomposition* decomposition) {
+    if (!placement.choice.gpu)
+        return makeCpuBackend(model, plan, {placement.cpus.threads, options.reproducible}, decomposition);
     // A rerun or a minimisation is too short to repay tuning, and its energies are compared term by term.
     const bool tunes =
         options.tunePme && !options.reproducible && model.input.parameters.isDynamics() && !options.files.rerun;
-    if (!placement.choice.gpu)
-        return makeCpuBackend(model, plan, {placement.cpus.threads, tunes, options.reproducible}, decomposition);
     return makeGpuBackend(model, plan,
                           {placement.choice.gpu->id, tunes, options.reproducible, options.graphs, options.timesKernels},
                           decomposition);

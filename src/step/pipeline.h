@@ -103,7 +103,6 @@ private:
     /// If a list overflowed: enlarges the lists, rewinds to the search and returns false.
     bool confirmSearch() {
         device_.wait(searched_);
-
         if (!enlargeLists(device_, commons_, storage_, *status_.data())) return true;
         stepper_.rewind();
         return false;

@@ -24,7 +24,7 @@ def main() -> None:
     bars = panel.barh([f"{row['System']}, {row['Atoms']} atoms" for row in rows], [float(row["Ratio"]) for row in rows])
     panel.bar_label(bars, [f"{row['Ratio']} ({row['mdmini, ns/day']} ns/day)" for row in rows], padding=4)
     panel.axvline(1, color="black", linewidth=1, linestyle="--")
-    panel.margins(x=0.4)
+    panel.margins(x=0.55)
     panel.invert_yaxis()
     panel.spines[["top", "right"]].set_visible(False)
     panel.set_xlabel("Speed on one H100, as a multiple of tuned GROMACS 2026.3")

@@ -43,27 +43,31 @@ struct Pack : std::array<Floats, packDepth> {
     MD_HD Pack(float all) : Pack(all - Floats{}) {}
 };
 
-/// Defines a function of packs by what it does to register `r`.
-#define MD_REGISTERWISE(Result, expression)   \
-    {                                         \
-        Result result;                        \
-        MD_EACH_REGISTER(result, expression); \
-        return result;                        \
+/// Defines a function of two packs by what it does to register `r` of `a` and `b`.
+// NOLINTBEGIN(bugprone-macro-parentheses): those are types
+#define MD_REGISTERWISE(Result, name, First, Second, expression) \
+    MD_HD Result name(const First& a, const Second& b) {         \
+        Result result;                                           \
+        MD_EACH_REGISTER(result, expression);                    \
+        return result;                                           \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
-// clang-format off
-MD_HD Pack operator+(const Pack& a, const Pack& b) MD_REGISTERWISE(Pack, a[r] + b[r])
-MD_HD Pack operator-(const Pack& a, const Pack& b) MD_REGISTERWISE(Pack, a[r] - b[r])
-MD_HD Pack operator*(const Pack& a, const Pack& b) MD_REGISTERWISE(Pack, a[r] * b[r])
-MD_HD Pack operator/(const Pack& a, const Pack& b) MD_REGISTERWISE(Pack, a[r] / b[r])
-MD_HD Truths operator<(const Pack& a, const Pack& b) MD_REGISTERWISE(Truths, a[r] < b[r])
-MD_HD Truths operator&&(const Truths& a, const Truths& b) MD_REGISTERWISE(Truths, a[r] & b[r])
-MD_HD Pack select(const Truths& first, const Pack& a, const Pack& b) MD_REGISTERWISE(Pack, first[r] ? a[r] : b[r])
-MD_HD Pack keepIf(const Truths& holds, const Pack& a) MD_REGISTERWISE(Pack, Floats(holds[r] & Integers(a[r])))
-    // clang-format on
+MD_REGISTERWISE(Pack, operator+, Pack, Pack, a[r] + b[r])
+MD_REGISTERWISE(Pack, operator-, Pack, Pack, a[r] - b[r])
+MD_REGISTERWISE(Pack, operator*, Pack, Pack, a[r] * b[r])
+MD_REGISTERWISE(Pack, operator/, Pack, Pack, a[r] / b[r])
+MD_REGISTERWISE(Truths, operator<, Pack, Pack, a[r] < b[r])
+MD_REGISTERWISE(Truths, operator&&, Truths, Truths, a[r] & b[r])
+MD_REGISTERWISE(Pack, keepIf, Truths, Pack, Floats(a[r] & Integers(b[r])))
 
-    /// A bit for each lane, from the first register's first on.
-    MD_HD unsigned bitsOf(const Truths& truths) {
+MD_HD Pack select(const Truths& first, Pack a, const Pack& b) {
+    MD_EACH_REGISTER(a, first[r] ? a[r] : b[r]);
+    return a;
+}
+
+/// A bit for each lane, from the first register's first on.
+MD_HD unsigned bitsOf(const Truths& truths) {
     unsigned bits = 0;
     for (unsigned r = 0; r < packDepth; ++r) {
 #if defined(__AVX512F__)

@@ -188,8 +188,7 @@ std::string encodeXtcFrame(const Frame& frame, float precision) {
             const float scaled = frame.x[a][axis] * precision;
             if (!(std::abs(scaled) < largest))
                 throw Error("A coordinate of {:g} nm at step {} does not fit an .xtc file. Lower "
-                            "compressed-x-precision, or if the "
-                            "system has blown up, equilibrate it further.",
+                            "compressed-x-precision, or if the system has blown up, equilibrate it further.",
                             frame.x[a][axis], frame.step);
             points[a][axis] = std::llround(scaled);
             low[axis] = std::min(low[axis], points[a][axis]);

@@ -74,7 +74,7 @@ private:
     void heedCalls() {
         calls_ = run_.watch.poll();
         if (!calls_.stop()) return;
-        const bool hurries = calls_.signals > 1 && !run_.options.reproducible;
+        const bool hurries = calls_.urgent && !run_.options.reproducible;
         const std::int64_t earliest = std::max(step_, firstNewStep_) + 1,
                            stop = hurries ? earliest : schedule_.searchFrom(earliest);
         if (stop >= last()) return;

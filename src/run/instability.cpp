@@ -55,10 +55,10 @@ std::string likelyCause(const Incident& incident, const State& lastGood, const M
 
     const double before = volume(model.input.box), now = std::bit_cast<float>(incident.volumeBits);
     if (p.hasBarostat() && (ofBox || !(now > 0.8 * before && now < 1.25 * volume(lastGood.box))))
-        return fmt::format("{} box. Pressure coupling took its volume from {:.4g} to {:.4g} nm^3. Check ref-p and "
-                           "compressibility, raise "
-                           "tau-p, and equilibrate at constant volume first; or start from a larger system.",
-                           now > before ? "an exploding" : "a collapsing", before, now);
+        return fmt::format(
+            "{} box. Pressure coupling took its volume from {:.4g} to {:.4g} nm^3. Check ref-p and compressibility, "
+            "raise tau-p, and equilibrate at constant volume first; or start from a larger system.",
+            now > before ? "an exploding" : "a collapsing", before, now);
     if (ofBox) return "too small a box. Start from a larger system, or lower -nstlist.";
     return fmt::format(
         "too large a time step, dt = {:g} ps, or a system far from equilibrium. Shorten dt, constrain the bonds to "

@@ -1,5 +1,8 @@
 #include "run/watch.h"
 
+#include <cstdlib>
+
+#include "domain/launch.h"
 #include "run/signals.h"
 
 namespace mdmini {
@@ -12,10 +15,16 @@ std::string Calls::reasonToStop() const {
 Calls Watch::poll() {
     const double used = options_.maxHours ? sinceStart_.seconds() / (*options_.maxHours * 3600) : 0;
     const std::optional<double>& minutes = options_.checkpoints.minutes;
-    const std::vector<Calls> all = ranks_.gather(
-        Calls{stopSignalCount(), used > 0.99, used > 0.495, minutes && sinceCheckpoint_.seconds() >= 60 * *minutes});
+    const std::vector<Calls> all =
+        ranks_.gather(Calls{stopSignalCount(), sinceSignal_ && sinceSignal_->seconds() > 0.2, used > 0.99, used > 0.495,
+                            minutes && sinceCheckpoint_.seconds() >= 60 * *minutes});
     Calls calls = all.front(); // the root keeps the time
     calls.signals = std::ranges::max(all, {}, &Calls::signals).signals;
+    calls.urgent = calls.urgent || calls.signals > 1;
+    // The user's own mpirun, if it is Open MPI's, kills its ranks a second after it has signalled them.
+    if (calls.signals > 0 && !sinceSignal_ && std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr &&
+        std::getenv(launchedByMdmini) == nullptr)
+        sinceSignal_.emplace();
     return calls;
 }
 

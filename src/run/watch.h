@@ -9,6 +9,7 @@ namespace mdmini {
 
 struct Calls {
     int signals = 0;
+    bool urgent = false;                          // there may be no time to reach the next search
     bool outOfTime = false, pastHalfTime = false; // of -maxh
     bool checkpointDue = false;
 
@@ -32,6 +33,7 @@ private:
     const Options& options_;
     Ranks& ranks_;
     Stopwatch sinceStart_, sinceCheckpoint_;
+    std::optional<Stopwatch> sinceSignal_;
 };
 
 } // namespace mdmini

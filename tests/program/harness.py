@@ -146,10 +146,10 @@ def assert_same_energies(own, expected):
         np.testing.assert_allclose(own[name], values, rtol=5e-5, atol=allowance, err_msg=name)
 
 
-def start(*arguments, cwd, **environment):
+def start(*arguments, cwd, launcher=(), **environment):
     """mdmini in the background, with its messages in a pipe."""
     env = os.environ | {"GMX_MAXBACKUP": "-1", "OMP_NUM_THREADS": "1"} | environment
-    words = [MDMINI, *map(str, arguments)]
+    words = [str(word) for word in (*launcher, MDMINI, *arguments)]
     return subprocess.Popen(words, cwd=cwd, env=env, stderr=subprocess.PIPE, text=True)
 
 

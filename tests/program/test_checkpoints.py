@@ -184,6 +184,18 @@ def test_a_second_signal_stops_sooner(mixture, tmp_path):
     assert 0 < step_of(tmp_path / "state.cpt") < 2000
 
 
+def test_a_signal_to_the_users_mpirun_leaves_a_checkpoint(mixture, tmp_path):
+    grompp(tmp_path, mixture, {"nsteps": -1, "nstlist": 20000, "rlist": 1.1})
+    if "Open MPI" not in mdmini("-version", cwd=tmp_path).stdout:
+        pytest.skip("only for Open MPI")
+    launcher = ("mpirun", "--allow-run-as-root", "--oversubscribe", "-np", 2)
+    with start("-nb", "cpu", cwd=tmp_path, launcher=launcher) as process:
+        await_line(process, "without end")
+        process.terminate()
+        process.communicate()
+    assert 0 < step_of(tmp_path / "state.cpt") < 20000
+
+
 def test_maxh_stops_with_a_checkpoint_and_resets_half_way(mixture, backend, tmp_path):
     grompp(tmp_path, mixture, NPT | {"nsteps": -1})
     hours = (1 if "cpu" in backend else 8) / 3600

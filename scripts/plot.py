@@ -61,7 +61,7 @@ def main() -> None:
     try:
         draw(*read(arguments.edr), title=arguments.edr.name).savefig(output, dpi=120)
     except (OSError, ValueError, EOFError, RuntimeError) as error:
-        sys.exit(f"Cannot draw {arguments.edr}: {error or 'it is damaged'}.")
+        sys.exit(f"Cannot draw {arguments.edr}: {str(error) or 'it ends too early'}.")
     print(output)
 
 

@@ -75,8 +75,8 @@ TEST(Box, WrappingAgainChangesNoBit) {
     Dice dice(9);
     for (int trial = 0; trial < 5000; ++trial) {
         const Box box = Box::from(dice.triclinicBox(3));
-        const Vec3 corner = IVec3{dice.below(3) - 1, dice.below(3) - 1, dice.below(3) - 1}.as<float>() * box.vectors;
-        const Vec3 once = box.wrap(corner + dice.inCube(std::pow(10, dice.uniform(-8, -4))));
+        const Vec3 vertex = IVec3{dice.below(3) - 1, dice.below(3) - 1, dice.below(3) - 1}.as<float>() * box.vectors;
+        const Vec3 once = box.wrap(vertex + dice.inCube(std::pow(10, dice.uniform(-8, -4))));
         EXPECT_TRUE(box.wrap(once) == once) << trial;
     }
 }

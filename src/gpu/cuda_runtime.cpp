@@ -41,12 +41,14 @@ GpuInfo describeDevice(int id) {
 
 class CudaContext final : public GpuContext {
 public:
-    explicit CudaContext(int id) {
+    CudaContext(int id, const DeviceCode& code) {
         cudaError_t error = cudaSetDevice(id);
         isCurrent_ = error == cudaSuccess;
         // The default stack of 1 kB for every thread takes 264 MiB of an H100. The driver grows it if a kernel needs
         // more.
-        if (isCurrent_) cudaDeviceSetLimit(cudaLimitStackSize, 48);
+        // It may not know how much if the code makes real calls.
+        if (isCurrent_ && code.debugInfo != DebugInfo::Full && !code.relocatable)
+            cudaDeviceSetLimit(cudaLimitStackSize, 48);
         const Stopwatch watch;
         // CUDA loads a kernel when it is first used, so a failure to compile one could come days into a run.
         for (const kernels::Kernel& kernel : kernels::catalogue()) {
@@ -113,7 +115,7 @@ public:
         return found;
     }
 
-    std::unique_ptr<GpuContext> open(int id) const override { return std::make_unique<CudaContext>(id); }
+    std::unique_ptr<GpuContext> open(int id) const override { return std::make_unique<CudaContext>(id, build()->code); }
 };
 
 } // namespace

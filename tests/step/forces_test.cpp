@@ -10,7 +10,7 @@ namespace {
 using Forces = OnBackend;
 RUN_ON_BOTH_BACKENDS(Forces);
 
-constexpr int chainLength = 5, excludedNeighbours = 2;
+constexpr int chainLength = 5, excludedAlongChain = 2;
 
 /// Neutral chains of five atoms on a jittered lattice, some of it outside the box. `filled` of the height has atoms.
 RunInput chainFluid(const DMat3& box, int perEdge, double filled, Dice& dice) {
@@ -28,7 +28,7 @@ RunInput chainFluid(const DMat3& box, int perEdge, double filled, Dice& dice) {
                   {14, -0.6, 2, {}, 0, "C"},
                   {1, 0.5, 0, {}, 0, "D"},
                   {16, 0, 1, {}, 0, "E"}},
-                 positions, excludedNeighbours);
+                 positions, excludedAlongChain);
     return input;
 }
 
@@ -53,7 +53,7 @@ DirectSum sumDirectly(const RunInput& input) {
             if (r >= rc) continue;
             double slope = 2 * qq * k * r;
             sum.coulomb += qq * (k * r * r - c);
-            if (i / chainLength != j / chainLength || i - j > excludedNeighbours) {
+            if (i / chainLength != j / chainLength || i - j > excludedAlongChain) {
                 const double c6 = input.topology.c6(a.type, b.type), c12 = input.topology.c12(a.type, b.type);
                 sum.coulomb += qq / r;
                 sum.lj += c12 * (std::pow(r, -12) - std::pow(rc, -12)) - c6 * (std::pow(r, -6) - std::pow(rc, -6));

@@ -6,17 +6,11 @@
 
 namespace mdmini {
 
-/// How one atom type acts on the atoms of a cluster.
-struct alignas(32) LjColumn {
-    std::array<float, clusterSize> dispersion, repulsion, meshC6;
-};
-
 /// One thread's part of the pair forces.
 struct PairTask {
     Span clusters;
-    const std::uint64_t* typesNear; // per cluster: a bit for each type, modulo 64, that its list has Lennard-Jones with
-    LjColumn* columns;              // scratch, one for each type
-    Float4* forces;                 // that no other thread adds to
+    const std::uint8_t* typeHasLj;
+    Float4* forces; // that no other thread adds to
 };
 
 /// The virial, then the Lennard-Jones and Coulomb energies, as in the ledger.

@@ -43,7 +43,6 @@ MD_MULTIVERSION void addBatch(const BondedTerms& terms, int batch, AddForce addF
 
 void CpuShortRange::search(Zone zone) {
     const SearchInput input = storage_.searchInput(zone);
-    typesNear_.at(static_cast<int>(zone)).resize(input.lists.clusterCount);
 #pragma omp parallel
     {
 #pragma omp for schedule(dynamic, 8)
@@ -70,30 +69,23 @@ void CpuShortRange::shareClusters(const PairLists& lists) {
     }
 }
 
-/// Finds the slots that the calling thread will add to, and the types that each of its clusters will meet.
+/// Finds the slots that the calling thread will add to.
 void CpuShortRange::noteNeighbours(const PairLists& lists) {
     Worker& worker = ownWorker();
     if (lists.zone == Zone::Home) {
         worker.touches.assign(divideUp(storage_.slotCount, blockSlots), 0);
         worker.forces.resize(worker.touches.size() * blockSlots);
-        worker.columns.resize(storage_.common.model.nonbonded.typeCount);
     }
     std::uint8_t* touches = worker.touches.data();
-    const int* typeOf = storage_.slotType.data();
     const Span own = worker.clusters.at(static_cast<int>(lists.zone));
     for (int cluster = own.begin; cluster < own.end; ++cluster) {
         const SectionSizes sizes = lists.outerSizes[cluster];
-        std::uint64_t types = 0;
         touches[cluster * clusterSize / blockSlots] = 1;
         for (const auto& [section, count] : {std::pair{Section::Masked, sizes.masked},
                                              {Section::WithLj, sizes.withLj},
                                              {Section::ChargeOnly, sizes.chargeOnly}})
-            for (int k = 0; k < count; ++k) {
-                const int slot = lists.outerOf(cluster)[lists.outerPlace(section, k)].slot();
-                touches[slot / blockSlots] = 1;
-                types |= std::uint64_t{1} << static_cast<unsigned>(typeOf[slot] % 64);
-            }
-        typesNear_.at(static_cast<int>(lists.zone))[cluster] = types;
+            for (int k = 0; k < count; ++k)
+                touches[lists.outerOf(cluster)[lists.outerPlace(section, k)].slot() / blockSlots] = 1;
     }
 }
 
@@ -150,8 +142,7 @@ void CpuShortRange::addPairs(Zone zone, StepWork work) {
         {
             Worker& worker = ownWorker();
             PairSums sums = kernels_.addForces(
-                input,
-                {worker.clusters.at(index), typesNear_.at(index).data(), worker.columns.data(), worker.forces.data()},
+                input, {worker.clusters.at(index), storage_.common.typeHasLj.data(), worker.forces.data()},
                 work.energy);
             for (double& value : sums) value *= input.lists.countedShare();
             if (work.energy) post(storage_.common.ledger(), sum::virial, sums);

@@ -31,7 +31,6 @@ private:
         std::vector<Float4> forces;        // zero between steps
         std::vector<std::uint8_t> touches; // per block of slots
         std::array<Span, 2> clusters{};    // per zone
-        std::vector<LjColumn> columns;
     };
 
     Worker& ownWorker() { return workers_[omp_get_thread_num()]; }
@@ -42,7 +41,6 @@ private:
     const Storage<CpuDevice>& storage_;
     PairKernels kernels_ = choosePairKernels();
     std::vector<Worker> workers_;
-    std::array<std::vector<std::uint64_t>, 2> typesNear_; // per zone; see PairTask
 };
 
 } // namespace mdmini

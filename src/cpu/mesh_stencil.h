@@ -24,7 +24,7 @@ template <int Order> struct Stencil {
     MD_HD void spread(float amount, Span planes, float* grid) const {
         Row shares{};
         for (int k = 0; k < Order; ++k) shares[k] = amount * z.weight[k];
-        const auto forEachRow = [&](auto add) __attribute__((always_inline)) {
+        const auto forEachRow = [&](auto add) MD_INLINED {
             MD_UNROLL
             for (int i = 0; i < Order; ++i) {
                 if (!planes.contains(plane(i))) continue;

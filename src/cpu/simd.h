@@ -8,6 +8,9 @@
 #define MD_MULTIVERSION
 #endif
 
+/// For a lambda in a hot loop.
+#define MD_INLINED __attribute__((always_inline))
+
 namespace mdmini {
 
 using Quad = float __attribute__((vector_size(16)));

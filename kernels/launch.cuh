@@ -37,7 +37,7 @@ template <class Function> void withSumVariant(const Particles& particles, const 
 }
 
 /// Enough blocks of `threads` for `count` items, of which a block takes `perBlock`.
-inline Grid gridFor(int count, int perBlock, int threads) { return {dim3((count + perBlock - 1) / perBlock), threads}; }
+inline Grid gridFor(int count, int perBlock, int threads) { return {dim3(divideUp(count, perBlock)), threads}; }
 inline Grid threadEach(int count, int threads) { return gridFor(count, threads, threads); }
 inline Grid warpEach(int count, int threads) { return gridFor(count, threads / 32, threads); }
 

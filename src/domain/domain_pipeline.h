@@ -116,7 +116,8 @@ private:
         stepper_.prepareBox();
         const DMat3 box = device_.download(commons_.coupling).front().box;
         requireSound(earliestOfRanks(status().incident));
-        // With -reprod the shares must follow from the state alone, or a restart would have others.
+        // With -reprod the shares must follow from the state alone, or a restart would have others. The travel is
+        // measured all the same, since that finds atoms that are lost.
         if (partitionHolds(box, step) && !commons_.reproducible) interactions_.refreshHalo();
         else distribute(homeAtoms(), box);
         do {

@@ -1,6 +1,5 @@
 #include "domain/launch.h"
 
-#include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 
@@ -10,6 +9,7 @@
 
 #include "build_settings.h"
 #include "domain/ranks.h"
+#include "io/file.h"
 #include "system/error.h"
 
 namespace mdmini {
@@ -27,8 +27,7 @@ void standBetweenSignalsAndLauncher() {
     std::signal(SIGCHLD, SIG_DFL); // if it were ignored, there would be no status to wait for
     sigprocmask(SIG_BLOCK, &awaited, nullptr);
     const pid_t parent = getpid(), child = fork();
-    if (child < 0)
-        throw Error("Cannot start the MPI launcher: {}. Check ulimit -u.", std::generic_category().message(errno));
+    if (child < 0) throw Error("Cannot start the MPI launcher: {}. Check ulimit -u.", systemReason());
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (getppid() != parent) std::_Exit(EXIT_FAILURE);
@@ -66,7 +65,7 @@ void launchRanks(int ranks, const std::vector<std::string>& arguments) {
     if (Ranks::libraryVersion().value_or("").starts_with("Open MPI")) standBetweenSignalsAndLauncher();
     execvp(pointers[0], pointers.data());
     throw Error("Cannot start {} ranks with {}: {}. Install Open MPI's launcher (openmpi-bin), or run on one rank.",
-                ranks, words[0], std::generic_category().message(errno));
+                ranks, words[0], systemReason());
 }
 
 } // namespace mdmini

@@ -44,9 +44,8 @@ public:
     CudaContext(int id, const DeviceCode& code) {
         cudaError_t error = cudaSetDevice(id);
         isCurrent_ = error == cudaSuccess;
-        // The default stack of 1 kB for every thread takes 264 MiB of an H100. The driver grows it if a kernel needs
-        // more.
-        // It may not know how much if the code makes real calls.
+        // The default stack, 1 kB for every thread, takes 264 MiB of an H100. The driver grows a smaller one for the
+        // kernels that need more, but cannot tell how much for code that makes real calls.
         if (isCurrent_ && code.debugInfo != DebugInfo::Full && !code.relocatable)
             cudaDeviceSetLimit(cudaLimitStackSize, 48);
         const Stopwatch watch;
@@ -96,8 +95,7 @@ public:
         int runtime = 0;
         if (cudaRuntimeGetVersion(&runtime) != cudaSuccess) runtime = CUDART_VERSION;
         cudaGetLastError();
-        return CudaBuild{MDMINI_CUDA_TOOLKIT, MDMINI_CUDA_FLAGS, cufftVersion(), runtime,
-                         findDeviceCode(kernels::catalogue().front().address)};
+        return CudaBuild{MDMINI_CUDA_TOOLKIT, MDMINI_CUDA_FLAGS, cufftVersion(), runtime, code_};
     }
 
     GpuSurvey survey() const override {
@@ -115,7 +113,10 @@ public:
         return found;
     }
 
-    std::unique_ptr<GpuContext> open(int id) const override { return std::make_unique<CudaContext>(id, build()->code); }
+    std::unique_ptr<GpuContext> open(int id) const override { return std::make_unique<CudaContext>(id, code_); }
+
+private:
+    DeviceCode code_ = findDeviceCode(kernels::catalogue().front().address);
 };
 
 } // namespace

@@ -81,7 +81,8 @@ MeshTransform::MeshTransform(const MeshPart& part, cudaStream_t stream)
     if (!inOne && !solvesLines) lines_ = makePlan({n.x}, CUFFT_C2C, lines, lines, stream);
     // Once on zeros, which makes cuFFT load its kernels now.
     forward();
-    for (const int direction : {CUFFT_FORWARD, CUFFT_INVERSE}) alongLines(direction);
+    if (hasLines())
+        for (const int direction : {CUFFT_FORWARD, CUFFT_INVERSE}) alongLines(direction);
     back();
 }
 
@@ -95,7 +96,7 @@ void MeshTransform::back() const {
 
 void MeshTransform::alongLines(int direction) const {
     auto* data = reinterpret_cast<cufftComplex*>(modes.data());
-    if (lines_) checkFft(cufftExecC2C(*lines_, data, data, direction), "transforming a slab");
+    checkFft(cufftExecC2C(*lines_, data, data, direction), "transforming a slab");
 }
 
 std::string cufftVersion() {

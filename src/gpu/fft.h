@@ -19,7 +19,7 @@ public:
     void forward() const;
     void back() const;
     bool hasLines() const { return lines_ != nullptr; }
-    void alongLines(int direction) const;
+    void alongLines(int direction) const; // only if it `hasLines`
 
     DeviceArray<float> density, potential;
     DeviceArray<Complex> modes, planeModes;

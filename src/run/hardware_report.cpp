@@ -29,6 +29,11 @@ Lines withoutRepeats(Lines lines) {
     return lines;
 }
 
+Lines collectNotes(const Placement& placement, Lines notesOnFlags, Ranks& ranks) {
+    notesOnFlags.insert(notesOnFlags.end(), placement.notes.begin(), placement.notes.end());
+    return withoutRepeats(collectLines(ranks, notesOnFlags));
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -154,7 +159,7 @@ std::string totalsText(const Placement& placement, Ranks& ranks) {
 HardwareReport::HardwareReport(const Placement& placement, const std::vector<std::string>& notesOnFlags, Ranks& ranks)
     : node(nodeText(placement)) {
     const GpuChoice& choice = placement.choice;
-    Lines lines{totalsText(placement, ranks)}, ownNotes = notesOnFlags;
+    Lines lines{totalsText(placement, ranks)};
     const auto add = [&](std::string_view prefix, const Lines& more) {
         for (const std::string& line : more) lines.push_back(std::string(prefix) + line);
     };
@@ -166,14 +171,16 @@ HardwareReport::HardwareReport(const Placement& placement, const std::vector<std
                              {fmt::format("Loaded on GPU {}{}: {}", choice.gpu->id, who, choice.loaded->describe())}));
     }
     add("Profiler attached: ", attachedProfilers());
-    ownNotes.insert(ownNotes.end(), placement.notes.begin(), placement.notes.end());
-    const Lines notes = withoutRepeats(collectLines(ranks, ownNotes));
-    const Lines warnings = withoutRepeats(collectLines(ranks, placement.warnings));
-    add("Note: ", notes);
-    add("Warning: ", warnings);
+    add("Note: ", collectNotes(placement, notesOnFlags, ranks));
+    add("Warning: ", withoutRepeats(collectLines(ranks, placement.warnings)));
     summary = fmt::format("{}", fmt::join(lines, "\n"));
-    json =
-        reportJson(placement, collectLines(ranks, {rankJson(placement, ranks.index()).text()}), notes, warnings).text();
+}
+
+std::string hardwareJson(const Placement& placement, const std::vector<std::string>& notesOnFlags, Ranks& ranks) {
+    const Lines notes = collectNotes(placement, notesOnFlags, ranks);
+    const Lines warnings = withoutRepeats(collectLines(ranks, placement.warnings));
+    return reportJson(placement, collectLines(ranks, {rankJson(placement, ranks.index()).text()}), notes, warnings)
+        .text();
 }
 
 } // namespace mdmini

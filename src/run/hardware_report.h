@@ -12,7 +12,9 @@ struct HardwareReport {
 
     std::string node;    // the driver, the CPUs and every GPU
     std::string summary; // the map of ranks, the code that they loaded, and notes
-    std::string json;    // all of that, and the build
 };
+
+/// All of a HardwareReport, and the build. Collective.
+std::string hardwareJson(const Placement& placement, const std::vector<std::string>& notesOnFlags, Ranks& ranks);
 
 } // namespace mdmini

@@ -157,8 +157,9 @@ std::string reportHardware(const Options& options, Ranks& ranks) {
     startRanks(options, ranks, std::identity{});
     Resources resources = options.resources;
     resources.gpus.toleratesBuild = true;
-    const HardwareReport report(placeRank(resources, gpuRuntime(), ranks), options.notes, ranks);
-    if (options.action == Action::HardwareJson) return report.json + '\n';
+    const Placement placement = placeRank(resources, gpuRuntime(), ranks);
+    if (options.action == Action::HardwareJson) return hardwareJson(placement, options.notes, ranks) + '\n';
+    const HardwareReport report(placement, options.notes, ranks);
     return fmt::format("{}\n{}\n{}\n", versionText(), report.node, report.summary);
 }
 

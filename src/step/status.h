@@ -39,7 +39,6 @@ struct Incident {
         MD_TRACE("kernel: trouble %d at step %lld, atom %d\n", static_cast<int>(kind), static_cast<long long>(atStep),
                  atom + 1);
         raiseAtomically(trouble, static_cast<int>(kind));
-
         raiseAtomically(volumeBits, std::bit_cast<unsigned>(boxVolume));
         raiseAtomically(worst, rankAtom(distance < HUGE_VALF ? distance : HUGE_VALF, atom));
     }

@@ -48,7 +48,8 @@ public:
         return state;
     }
 
-    /// The atoms must have slots for the state's box. `x` and `v` are those of this rank's atoms.
+    /// The atoms must have slots for the state's box. `x` and `v` are those of this rank's atoms. Giving them
+    /// slots wrapped the positions, but the first search must start from the bits that an unbroken run has.
     void resume(const State& state, const std::vector<Vec3>& x, const std::vector<Vec3>& v) {
         device_.upload(s_.saved.xq, packAll(x, s_.share.atoms.charge));
         device_.upload(s_.saved.v, packAll(v, s_.share.atoms.inverseMass));

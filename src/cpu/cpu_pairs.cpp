@@ -23,6 +23,12 @@ MD_HD std::array<int, clusterSize> orderByType(const int* types) {
     return order;
 }
 
+/// Lists outgrow the caches, and are too short for the processor to see a stream in them.
+MD_HD void prefetch(const ListEntry* entries, int count) {
+    constexpr int perLine = 64 / sizeof(ListEntry);
+    for (int k = 0; k < count; k += perLine) __builtin_prefetch(entries + k);
+}
+
 template <int Degree, LjKernel Kernel, bool Energy> class Tile {
 public:
     MD_HD Tile(const PairInput& input, const PairTask& task) : in_(input), task_(task) {}
@@ -30,11 +36,14 @@ public:
     MD_HD void addCluster(int cluster, PairSums& sums) {
         const int* types = in_.particles.type + cluster * clusterSize;
         const std::array<int, clusterSize> order = orderByType(types);
-        for (int first = 0; first < in_.lists.innerSizes[cluster].total(); first += capacity) {
+        const int size = in_.lists.innerSizes[cluster].total();
+        for (int first = 0; first < size; first += capacity) {
             const ListEntry* entries = in_.lists.innerOf(cluster) + first;
+            const ListEntry* next = first + capacity < size ? entries + capacity : in_.lists.innerOf(cluster + 1);
             fill(cluster, first);
             int type = -1;
             for (const int i : order) {
+                prefetch(next + i * (capacity / clusterSize), capacity / clusterSize);
                 const int ljRows = task_.typeHasLj[types[i]] != 0 ? ljRows_ : maskedRows_;
                 if (std::exchange(type, types[i]) != types[i]) findFactors(type, ljRows);
                 addAtom(cluster * clusterSize + i, i, ljRows);

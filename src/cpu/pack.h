@@ -103,9 +103,10 @@ template <class QuadAt> MD_HD Floats joinQuads(QuadAt quadAt) {
 #endif
 }
 
-/// The four lanes from `first` on.
-MD_HD Quad quadOf(Floats lanes, int first) {
-    return Quad{lanes[first], lanes[first + 1], lanes[first + 2], lanes[first + 3]};
+/// The inverse of `joinQuads`: calls `take(0, quad)`, `take(4, quad)` and so on.
+template <int First = 0, class Take> MD_HD void splitQuads(Floats lanes, Take take) {
+    take(First, __builtin_shufflevector(lanes, lanes, First, First + 1, First + 2, First + 3));
+    if constexpr (First + 4 < laneCount) splitQuads<First + 4>(lanes, take);
 }
 
 /// Within each group of four lanes: 0 to 3 pick from `a`, and 4 to 7 from `b`.

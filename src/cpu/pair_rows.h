@@ -68,15 +68,15 @@ MD_HD void addForce(Float4& total, Quad force) { total = std::bit_cast<Float4>(l
 MD_HD void addToRow(Float4* forces, const ListEntry* row, const Vectors& f) {
     const std::array<Floats, 4> quads = transposeQuads(f.x, f.y, f.z, f.z);
     MD_UNROLL
-    for (int lane = 0; lane < laneCount; ++lane)
-        addForce(forces[row[lane].slot()], quadOf(quads[lane % 4], lane / 4 * 4));
+    for (int first = 0; first < 4; ++first)
+        splitQuads(quads[first],
+                   [&](int lane, Quad force) MD_INLINED { addForce(forces[row[first + lane].slot()], force); });
 }
 
 MD_HD void addAllLanes(Float4& total, const Vectors& f) {
     const auto [a, b, c, d] = transposeQuads(f.x, f.y, f.z, f.z);
     Quad sum{};
-    MD_UNROLL
-    for (int lane = 0; lane < laneCount; lane += 4) sum += quadOf((a + b) + (c + d), lane);
+    splitQuads((a + b) + (c + d), [&](int /*lane*/, Quad part) MD_INLINED { sum += part; });
     addForce(total, sum);
 }
 

@@ -15,8 +15,8 @@ struct CpuOptions {
     bool reproducible = false;
 };
 
-/// Measured on a solvated protein, with AVX2.
-constexpr ListCosts cpuListCosts{2.7, 0.5, 0};
+/// Measured on a solvated protein with AVX2: the mean of a Zen 3 and an Ice Lake.
+constexpr ListCosts cpuListCosts{3.4, 0.4, 0};
 
 /// `decomposition` is null for a single rank. It and the model must outlive the back end.
 std::unique_ptr<Backend> makeCpuBackend(const Model& model, const ListPlan& plan, const CpuOptions& options,

@@ -13,10 +13,14 @@ template <int Order> struct Stencil {
     using Row = std::conditional_t<width == 4, Quad, Octet>;
 
     MD_HD Stencil(const MeshPoint& point, IVec3 meshSize)
-        : cell(point.cell), size(meshSize), x(point.offset.x), y(point.offset.y), z(point.offset.z) {}
+        : cell{point.cell.x, point.cell.y, point.cell.z}, size(meshSize), x(point.offset.x), y(point.offset.y),
+          z(point.offset.z) {}
 
     MD_HD int plane(int i) const { return wrapOnce(cell.x + i, size.x); }
-    MD_HD int rowStart(int i, int j) const { return (plane(i) * size.y + wrapOnce(cell.y + j, size.y)) * size.z; }
+    /// As a sum of two widened products, so that all the rows share 2 * Order multiplications.
+    MD_HD std::ptrdiff_t rowStart(int i, int j) const {
+        return std::ptrdiff_t{plane(i)} * (size.y * size.z) + std::ptrdiff_t{wrapOnce(cell.y + j, size.y)} * size.z;
+    }
     MD_HD int along(int k) const { return wrapOnce(cell.z + k, size.z); }
     MD_HD bool wraps() const { return cell.z + width > size.z; }
 
@@ -33,13 +37,13 @@ template <int Order> struct Stencil {
             }
         };
         if (!wraps())
-            return forEachRow([&](int row, float weight) {
+            return forEachRow([&](std::ptrdiff_t row, float weight) {
                 Row points;
                 std::memcpy(&points, grid + row + cell.z, sizeof(Row));
                 points += weight * shares;
                 std::memcpy(grid + row + cell.z, &points, sizeof(Row));
             });
-        forEachRow([&](int row, float weight) {
+        forEachRow([&](std::ptrdiff_t row, float weight) {
             for (int k = 0; k < Order; ++k) grid[row + along(k)] += weight * shares[k];
         });
     }

@@ -115,16 +115,16 @@ IVec3 fastestMeshSize(MeshLaw law, cudaStream_t stream) {
         if (size != candidates.back()) candidates.push_back(size);
     }
 
-    // What a point costs to spread, solve and gather on an H100, and that again where a row cannot move in fours.
-    constexpr double secondsPerPoint = 12e-12;
+    // What a point costs to spread, solve and gather, fitted to whole steps on an H100 with 42^3 to 128^3 points.
+    // It is thrice that where a row cannot move in fours.
+    constexpr double secondsPerPoint = 22e-12;
     IVec3 best = least;
     double bestSeconds = std::numeric_limits<double>::infinity();
     for (const IVec3 size : candidates) {
         law.size = size;
         const double alongX = kernels::solvesLines(law) ? 0.3 : 0; // what the solver then takes on, beside cuFFT's time
         const double seconds = (1 + alongX) * timeTransforms(law, stream) +
-
-                               secondsPerPoint * MeshPart::whole(law).storedPointCount() * (size.z % 4 == 0 ? 1 : 2);
+                               secondsPerPoint * MeshPart::whole(law).storedPointCount() * (size.z % 4 == 0 ? 1 : 3);
         if (seconds >= bestSeconds) continue;
         best = size;
         bestSeconds = seconds;

@@ -10,14 +10,17 @@ namespace mdmini {
 struct ListRoom {
     int masked, others;
 
-    /// In solvated proteins and membranes, the longest list is under 1.3 times the expected length.
+    /// In a solvated protein of a million atoms, about one search in a hundred finds a longer list.
     static ListRoom usual(const ListPlan& plan) {
         return {64, static_cast<int>(1.36 * expectedEntries(plan.outerRadius, plan.density))};
     }
 
-    /// Returns whether the status asks for more, and then grows to that.
+    /// Returns whether the status asks for more, and then grows to that. A list that is a little too long is a rare
+    /// one by chance, and gets no spare room, which every cluster would pay for.
     bool growFor(const Status& status) {
-        const auto grown = [](int room, int needed) { return needed > room ? needed + needed / 6 : room; };
+        const auto grown = [](int room, int needed) {
+            return needed > room + room / 8 ? needed + needed / 6 : std::max(room, needed);
+        };
         *this = {grown(masked, status.maskedEntriesNeeded), grown(others, status.otherEntriesNeeded)};
         return status.maskedEntriesNeeded + status.otherEntriesNeeded > 0;
     }

@@ -9,6 +9,7 @@
 #include <omp.h>
 
 #include "cpu/cpu_backend.h"
+#include "cpu/cpu_transfers.h"
 #include "cpu/simd.h"
 #include "domain/layout.h"
 #include "domain/ranks.h"

@@ -55,10 +55,13 @@ struct ReorderModes {
     const Span* rowsWith; // per row: all the rows of the rank that has it
     bool packs;
 
-    MD_HD void operator()(int index) const {
+    MD_HD Complex& packedFor(int index) const {
         const int z = index % depth, y = index / depth % rowCount, x = index / depth / rowCount;
         const Span rows = rowsWith[y];
-        Complex& other = packed[(rows.begin * planeCount + x * rows.size() + y - rows.begin) * depth + z];
+        return packed[(rows.begin * planeCount + x * rows.size() + y - rows.begin) * depth + z];
+    }
+    MD_HD void operator()(int index) const {
+        Complex& other = packedFor(index);
         if (packs) other = planes[index];
         else planes[index] = other;
     }

@@ -10,7 +10,7 @@ namespace mdmini {
 struct ListRoom {
     int masked, others;
 
-    /// In a solvated protein of a million atoms, about one search in a hundred finds a longer list.
+    /// In a solvated protein of a million atoms, an estimated one search in a hundred finds a longer list.
     static ListRoom usual(const ListPlan& plan) {
         return {64, static_cast<int>(1.36 * expectedEntries(plan.outerRadius, plan.density))};
     }

@@ -147,11 +147,11 @@ __global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __gr
     const int cluster = warpIndex(), lane = laneIndex();
     if (cluster >= in.lists.clusterCount) return;
     const ListEntry* list = in.lists.innerOf(cluster) + lane;
-    const ListEntry firstEntry = list[0];
-    ListEntry upcoming = list[warpLanes]; // every list has room for two chunks
     const SectionSizes sizes = in.lists.innerSizes[cluster];
-    Tile<Degree, Kernel, Energy, Exact> tile(in, cluster);
     const int end = sizes.total(), ljEnd = sizes.masked + sizes.withLj;
+    const ListEntry firstEntry = list[0]; // an empty list points at the start of the pool
+    ListEntry upcoming = list[end > warpLanes ? warpLanes : 0];
+    Tile<Degree, Kernel, Energy, Exact> tile(in, cluster);
     if (end == 0) return;
 
     Neighbour next(in.particles, firstEntry, true);

@@ -1,6 +1,4 @@
-#include "kernels.h"
-#include "launch.cuh"
-#include "warp.cuh"
+#include "operations.cuh"
 
 namespace mdmini::kernels {
 namespace {
@@ -59,6 +57,8 @@ __global__ __launch_bounds__(threads, 8) void searchClusters(const __grid_consta
 }
 
 } // namespace
+
+MD_FOR_EACH_KERNEL(ClearListPool);
 
 void search(Queue queue, const SearchInput& input) {
     launch<searchClusters>(queue, warpEach(input.lists.clusterCount, threads), input);

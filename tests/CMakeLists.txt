@@ -8,7 +8,7 @@ add_executable(mdmini_tests
   io/cpt_test.cpp io/md5_test.cpp io/trajectory_test.cpp io/tpr_test.cpp
   physics/bonded_test.cpp physics/geometry_test.cpp physics/pair_test.cpp physics/random_test.cpp
   run/schedule_test.cpp
-  step/dynamics_test.cpp step/ensemble_test.cpp step/forces_test.cpp
+  step/dynamics_test.cpp step/ensemble_test.cpp step/forces_test.cpp step/list_room_test.cpp
   support/backends.cpp support/systems.cpp
   system/list_plan_test.cpp system/support_test.cpp)
 target_include_directories(mdmini_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

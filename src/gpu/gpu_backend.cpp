@@ -12,9 +12,7 @@ namespace {
 /// The arrays of Storage and GpuMesh that grow with the system.
 double estimateBytes(const Model& model, const ListPlan& plan, int ranks) {
     constexpr double perAtom = 220, perMeshPoint = 20, forHalo = 3;
-    const ListRoom room = ListRoom::usual(plan);
-    const double lists =
-        (2.0 * sizeof(ListEntry) * (room.masked + room.others) + sizeof(PairMask) * room.masked) / clusterSize;
+    const double lists = static_cast<double>(listBytes(usualRoom(plan))) / clusterSize;
     double bytes =
         (perAtom + lists) * model.atoms.size() + static_cast<double>(sizeof(int) * model.atoms.exclusions.size() +
                                                                      sizeof(BondedTerm) * model.bonded.terms.size());

@@ -2,29 +2,9 @@
 #pragma once
 
 #include "step/controller.h"
-#include "system/list_plan.h"
+#include "step/list_room.h"
 
 namespace mdmini {
-
-/// The room in each cluster's pair list, in entries.
-struct ListRoom {
-    int masked, others;
-
-    /// In a solvated protein of a million atoms, an estimated one search in a hundred finds a longer list.
-    static ListRoom usual(const ListPlan& plan) {
-        return {64, static_cast<int>(1.36 * expectedEntries(plan.outerRadius, plan.density))};
-    }
-
-    /// Returns whether the status asks for more, and then grows to that. A list that is a little too long is a rare
-    /// one by chance, and gets no spare room, which every cluster would pay for.
-    bool growFor(const Status& status) {
-        const auto grown = [](int room, int needed) {
-            return needed > room + room / 8 ? needed + needed / 6 : std::max(room, needed);
-        };
-        *this = {grown(masked, status.maskedEntriesNeeded), grown(others, status.otherEntriesNeeded)};
-        return status.maskedEntriesNeeded + status.otherEntriesNeeded > 0;
-    }
-};
 
 template <class Device> struct Commons {
     template <class T> using Array = typename Device::template Array<T>;
@@ -41,7 +21,7 @@ template <class Device> struct Commons {
     const Model& model;
     const ListPlan plan;
     const bool reproducible;
-    ListRoom room = ListRoom::usual(plan);
+    ListRoom room = usualRoom(plan);
 
     // Per atom type
     Array<LjPair> ljTable{"Lennard-Jones table", model.nonbonded.ljTable};

@@ -48,9 +48,10 @@ struct alignas(16) SectionSizes {
     MD_HD int total() const { return masked + withLj + chargeOnly; }
 };
 
-/// Every cluster has the same room, so that its lists are found and written without a prefix sum.
+/// Every outer list has the same room, so that it can be written before its length is known. That length bounds
+/// the inner list's, which takes just so much from a pool. So pruning cannot overflow.
 struct PairLists {
-    /// Inner lists are padded to whole chunks, and capacities are multiples of it.
+    /// Inner lists are padded to whole chunks, and all room is a multiple of it.
     static constexpr int chunk = 32;
 
     Zone zone; // of the listed atoms; the clusters are all of home atoms
@@ -64,12 +65,15 @@ struct PairLists {
     /// The three sections with no gaps. Pruning keeps every masked entry, so the same masks apply.
     ListEntry* inner;
     SectionSizes* innerSizes;
+    /// In chunks: the size of the pool, where each list starts in it, and how much of it has been asked for.
+    unsigned poolSize;
+    unsigned *innerStart, *poolTaken;
 
     /// The rank that owns a halo atom computes its pairs too, so each counts half of their energy and virial.
     MD_HD float countedShare() const { return zone == Zone::Home ? 1 : 0.5F; }
     MD_HD int stride() const { return maskedCapacity + otherCapacity; }
     MD_HD ListEntry* outerOf(int cluster) const { return outer + static_cast<std::size_t>(cluster) * stride(); }
-    MD_HD ListEntry* innerOf(int cluster) const { return inner + static_cast<std::size_t>(cluster) * stride(); }
+    MD_HD ListEntry* innerOf(int cluster) const { return inner + std::size_t{innerStart[cluster]} * chunk; }
     MD_HD PairMask* masksOf(int cluster) const { return masks + static_cast<std::size_t>(cluster) * maskedCapacity; }
 
     /// Where the k-th entry of a section is in an outer list.
@@ -85,14 +89,28 @@ struct PairLists {
         if (section == Section::Masked) masksOf(cluster)[k] = mask;
     }
 
-    /// A list that overflowed is left empty. The host enlarges the lists, and repeats the steps since the search.
+    /// Gives the inner list its room. A list that overflowed, or that the pool cannot serve, is left empty. The
+    /// host then enlarges the lists, and repeats the steps since the search.
     MD_HD void finish(int cluster, SectionSizes sizes, Status& status) const {
-        const bool fits = sizes.masked <= maskedCapacity && sizes.withLj + sizes.chargeOnly <= otherCapacity;
+        const auto chunks = static_cast<unsigned>(divideUp(sizes.total(), chunk));
+        const unsigned start = addAtomically(*poolTaken, chunks);
+        const std::int64_t end = std::int64_t{start} + chunks;
+        const int others = sizes.withLj + sizes.chargeOnly;
+        const bool fits = sizes.masked <= maskedCapacity && others <= otherCapacity && end <= poolSize;
         outerSizes[cluster] = fits ? sizes : SectionSizes{};
+        innerStart[cluster] = fits && chunks > 0 ? start : 0;
         if (fits) return;
-        raiseAtomically(status.maskedEntriesNeeded, sizes.masked);
-        raiseAtomically(status.otherEntriesNeeded, sizes.withLj + sizes.chargeOnly);
+        raiseAtomically(status.roomNeeded.masked, sizes.masked);
+        raiseAtomically(status.roomNeeded.others, others);
+        raiseAtomically(status.roomNeeded.mean, static_cast<int>(end * chunk / clusterCount) + 1);
     }
+};
+
+/// Once, before a search.
+struct ClearListPool {
+    PairLists lists;
+
+    MD_HD void operator()(int /*item*/) const { *lists.poolTaken = 0; }
 };
 
 /// Tells whether a point is near any atom of a cluster, in three multiply-adds an atom.

@@ -14,10 +14,11 @@ void requireSound(const Incident& incident, const Model& model, const ListPlan& 
 /// If the search that gave `status` overflowed a list: enlarges the lists, clears the flags and returns true.
 template <class Device>
 bool enlargeLists(Device& device, Commons<Device>& commons, Storage<Device>& storage, Status status) {
-    if (!commons.room.growFor(status)) return false;
+    if (!status.listsOverflowed()) return false;
+    commons.room = grownRoom(commons.room, status.roomNeeded);
     device.forgetRecordings();
     storage.allocateLists();
-    status.maskedEntriesNeeded = status.otherEntriesNeeded = 0;
+    status.roomNeeded = {};
     device.upload(commons.status, std::vector{status});
     return true;
 }

@@ -44,11 +44,18 @@ struct Incident {
     }
 };
 
+/// In entries: the room for the two parts of each outer pair list, and the mean room of an inner one.
+struct ListRoom {
+    int masked, others, mean;
+};
+
 struct Status {
-    int maskedEntriesNeeded, otherEntriesNeeded; // above the capacity if a pair list overflowed
+    ListRoom roomNeeded; // zero unless a pair list overflowed
     int constraintFailures;
     unsigned long long largestForce; // by `rankAtom`
     Incident incident;
+
+    bool listsOverflowed() const { return roomNeeded.mean > 0; }
 };
 
 } // namespace mdmini

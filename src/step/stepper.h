@@ -66,7 +66,10 @@ public:
             sortSavedAtoms();
             interactions_.followSort();
         });
-        device_.timed(Part::Search, [&] { interactions_.search(); });
+        device_.timed(Part::Search, [&] {
+            for (int zone = 0; zone < s_.columns.zones; ++zone) once(ClearListPool{s_.lists(Zone{zone})});
+            interactions_.search();
+        });
     }
 
     /// Goes back to the state at the last search.

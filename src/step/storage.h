@@ -41,6 +41,7 @@ template <class Device> struct Storage {
         Array<ListEntry> outer, inner;
         Array<PairMask> masks;
         Array<SectionSizes> outerSizes, innerSizes;
+        Array<unsigned> innerStart, poolTaken;
     };
 
     Storage(const Commons<Device>& commons, Share tables) : common(commons), share(std::move(tables)) {
@@ -52,16 +53,18 @@ template <class Device> struct Storage {
 
     /// With the room that `common` now asks for.
     void allocateLists() {
-        room = {roundUp(common.room.masked, PairLists::chunk), roundUp(common.room.others, PairLists::chunk)};
+        const ListRoom room = common.room;
         const auto clusters = static_cast<std::size_t>(homeClusterCount);
-        const std::size_t entries = clusters * (room.masked + room.others);
+        const std::size_t poolSize = poolChunks(room, homeClusterCount);
         listArrays.clear();
         for (int zone = 0; zone < columns.zones; ++zone)
-            listArrays.push_back({{"outer pair list", entries},
-                                  {"inner pair list", entries},
+            listArrays.push_back({{"outer pair list", clusters * (room.masked + room.others)},
+                                  {"inner pair list", poolSize * PairLists::chunk},
                                   {"exclusion masks", clusters * room.masked},
                                   {"outer list sizes", clusters},
-                                  {"inner list sizes", clusters}});
+                                  {"inner list sizes", clusters},
+                                  {"inner list starts", clusters + 1},
+                                  {"inner list room", 1}});
     }
 
     Particles particles() const {
@@ -88,15 +91,18 @@ template <class Device> struct Storage {
         const ListArrays& a = listArrays.at(static_cast<int>(zone));
         return {zone,
                 homeClusterCount,
-                room.masked,
-                room.others,
+                common.room.masked,
+                common.room.others,
                 static_cast<float>(common.plan.outerRadius),
                 static_cast<float>(common.plan.innerRadius),
                 a.outer.data(),
                 a.outerSizes.data(),
                 a.masks.data(),
                 a.inner.data(),
-                a.innerSizes.data()};
+                a.innerSizes.data(),
+                static_cast<unsigned>(a.inner.size() / PairLists::chunk),
+                a.innerStart.data(),
+                a.poolTaken.data()};
     }
     SearchInput searchInput(Zone zone) const {
         return {particles(), grid(), lists(zone), exclusionStart.data(), exclusions.data(), common.typeHasLj.data()};
@@ -145,7 +151,6 @@ template <class Device> struct Storage {
     Array<unsigned> keys{"sort keys", localCount}, sortedKeys{"sorted keys", localCount};
     Array<int> keyedAtoms{"keyed atoms", localCount}, sortedAtoms{"sorted atoms", localCount};
     Array<int> columnStart{"column starts", columns.columnCount() + 1};
-    ListRoom room{};
     std::vector<ListArrays> listArrays; // per zone
 
     // Bonded terms and virtual sites

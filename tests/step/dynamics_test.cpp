@@ -1,6 +1,5 @@
 // Trajectories against closed forms and conservation laws.
 #include "physics/constants.h"
-#include "step/commons.h"
 #include "support/backends.h"
 #include "support/systems.h"
 
@@ -102,22 +101,6 @@ TEST_P(Dynamics, ARotorAtRestHasNoPressure) {
     const Report report = simulate(input).reports.at(0);
     EXPECT_NEAR(trace(report.kinetic), 8, 0.01);
     EXPECT_NEAR(trace(report.virial), trace(report.kinetic), 0.01);
-}
-
-TEST(ListRoom, GrowsWithRoomToSpareOnlyIfItWasFarTooSmall) {
-    ListRoom room{64, 736};
-    Status status{};
-    EXPECT_FALSE(room.growFor(status));
-    EXPECT_EQ(room.others, 736);
-
-    status.otherEntriesNeeded = 750;
-    EXPECT_TRUE(room.growFor(status));
-    EXPECT_EQ(room.others, 750);
-    EXPECT_EQ(room.masked, 64);
-
-    status.otherEntriesNeeded = 1200;
-    EXPECT_TRUE(room.growFor(status));
-    EXPECT_GT(room.others, 1300);
 }
 
 // Atoms converge on one point, so lists overflow in the middle of the run and steps are repeated.

@@ -3,6 +3,7 @@
 
 #include "queue.h"
 
+#include "physics/constraint_network.h"
 #include "step/bonded_terms.h"
 #include "step/mesh_source.h"
 #include "step/pair_terms.h"
@@ -14,7 +15,7 @@ namespace mdmini::kernels {
 template <class Op> void forEach(Queue queue, int count, const Op& op);
 template <class Op> void sum(Queue queue, int count, const Op& op, const Ledger& ledger, int column);
 /// A block per item. A negative `column` discards what `op` returns.
-template <class Op> void forEachTeam(Queue queue, int count, const Op& op, const Ledger& ledger, int column);
+template <class Op> void forEachTeam(Queue queue, Teams teams, const Op& op, const Ledger& ledger, int column);
 
 struct SortJob {
     const unsigned* keys;

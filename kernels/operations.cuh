@@ -8,7 +8,7 @@
 namespace mdmini::kernels {
 
 constexpr int itemThreads = 64; // small blocks spread a small system over more multiprocessors
-constexpr int teamThreads = 1024;
+constexpr int mostTeamThreads = 1024;
 
 template <class Op> __global__ __launch_bounds__(itemThreads) void perItem(int count, const __grid_constant__ Op op) {
     if (threadIndex() < count) op(threadIndex());
@@ -23,17 +23,28 @@ __global__ __launch_bounds__(itemThreads) void sumItems(int count, const __grid_
 }
 
 struct BlockTeam {
+    int sharedFree; // in bytes
+
     template <class Visit> __device__ static void forEach(Span span, Visit visit) {
-        for (int i = span.begin + threadIdx.x; i < span.end; i += teamThreads) visit(i);
+        for (int i = span.begin + threadIdx.x; i < span.end; i += blockDim.x) visit(i);
         __syncthreads();
+    }
+    /// In shared memory while that lasts.
+    template <class T> __device__ T* workspace(T* array, Span part) {
+        static_assert(alignof(T) == sizeof(float));
+        extern __shared__ float teamMemory[];
+        if (part.size() * sizeof(T) > sharedFree) return array;
+        sharedFree -= part.size() * sizeof(T);
+        return reinterpret_cast<T*>(teamMemory + sharedFree / sizeof(float)) - part.begin;
     }
     __device__ static bool any(bool flag) { return __syncthreads_or(flag) != 0; }
     __device__ static bool isLeader() { return threadIdx.x == 0; }
 };
 
 template <class Op>
-__global__ __launch_bounds__(teamThreads) void perTeam(const __grid_constant__ Op op, Ledger ledger, int column) {
-    const auto values = op(blockIdx.x, BlockTeam{});
+__global__ __launch_bounds__(mostTeamThreads) void perTeam(const __grid_constant__ Op op, BlockTeam team, Ledger ledger,
+                                                           int column) {
+    const auto values = op(blockIdx.x, team);
     if (column >= 0) post(ledger, column, values);
 }
 
@@ -45,8 +56,12 @@ template <class Op> void sum(Queue queue, int count, const Op& op, const Ledger&
     launch<sumItems<Op>>(queue, threadEach(count, itemThreads), count, op, ledger, column);
 }
 
-template <class Op> void forEachTeam(Queue queue, int count, const Op& op, const Ledger& ledger, int column) {
-    launch<perTeam<Op>>(queue, gridFor(count, 1, teamThreads), op, ledger, column);
+template <class Op> void forEachTeam(Queue queue, Teams teams, const Op& op, const Ledger& ledger, int column) {
+    constexpr int sharedPerThread = 80, mostShared = 48 << 10;
+    const int threads = std::min(roundUp(teams.size, warpLanes), mostTeamThreads);
+    const BlockTeam team{getenv("XS") ? 0 : std::min(threads * sharedPerThread, mostShared)};
+    launch<perTeam<Op>>(queue, {dim3(teams.count), threads, static_cast<std::size_t>(team.sharedFree)}, op, team,
+                        ledger, column);
 }
 
 } // namespace mdmini::kernels
@@ -56,4 +71,4 @@ template <class Op> void forEachTeam(Queue queue, int count, const Op& op, const
 #define MD_SUM_KERNELS(Op)  \
     MD_FOR_EACH_KERNEL(Op); \
     template void sum(Queue, int, const Op&, const Ledger&, int)
-#define MD_TEAM_KERNEL(Op) template void forEachTeam(Queue, int, const Op&, const Ledger&, int)
+#define MD_TEAM_KERNEL(Op) template void forEachTeam(Queue, Teams, const Op&, const Ledger&, int)

@@ -8,7 +8,7 @@ namespace mdmini::kernels {
 
 #define MD_MOVE_KERNELS(Rule)         \
     MD_SUM_KERNELS(MoveGroups<Rule>); \
-    MD_TEAM_KERNEL(MoveNetworks<Rule>)
+    MD_TEAM_KERNEL(SolveNetworks<Rule>)
 
 MD_MOVE_KERNELS(LeapFrog);
 MD_MOVE_KERNELS(Langevin);

@@ -14,8 +14,8 @@ add_library(mdmini_engine
   run/restart.cpp run/run_clock.cpp run/schedule.cpp run/signals.cpp run/simulation.cpp run/watch.cpp
   step/controller.cpp step/parcel.cpp step/pipeline.cpp
   system/atom_table.cpp system/bonded_table.cpp system/constraint_table.cpp system/dispersion_correction.cpp
-  system/function_types.cpp system/list_buffer.cpp system/list_plan.cpp system/nonbonded.cpp system/rational_fit.cpp
-  system/site_table.cpp system/support.cpp system/topology.cpp system/whole_molecules.cpp)
+  system/function_types.cpp system/list_buffer.cpp system/list_plan.cpp system/networks.cpp system/nonbonded.cpp
+  system/rational_fit.cpp system/site_table.cpp system/support.cpp system/topology.cpp system/whole_molecules.cpp)
 target_include_directories(mdmini_engine
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${FFTW_INCLUDE_DIR} ${HWLOC_INCLUDE_DIR})

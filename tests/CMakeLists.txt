@@ -10,7 +10,7 @@ add_executable(mdmini_tests
   run/schedule_test.cpp
   step/dynamics_test.cpp step/ensemble_test.cpp step/forces_test.cpp step/list_room_test.cpp
   support/backends.cpp support/systems.cpp
-  system/list_plan_test.cpp system/support_test.cpp)
+  system/list_plan_test.cpp system/networks_test.cpp system/support_test.cpp)
 target_include_directories(mdmini_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(mdmini_tests PRIVATE mdmini_engine GTest::gtest_main)
 # The tests wait for the engine, not for themselves, so they are compiled quickly instead.

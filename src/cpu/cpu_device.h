@@ -14,6 +14,7 @@
 #include "domain/layout.h"
 #include "domain/ranks.h"
 #include "hardware/profiler.h"
+#include "physics/constraint_network.h"
 #include "step/ledger.h"
 #include "step/particles.h"
 #include "step/timings.h"
@@ -112,9 +113,9 @@ public:
     }
 
     /// A negative `column` discards what `op` returns.
-    template <class Op> static void forEachTeam(int count, const Op& op, const Ledger& ledger, int column) {
-#pragma omp parallel for schedule(static, 1) if (count > 1)
-        for (int i = 0; i < count; ++i) {
+    template <class Op> static void forEachTeam(Teams teams, const Op& op, const Ledger& ledger, int column) {
+#pragma omp parallel for schedule(static, 1) if (teams.count > 1)
+        for (int i = 0; i < teams.count; ++i) {
             const auto sums = op(i, LoneThread{});
             if (column >= 0) post(ledger, column, sums);
         }
@@ -165,6 +166,7 @@ private:
         template <class Visit> static void forEach(Span span, Visit visit) {
             for (int i = span.begin; i < span.end; ++i) visit(i);
         }
+        template <class T> static T* workspace(T* array, Span /*part*/) { return array; }
         static bool any(bool flag) { return flag; }
         static bool isLeader() { return true; }
     };

@@ -198,8 +198,8 @@ void Units::copyNetwork(const Network& net, ConstraintTable& to) const {
     for (int k = net.colours.begin; k < net.colours.end; ++k) to.colours.push_back(shifted(all.colours[k], linkShift));
     for (int m = net.members.begin; m < net.members.end; ++m) {
         const NetworkMember& member = all.members[m];
-        to.members.push_back(
-            {local_[member.atom], member.inverseMass, shifted(member.ends, sizeOf(to.ends) - member.ends.begin)});
+        to.members.push_back({local_[member.atom], member.inverseMass,
+                              shifted(member.ends, sizeOf(to.ends) - member.ends.begin), member.borrowed});
         for (int k = member.ends.begin; k < member.ends.end; ++k)
             to.ends.push_back({all.ends[k].link + linkShift, all.ends[k].sign});
     }

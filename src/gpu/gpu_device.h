@@ -48,8 +48,8 @@ public:
     template <class Op> void sum(int count, const Op& op, const Ledger& ledger, int column) {
         if (count > 0) kernels::sum(queue(), count, op, ledger, column);
     }
-    template <class Op> void forEachTeam(int count, const Op& op, const Ledger& ledger, int column) {
-        if (count > 0) kernels::forEachTeam(queue(), count, op, ledger, column);
+    template <class Op> void forEachTeam(Teams teams, const Op& op, const Ledger& ledger, int column) {
+        if (teams.count > 0) kernels::forEachTeam(queue(), teams, op, ledger, column);
     }
     /// Stable. Keys are below `keyLimit`.
     void sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,

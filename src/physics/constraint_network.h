@@ -1,7 +1,8 @@
 // Constraints that are coupled over more atoms than a RigidGroup holds: LINCS and SHAKE.
 //
 // A network is solved by one team of threads. `team.forEach(span, f)` shares out the indices and then
-// waits for all of them; `team.any(flag)` tells whether any member raised the flag.
+// waits for all of them; `team.any(flag)` tells whether any member raised the flag; `team.workspace(array, span)`
+// gives a stand-in for that part of an array, with the same indices and no contents.
 #pragma once
 
 #include <algorithm>
@@ -10,17 +11,23 @@
 
 namespace mdmini {
 
-/// Whole molecules, so that no constraint joins two networks.
+/// Some whole molecules, or a piece of one with the atoms around it.
 struct Network {
     Span members, links;
     Span colours; // each colour is a span of links that share no atom
     bool hasTriangles;
 };
 
+/// How many teams are needed, and how many threads each could keep busy.
+struct Teams {
+    int count, size;
+};
+
 struct NetworkMember {
     int atom;
     float inverseMass;
-    Span ends; // of the links that hold it
+    Span ends;     // of the links that hold it
+    bool borrowed; // from another piece, which moves it
 };
 
 struct NetworkLink {
@@ -47,12 +54,16 @@ struct LinkScratch {
     std::array<float, 2> term;
     float solution;
     float impulse; // summed over all corrections; positive pushes apart
+    float padding; // to an odd number of words, which spreads links over the banks of shared memory
 };
 
 struct NetworkMethod {
     bool shake;
     int lincsOrder, lincsIterations;
     float shakeTolerance;
+
+    /// Of LINCS's series. It converges slowly within triangles, so there it runs twice as far.
+    MD_HD int termsFor(const Network& net) const { return lincsOrder * (net.hasTriangles ? 2 : 1); }
 };
 
 struct NetworkSolver {
@@ -66,12 +77,22 @@ struct NetworkSolver {
     float* matrix;        // per coupling
     Vec3* velocity;       // per member: the field that is corrected
 
+    /// The same solver, with the network's part of the three arrays above in the team's fastest memory.
+    template <class Team> MD_HD NetworkSolver near(Team team, const Network& net) const {
+        NetworkSolver solver = *this;
+        solver.scratch = team.workspace(scratch, net.links);
+        solver.velocity = team.workspace(velocity, net.members);
+        solver.matrix =
+            team.workspace(matrix, {links[net.links.begin].couplings.begin, links[net.links.end - 1].couplings.end});
+        return solver;
+    }
+
     /// `bondVector(link)` leads from the link's tail to its head.
     template <class Team, class BondVector>
     MD_HD void prepare(Team team, const Network& net, BondVector bondVector) const {
         team.forEach(net.links, [&](int c) {
             const Vec3 bond = bondVector(links[c]);
-            scratch[c] = {unit(bond), norm(bond), {}, 0, 0};
+            scratch[c] = {unit(bond), norm(bond), {}, 0, 0, 0};
         });
         if (method.shake) return;
         team.forEach(net.links, [&](int c) {
@@ -96,7 +117,7 @@ struct NetworkSolver {
         for (int round = 0; round < method.lincsIterations; ++round) {
             cancel(team, net, [&](int c) {
                 const float along2 = 2 * square(links[c].length) - norm2(movedBond(c, dt));
-                overturned = overturned || !(along2 > 0);
+                overturned = overturned || (!(along2 > 0) && isOwn(c));
                 return (links[c].length - std::sqrt(std::max(along2, 0.F))) / dt;
             });
         }
@@ -118,12 +139,13 @@ struct NetworkSolver {
         Tensor sum{};
         team.forEach(net.links, [&](int c) {
             const LinkScratch& s = scratch[c];
-            addVirial(sum, s.length * s.direction, (forcePerImpulse * s.impulse) * s.direction);
+            if (isOwn(c)) addVirial(sum, s.length * s.direction, (forcePerImpulse * s.impulse) * s.direction);
         });
         return sum;
     }
 
 private:
+    MD_HD bool isOwn(int c) const { return !members[links[c].head].borrowed; }
     MD_HD Vec3 relativeVelocity(int c) const { return velocity[links[c].head] - velocity[links[c].tail]; }
     MD_HD float stretchRate(int c) const { return dot(scratch[c].direction, relativeVelocity(c)); }
     MD_HD Vec3 movedBond(int c, float dt) const {
@@ -133,9 +155,7 @@ private:
     /// One LINCS solve: lowers each link's stretch rate by `excess(link)`, inverting the coupling by a series.
     template <class Team, class Excess> MD_HD void cancel(Team team, const Network& net, Excess excess) const {
         team.forEach(net.links, [&](int c) { scratch[c].solution = scratch[c].term[0] = links[c].scale * excess(c); });
-        // The series converges slowly within triangles, so there it runs twice as far.
-        const int terms = method.lincsOrder * (net.hasTriangles ? 2 : 1);
-        for (int n = 0; n < terms; ++n) {
+        for (int n = 0; n < method.termsFor(net); ++n) {
             team.forEach(net.links, [&](int c) {
                 float sum = 0;
                 for (int k = links[c].couplings.begin; k < links[c].couplings.end; ++k)

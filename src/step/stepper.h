@@ -174,12 +174,14 @@ private:
     template <class Rule> void move(const Rule& rule, bool sumVirial = false) {
         device_.timed(Part::Update, [&] {
             const Mobility<Rule> atoms{s_.particles(), rule};
-            sumOver(static_cast<int>(s_.groups.size()),
-                    MoveGroups<Rule>{atoms, s_.groups.data(), s_.groupRecipe.data(), s_.recipes.data()}, sum::virial,
-                    sumVirial);
-            device_.forEachTeam(static_cast<int>(s_.networks.size()),
-                                MoveNetworks<Rule>{atoms, s_.networks.data(), s_.networkSolver()}, c_.ledger(),
-                                sumVirial ? sum::virial : -1);
+            device_.forEachTeam({static_cast<int>(s_.networks.size()), s_.mostLinks},
+                                SolveNetworks<Rule>{atoms, s_.networks.data(), s_.networkSolver(), s_.solved.data()},
+                                c_.ledger(), sumVirial ? sum::virial : -1);
+            const auto groups = static_cast<int>(s_.groups.size());
+            sumOver(groups + static_cast<int>(s_.solved.size()),
+                    MoveGroups<Rule>{atoms, groups, s_.groups.data(), s_.groupRecipe.data(), s_.recipes.data(),
+                                     s_.solved.data()},
+                    sum::virial, sumVirial);
         });
     }
 

@@ -8,6 +8,7 @@
 #include "step/mesh_source.h"
 #include "step/pair_terms.h"
 #include "step/search.h"
+#include "step/update.h"
 #include "system/error.h"
 #include "system/share.h"
 
@@ -174,6 +175,8 @@ template <class Device> struct Storage {
     Array<LinkScratch> linkScratch{"link scratch", links.size()};
     Array<float> lincsMatrix{"LINCS matrix", couplings.size()};
     Array<Vec3> memberVelocity{"member velocities", members.size()};
+    Array<SolvedMember> solved{"solved members", members.size()};
+    const int mostLinks = share.constraints.mostLinks();
 };
 
 /// The pairs in a rank's inner lists, which is what the pair kernel's time follows.

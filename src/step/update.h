@@ -1,5 +1,5 @@
 // The update: kick, drift, constrain, place a water's fourth site and clear the force, in one pass.
-// Both operations return their share of the constraint virial.
+// Networks of constraints are solved just before. Both operations return their share of the constraint virial.
 #pragma once
 
 #include "physics/rigid_group.h"
@@ -47,14 +47,26 @@ template <class Rule> struct Mobility {
     }
 };
 
-/// Per small group.
+/// What the constraints of its network have made of an atom's proposal.
+struct SolvedMember {
+    int atom;     // -1 if it is borrowed
+    Vec3 v, kept; // the second is what `revise` left in the atom
+};
+
+/// Per small group, and then per member of a network.
 template <class Rule> struct MoveGroups {
     Mobility<Rule> atoms;
+    int groupCount;
     const GroupAtoms* groups;
     const int* groupRecipe;
     const GroupRecipe* recipes;
+    const SolvedMember* solved;
 
     MD_HD Tensor operator()(int g) const {
+        if (g >= groupCount) {
+            moveSolved(solved[g - groupCount]);
+            return {};
+        }
         const GroupAtoms group = groups[g];
         const GroupRecipe& recipe = recipes[groupRecipe[g]];
         switch (recipe.shape) {
@@ -76,6 +88,13 @@ private:
         Vec3 v = atoms.propose(m);
         if constexpr (Rule::revises) v = atoms.revise(m, v);
         atoms.accept(m, v);
+    }
+
+    MD_HD void moveSolved(const SolvedMember& member) const {
+        if (member.atom < 0) return;
+        Loaded m = atoms.load(member.atom);
+        if constexpr (Rule::revises) m.v = member.kept;
+        atoms.accept(m, member.v);
     }
 
     template <class Shape, bool HasSite = false>
@@ -127,14 +146,16 @@ private:
     }
 };
 
-/// Per network, with a team of threads.
-template <class Rule> struct MoveNetworks {
+/// Per network, with a team of threads. It moves no atom, since other teams may have borrowed them.
+template <class Rule> struct SolveNetworks {
     Mobility<Rule> atoms;
     const Network* networks;
-    NetworkSolver solver;
+    NetworkSolver arrays;
+    SolvedMember* solved;
 
     template <class Team> MD_HD Tensor operator()(int index, Team team) const {
         const Network net = networks[index];
+        const NetworkSolver solver = arrays.near(team, net);
         const Particles& particles = atoms.particles;
         const auto correct = [&] {
             if constexpr (Rule::projects) solver.project(team, net);
@@ -154,13 +175,13 @@ template <class Rule> struct MoveNetworks {
             team.forEach(net.members, [&](int k) {
                 auto m = atoms.load(solver.members[k].atom);
                 solver.velocity[k] = atoms.revise(m, solver.velocity[k]);
-                particles.v[m.atom] = pack(m.v, m.inverseMass);
+                solved[k].kept = m.v;
             });
             correct();
         }
         team.forEach(net.members, [&](int k) {
-            auto m = atoms.load(solver.members[k].atom);
-            atoms.accept(m, solver.velocity[k]);
+            solved[k].atom = solver.members[k].borrowed ? -1 : solver.members[k].atom;
+            solved[k].v = solver.velocity[k];
         });
         return virial;
     }

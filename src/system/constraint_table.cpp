@@ -1,20 +1,16 @@
 #include "system/constraint_table.h"
 
 #include <algorithm>
-#include <bit>
 #include <map>
-
 #include <optional>
 #include <unordered_map>
-#include <utility>
 
 #include "system/disjoint_sets.h"
 #include "system/error.h"
+#include "system/networks.h"
 
 namespace mdmini {
 namespace {
-
-using Constraints = std::span<const DistanceConstraint>;
 
 struct SmallGroup {
     GroupRecipe recipe;
@@ -66,79 +62,7 @@ std::optional<SmallGroup> asTriangle(Constraints set) {
                       {{a, b, otherEnd(fromA, a)}}};
 }
 
-/// Orders links so that those of one colour, which share no atom, are adjacent. Returns each colour's size.
-std::vector<int> sortByColour(std::vector<DistanceConstraint>& links) {
-    std::unordered_map<int, std::uint64_t> coloursAt;
-    std::map<int, std::vector<DistanceConstraint>> byColour;
-    for (const DistanceConstraint& c : links) {
-        const int colour = std::countr_one(coloursAt[c.first] | coloursAt[c.second]);
-        if (colour == 64)
-            throw Error("Atom {} has too many constraints for SHAKE. Use constraint-algorithm = lincs.", c.first + 1);
-        coloursAt[c.first] |= std::uint64_t{1} << colour;
-        coloursAt[c.second] |= std::uint64_t{1} << colour;
-        byColour[colour].push_back(c);
-    }
-    std::vector<int> sizes;
-    links.clear();
-    for (const auto& [colour, ofColour] : byColour) {
-        links.insert(links.end(), ofColour.begin(), ofColour.end());
-        sizes.push_back(static_cast<int>(ofColour.size()));
-    }
-    return sizes;
-}
-
 template <class T> int count(const std::vector<T>& items) { return static_cast<int>(items.size()); }
-
-void addCouplings(ConstraintTable& table, Network& net, int c) {
-    NetworkLink& link = table.links[c];
-    const auto farMember = [&](const LinkEnd& end) {
-        return end.sign > 0 ? table.links[end.link].tail : table.links[end.link].head;
-    };
-    const auto endsOf = [&](int member) {
-        return std::span(table.ends).subspan(table.members[member].ends.begin, table.members[member].ends.size());
-    };
-    link.couplings.begin = count(table.couplings);
-    for (const auto& [shared, far, sign] :
-         {std::tuple{link.head, link.tail, 1.F}, std::tuple{link.tail, link.head, -1.F}}) {
-        for (const LinkEnd& other : endsOf(shared)) {
-            if (other.link == c) continue;
-            const bool inTriangle = std::ranges::count(endsOf(far), farMember(other), farMember) > 0;
-            const float massFactor =
-                -sign * other.sign * table.members[shared].inverseMass * link.scale * table.links[other.link].scale;
-            table.couplings.push_back({other.link, massFactor, inTriangle});
-            net.hasTriangles = net.hasTriangles || inTriangle;
-        }
-    }
-    link.couplings.end = count(table.couplings);
-}
-
-void addNetwork(ConstraintTable& table, std::vector<DistanceConstraint> constraints, const AtomTable& atoms) {
-    Network net{{count(table.members), 0}, {count(table.links), 0}, {count(table.colours), 0}, false};
-    if (table.method.shake) {
-        int next = net.links.begin;
-        for (const int size : sortByColour(constraints))
-            table.colours.push_back({std::exchange(next, next + size), next});
-    }
-
-    std::map<int, std::vector<LinkEnd>> endsAt;
-    for (const DistanceConstraint& c : constraints) {
-        endsAt[c.first].push_back({count(table.links), 1});
-        endsAt[c.second].push_back({count(table.links), -1});
-        table.links.push_back(
-            {0, 0, c.length, 1 / std::sqrt(atoms.inverseMass[c.first] + atoms.inverseMass[c.second]), {}});
-    }
-    for (const auto& [atom, ends] : endsAt) {
-        for (const LinkEnd& end : ends)
-            (end.sign > 0 ? table.links[end.link].head : table.links[end.link].tail) = count(table.members);
-        table.members.push_back({atom, atoms.inverseMass[atom], {count(table.ends), count(table.ends) + count(ends)}});
-        table.ends.insert(table.ends.end(), ends.begin(), ends.end());
-    }
-    net.members.end = count(table.members);
-    net.links.end = count(table.links);
-    net.colours.end = count(table.colours);
-    for (int c = net.links.begin; c < net.links.end; ++c) addCouplings(table, net, c);
-    table.networks.push_back(net);
-}
 
 void attachWaterSites(std::vector<SmallGroup>& groups, const SiteTable& sites, const Topology& top) {
     std::unordered_map<int, const VirtualSite*> siteOfOxygen;
@@ -203,17 +127,15 @@ ConstraintTable::ConstraintTable(const RunInput& input, const AtomTable& atoms, 
     std::erase_if(all, cannotMove);
     std::erase_if(listed, cannotMove);
 
-    const int linksPerNetwork =
-        separateMolecules ? 1 : 192; // enough to keep a team busy; one molecule may have many more
     std::vector<SmallGroup> small;
-    std::vector<DistanceConstraint> pending;
+    std::vector<Constraints> large;
     for (const Constraints set : splitIntoCoupledSets(all, atoms.size())) {
         if (auto triangle = asTriangle(set)) small.push_back(*triangle);
         else if (auto star = asStar(set)) small.push_back(*star);
-        else pending.insert(pending.end(), set.begin(), set.end());
-        if (count(pending) >= linksPerNetwork) addNetwork(*this, std::exchange(pending, {}), atoms);
+        else large.push_back(set);
     }
-    if (!pending.empty()) addNetwork(*this, pending, atoms);
+    const int solvesPerStep = input.parameters.integrator == mdp::Integrator::Sd ? 2 : 1;
+    addNetworks(*this, large, atoms.inverseMass, {solvesPerStep, separateMolecules});
 
     std::vector<bool> placed(atoms.size());
     for (const DistanceConstraint& c : all) placed[c.first] = placed[c.second] = true;

@@ -51,6 +51,12 @@ struct ConstraintTable {
 
     /// Those whose error is reported as "Constr. rmsd".
     std::vector<DistanceConstraint> listed;
+
+    int mostLinks() const {
+        int most = 0;
+        for (const Network& net : networks) most = std::max(most, net.links.size());
+        return most;
+    }
 };
 
 } // namespace mdmini

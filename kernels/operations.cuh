@@ -59,7 +59,7 @@ template <class Op> void sum(Queue queue, int count, const Op& op, const Ledger&
 template <class Op> void forEachTeam(Queue queue, Teams teams, const Op& op, const Ledger& ledger, int column) {
     constexpr int sharedPerThread = 80, mostShared = 48 << 10;
     const int threads = std::min(roundUp(teams.size, warpLanes), mostTeamThreads);
-    const BlockTeam team{getenv("XS") ? 0 : std::min(threads * sharedPerThread, mostShared)};
+    const BlockTeam team{std::min(threads * sharedPerThread, mostShared)};
     launch<perTeam<Op>>(queue, {dim3(teams.count), threads, static_cast<std::size_t>(team.sharedFree)}, op, team,
                         ledger, column);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <memory>
 #include <vector>
 
@@ -10,11 +11,11 @@
 
 #include "cpu/cpu_backend.h"
 #include "cpu/cpu_transfers.h"
+#include "cpu/cpu_update.h"
 #include "cpu/simd.h"
 #include "domain/layout.h"
 #include "domain/ranks.h"
 #include "hardware/profiler.h"
-#include "physics/constraint_network.h"
 #include "step/ledger.h"
 #include "step/particles.h"
 #include "step/timings.h"
@@ -109,6 +110,22 @@ public:
 #pragma omp for schedule(static)
             for (int i = 0; i < count; ++i) std::ranges::transform(sums, op(i), sums.begin(), std::plus{});
             post(ledger, column, sums);
+        }
+    }
+
+    template <std::derived_from<LeapFrog> Rule> static void forEach(int count, const MoveGroups<Rule>& op) {
+        sum(count, op, Ledger{}, -1);
+    }
+
+    /// Groups are sorted by shape, and so by cost. Threads therefore take turns.
+    template <std::derived_from<LeapFrog> Rule>
+    static void sum(int count, const MoveGroups<Rule>& op, const Ledger& ledger, int column) {
+        constexpr int turn = 128;
+        const auto move = pickForCpu([]<SimdLevel Level>() { return moveInLanes<Level, Rule>; });
+#pragma omp parallel for schedule(static, 1) if (count > fewItems)
+        for (int first = 0; first < count; first += turn) {
+            const Tensor virial = move(op, {first, std::min(first + turn, count)});
+            if (column >= 0) post(ledger, column, virial);
         }
     }
 

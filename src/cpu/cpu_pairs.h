@@ -26,6 +26,4 @@ template <> PairKernels pairKernels<SimdLevel::Baseline>();
 template <> PairKernels pairKernels<SimdLevel::Avx2>();
 template <> PairKernels pairKernels<SimdLevel::Avx512>();
 
-PairKernels choosePairKernels();
-
 } // namespace mdmini

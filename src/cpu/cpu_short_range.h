@@ -39,7 +39,7 @@ private:
 
     CpuDevice& device_;
     const Storage<CpuDevice>& storage_;
-    PairKernels kernels_ = choosePairKernels();
+    PairKernels kernels_ = pickForCpu([]<SimdLevel Level>() { return pairKernels<Level>(); });
     std::vector<Worker> workers_;
 };
 

@@ -1,5 +1,5 @@
 // Floats in a SIMD register, as wide as the flags that the including file is compiled with allow. It has what the
-// formulas of physics/pair.h need. Each width has a namespace of its own, so that they can be linked together.
+// formulas of src/physics need. Each width has a namespace of its own, so that they can be linked together.
 #pragma once
 
 #include <utility>
@@ -41,10 +41,14 @@ struct Pack {
     Floats lanes;
 };
 
+MD_HD Pack operator-(Pack a) { return -a.lanes; }
 MD_HD Pack operator+(Pack a, Pack b) { return a.lanes + b.lanes; }
 MD_HD Pack operator-(Pack a, Pack b) { return a.lanes - b.lanes; }
 MD_HD Pack operator*(Pack a, Pack b) { return a.lanes * b.lanes; }
 MD_HD Pack operator/(Pack a, Pack b) { return a.lanes / b.lanes; }
+MD_HD void operator+=(Pack& a, Pack b) { a = a + b; }
+MD_HD void operator-=(Pack& a, Pack b) { a = a - b; }
+MD_HD void operator*=(Pack& a, Pack b) { a = a * b; }
 MD_HD Truths operator<(Pack a, Pack b) { return a.lanes < b.lanes; }
 MD_HD Truths operator&&(Truths a, Truths b) { return a.lanes & b.lanes; }
 MD_HD Pack keepIf(Truths holds, Pack value) { return Floats(holds.lanes & Integers(value.lanes)); }
@@ -90,6 +94,8 @@ MD_HD unsigned bitsOf(Truths truths) {
     return bits;
 #endif
 }
+
+MD_HD bool allOf(Truths truths) { return bitsOf(truths) == (1U << unsigned{laneCount}) - 1; }
 
 /// The register whose groups of four lanes are `quadAt(0)`, `quadAt(4)` and so on.
 template <class QuadAt> MD_HD Floats joinQuads(QuadAt quadAt) {

@@ -6,7 +6,6 @@
 
 #include <strings.h>
 
-#include "cpu/cpu_pairs.h"
 #include "system/error.h"
 
 namespace mdmini {
@@ -34,14 +33,6 @@ SimdLevel simdLevel() {
 const char* nameOf(SimdLevel level) {
     constexpr std::array names{"baseline", "AVX2", "AVX-512"};
     return names.at(static_cast<int>(level));
-}
-
-PairKernels choosePairKernels() {
-#ifdef __x86_64__
-    if (simdLevel() == SimdLevel::Avx512) return pairKernels<SimdLevel::Avx512>();
-    if (simdLevel() == SimdLevel::Avx2) return pairKernels<SimdLevel::Avx2>();
-#endif
-    return pairKernels<SimdLevel::Baseline>();
 }
 
 } // namespace mdmini

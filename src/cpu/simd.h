@@ -18,8 +18,17 @@ using Octet = float __attribute__((vector_size(32)));
 
 enum class SimdLevel { Baseline, Avx2, Avx512 };
 
-/// For the pair kernels: the widest that this CPU has, unless MDMINI_SIMD names a narrower one.
+/// For the pair and update kernels: the widest that this CPU has, unless MDMINI_SIMD names a narrower one.
 SimdLevel simdLevel();
 const char* nameOf(SimdLevel level);
+
+/// Returns `pick.operator()<simdLevel()>()`.
+template <class Pick> auto pickForCpu(Pick pick) {
+#ifdef __x86_64__
+    if (simdLevel() == SimdLevel::Avx512) return pick.template operator()<SimdLevel::Avx512>();
+    if (simdLevel() == SimdLevel::Avx2) return pick.template operator()<SimdLevel::Avx2>();
+#endif
+    return pick.template operator()<SimdLevel::Baseline>();
+}
 
 } // namespace mdmini

@@ -152,15 +152,28 @@ private:
         return scratch[c].length * scratch[c].direction + dt * relativeVelocity(c);
     }
 
+    /// Three couplings at a time, so that their loads overlap. An atom with four bonds gives each of them three.
+    MD_HD float nextTerm(Span coupled, int n) const {
+        constexpr int atOnce = 3;
+        float sum = 0;
+        for (int first = coupled.begin; first < coupled.end; first += atOnce) {
+            MD_UNROLL
+            for (int j = 0; j < atOnce; ++j) {
+                const int k = std::min(first + j, coupled.end - 1);
+                const LinkCoupling other = couplings[k];
+                const float product = matrix[k] * scratch[other.link].term[n % 2];
+                sum += keepIf(k == first + j && (n < method.lincsOrder || other.inTriangle), product);
+            }
+        }
+        return sum;
+    }
+
     /// One LINCS solve: lowers each link's stretch rate by `excess(link)`, inverting the coupling by a series.
     template <class Team, class Excess> MD_HD void cancel(Team team, const Network& net, Excess excess) const {
         team.forEach(net.links, [&](int c) { scratch[c].solution = scratch[c].term[0] = links[c].scale * excess(c); });
         for (int n = 0; n < method.termsFor(net); ++n) {
             team.forEach(net.links, [&](int c) {
-                float sum = 0;
-                for (int k = links[c].couplings.begin; k < links[c].couplings.end; ++k)
-                    if (n < method.lincsOrder || couplings[k].inTriangle)
-                        sum += matrix[k] * scratch[couplings[k].link].term[n % 2];
+                const float sum = nextTerm(links[c].couplings, n);
                 scratch[c].term[1 - n % 2] = sum;
                 scratch[c].solution += sum;
             });

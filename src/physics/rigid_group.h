@@ -4,6 +4,7 @@
 // finds them to rounding error in two or three rounds. That is the solution which SETTLE has in closed
 // form (Miyamoto and Kollman, J. Comput. Chem. 13, 952 (1992)) and to which LINCS converges. Working on
 // velocities and bond vectors, never on absolute positions, keeps rounding from heating the system.
+// `Real` is float, or on the CPU a SIMD pack with a group in each lane.
 #pragma once
 
 #include <algorithm>
@@ -27,10 +28,11 @@ struct Triangle {
 };
 
 /// Solves a x = b in place. No pivoting: constraint matrices are close to positive definite.
-template <std::size_t N> MD_HD void solveSmall(std::array<std::array<float, N>, N>& a, std::array<float, N>& b) {
+template <class Real, std::size_t N>
+MD_HD void solveSmall(std::array<std::array<Real, N>, N>& a, std::array<Real, N>& b) {
     MD_UNROLL
     for (std::size_t pivot = 0; pivot < N; ++pivot) {
-        const float inverse = quickInverse(a[pivot][pivot]);
+        const Real inverse = quickInverse(a[pivot][pivot]);
         b[pivot] *= inverse;
         MD_UNROLL
         for (std::size_t column = pivot + 1; column < N; ++column) a[pivot][column] *= inverse;
@@ -45,40 +47,46 @@ template <std::size_t N> MD_HD void solveSmall(std::array<std::array<float, N>, 
     }
 }
 
-template <class Shape> class RigidGroup {
+template <class Shape, class Real = float> class RigidGroup {
 public:
-    using Field = std::array<Vec3, Shape::atoms>;
+    using Field = std::array<Vector<Real>, Shape::atoms>;
+    using Truth = decltype(Real{} < Real{});
 
     /// `r` holds the positions as nearest images.
-    MD_HD RigidGroup(const Field& r, const std::array<float, Shape::atoms>& inverseMass) : inverseMass_(inverseMass) {
+    MD_HD RigidGroup(const Field& r, const std::array<Real, Shape::atoms>& inverseMass) : inverseMass_(inverseMass) {
         MD_UNROLL
         for (int c = 0; c < bonds; ++c) bond_[c] = across(r, c);
     }
 
     /// Corrects velocities so that moving for `dt` gives the bonds their `lengths`. If nothing does,
     /// leaves them as they were and returns false.
-    MD_HD bool constrain(Field& v, float dt, const std::array<float, 3>& lengths) {
+    MD_HD Truth constrain(Field& v, float dt, const std::array<Real, 3>& lengths) {
         // The error that a round leaves is the square of the one it found, so this ends below float rounding.
         constexpr float lastRoundError = 2e-4F;
         constexpr int maxRounds = 25;
         const Field proposed = v;
+        Truth close(false);
         for (int round = 0; round < maxRounds; ++round) {
             Bonds slope{};
             Numbers excess{};
-            bool close = true;
+            close = Truth(true);
             MD_UNROLL
             for (int c = 0; c < bonds; ++c) {
-                const Vec3 change = dt * across(v, c);
+                const Vector<Real> change = dt * across(v, c);
                 excess[c] = (norm2(bond_[c]) - square(lengths[c])) + dot(change, 2 * bond_[c] + change);
                 slope[c] = (2 * dt) * (bond_[c] + change);
-                close = close && std::abs(excess[c]) < lastRoundError * square(lengths[c]);
+                close = close && square(excess[c]) < square(lastRoundError * square(lengths[c]));
             }
             cancel(v, excess, slope);
-            if (close) return true;
+            if (allOf(close)) return close;
         }
-        v = proposed;
-        multiplier_ = {};
-        return false;
+        MD_UNROLL
+        for (int k = 0; k < Shape::atoms; ++k)
+            v[k] = {select(close, v[k].x, proposed[k].x), select(close, v[k].y, proposed[k].y),
+                    select(close, v[k].z, proposed[k].z)};
+        MD_UNROLL
+        for (Real& multiplier : multiplier_) multiplier = keepIf(close, multiplier);
+        return close;
     }
 
     /// Removes from velocities, or from forces over masses, whatever would change a bond's length.
@@ -90,8 +98,8 @@ public:
     }
 
     /// The virial of the corrections so far; `forcePerImpulse` is one over the time in which they acted.
-    MD_HD Tensor virial(float forcePerImpulse) const {
-        Tensor sum{};
+    MD_HD std::array<Real, 6> virial(float forcePerImpulse) const {
+        std::array<Real, 6> sum{};
         MD_UNROLL
         for (int c = 0; c < bonds; ++c) addVirial(sum, bond_[c], (forcePerImpulse * multiplier_[c]) * bond_[c]);
         return sum;
@@ -99,15 +107,17 @@ public:
 
 private:
     static constexpr int bonds = Shape::bonds;
-    using Bonds = std::array<Vec3, bonds>;
-    using Numbers = std::array<float, bonds>;
+    using Bonds = std::array<Vector<Real>, bonds>;
+    using Numbers = std::array<Real, bonds>;
 
-    MD_HD static Vec3 across(const Field& field, int c) { return field[Shape::head(c)] - field[Shape::tail(c)]; }
+    MD_HD static Vector<Real> across(const Field& field, int c) {
+        return field[Shape::head(c)] - field[Shape::tail(c)];
+    }
 
     /// How far a unit impulse along bond `c` moves `atom`.
-    MD_HD float response(int atom, int c) const {
+    MD_HD Real response(int atom, int c) const {
         if (atom == Shape::head(c)) return inverseMass_[atom];
-        return atom == Shape::tail(c) ? -inverseMass_[atom] : 0;
+        return atom == Shape::tail(c) ? -inverseMass_[atom] : Real{};
     }
 
     /// Applies the impulses that zero `excess`, whose gradient in each bond's relative velocity is `slope`.
@@ -128,7 +138,7 @@ private:
         }
     }
 
-    std::array<float, Shape::atoms> inverseMass_;
+    std::array<Real, Shape::atoms> inverseMass_;
     Bonds bond_{};
     Numbers multiplier_{};
 };

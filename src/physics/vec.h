@@ -54,7 +54,8 @@ MD_HD float quickInverse(float value) {
 #endif
 }
 
-// Formulas that also take SIMD packs use these three.
+// Formulas that also take SIMD packs use these four.
+MD_HD bool allOf(bool holds) { return holds; }
 MD_HD float select(bool first, float a, float b) { return first ? a : b; }
 MD_HD float keepIf(bool holds, float value) { return holds ? value : 0; }
 MD_HD float exponential(float value) { return std::exp(value); }
@@ -167,7 +168,7 @@ template <class T> bool isDiagonal(const Matrix<T>& a) { return a == Matrix<T>::
 using Tensor = std::array<float, 6>;
 
 /// Adds a (x) b. Only the upper triangle is kept, so the finished sum must be symmetric.
-MD_HD void addOuter(Tensor& sum, Vec3 a, Vec3 b) {
+template <class T> MD_HD void addOuter(std::array<T, 6>& sum, Vector<T> a, Vector<T> b) {
     sum[0] += a.x * b.x;
     sum[1] += a.y * b.y;
     sum[2] += a.z * b.z;
@@ -177,7 +178,9 @@ MD_HD void addOuter(Tensor& sum, Vec3 a, Vec3 b) {
 }
 
 /// Adds the virial of `force` acting at `position`, -1/2 x (x) F.
-MD_HD void addVirial(Tensor& virial, Vec3 position, Vec3 force) { addOuter(virial, -0.5F * position, force); }
+template <class T> MD_HD void addVirial(std::array<T, 6>& virial, Vector<T> position, Vector<T> force) {
+    addOuter(virial, -0.5F * position, force);
+}
 
 /// The full matrix of six consecutive numbers in the order of a Tensor.
 template <class T> MD_HD Matrix<T> expandTensor(const T* t) {

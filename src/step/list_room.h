@@ -5,10 +5,10 @@
 
 namespace mdmini {
 
-/// In a solvated protein of a million atoms, an estimated one search in a hundred finds a longer outer list.
+/// In a solvated protein or membrane, the longest outer list of a search has 1.2 to 1.4 times the expected entries.
 inline ListRoom usualRoom(const ListPlan& plan) {
     const double expected = expectedEntries(plan.outerRadius, plan.density);
-    return {2 * PairLists::chunk, roundUp(static_cast<int>(1.36 * expected) + 1, PairLists::chunk),
+    return {2 * PairLists::chunk, roundUp(static_cast<int>(1.5 * expected) + 1, PairLists::chunk),
             static_cast<int>(expected) + PairLists::chunk};
 }
 

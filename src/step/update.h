@@ -53,6 +53,51 @@ struct SolvedMember {
     Vec3 v, kept; // the second is what `revise` left in the atom
 };
 
+/// A small group on its way: loaded and with velocities proposed, for its constraints to correct.
+template <class Rule, class Shape, bool HasSite> struct MovingGroup {
+    static constexpr int n = Shape::atoms;
+    using Loaded = typename Mobility<Rule>::Loaded;
+
+    MD_HD void load(const Mobility<Rule>& atoms, const Box& box, const GroupAtoms& group, const GroupRecipe& recipe) {
+        MD_UNROLL
+        for (int k = 0; k < n; ++k) m[k] = atoms.load(group.atoms[k]);
+        if constexpr (HasSite) {
+            site = atoms.load(group.atoms[3]);
+            weights = recipe.siteWeights;
+            m[0].f += (1 - weights[0] - weights[1]) * site.f;
+            m[1].f += weights[0] * site.f;
+            m[2].f += weights[1] * site.f;
+        }
+        MD_UNROLL
+        for (int k = 0; k < n; ++k) {
+            r[k] = k > 0 ? box.nearImage(m[k].x - m[0].x) : Vec3{};
+            v[k] = atoms.propose(m[k]);
+            inverseMass[k] = m[k].inverseMass;
+        }
+    }
+
+    MD_HD void revise(const Mobility<Rule>& atoms) {
+        MD_UNROLL
+        for (int k = 0; k < n; ++k) v[k] = atoms.revise(m[k], v[k]);
+    }
+
+    MD_HD void accept(const Mobility<Rule>& atoms, const Box& box) {
+        MD_UNROLL
+        for (int k = 0; k < n; ++k) atoms.accept(m[k], v[k]);
+        if constexpr (HasSite) {
+            const Vec3 arm = weights[0] * box.nearImage(m[1].x - m[0].x) + weights[1] * box.nearImage(m[2].x - m[0].x);
+            site.x += box.nearImage(m[0].x - site.x + arm); // stays in the image that the pair list knows
+            atoms.place(site);
+        }
+    }
+
+    std::array<Loaded, n> m;
+    std::array<Vec3, n> r, v;
+    std::array<float, n> inverseMass;
+    Loaded site;
+    std::array<float, 2> weights;
+};
+
 /// Per small group, and then per member of a network.
 template <class Rule> struct MoveGroups {
     Mobility<Rule> atoms;
@@ -63,28 +108,32 @@ template <class Rule> struct MoveGroups {
     const SolvedMember* solved;
 
     MD_HD Tensor operator()(int g) const {
+        const GroupAtoms members = g < groupCount ? groups[g] : GroupAtoms{}; // before the wait for its shape
+        return moveWith(g, [&]<class Shape, bool HasSite>() { return move<Shape, HasSite>(members, recipeOf(g)); });
+    }
+
+    /// Leaves a group with constraints to `moveRigid.operator()<Shape, HasSite>()`.
+    template <class MoveRigid> MD_HD Tensor moveWith(int g, MoveRigid moveRigid) const {
         if (g >= groupCount) {
             moveSolved(solved[g - groupCount]);
             return {};
         }
-        const GroupAtoms group = groups[g];
-        const GroupRecipe& recipe = recipes[groupRecipe[g]];
-        switch (recipe.shape) {
-        case GroupShape::TriangleWithSite: return move<Triangle, true>(group, recipe);
-        case GroupShape::Triangle: return move<Triangle>(group, recipe);
-        case GroupShape::Star3: return move<Star<3>>(group, recipe);
-        case GroupShape::Star2: return move<Star<2>>(group, recipe);
-        case GroupShape::Star1: return move<Star<1>>(group, recipe);
-        case GroupShape::Single: moveAlone(group.atoms[0]);
+        switch (recipeOf(g).shape) {
+        case GroupShape::TriangleWithSite: return moveRigid.template operator()<Triangle, true>();
+        case GroupShape::Triangle: return moveRigid.template operator()<Triangle, false>();
+        case GroupShape::Star3: return moveRigid.template operator()<Star<3>, false>();
+        case GroupShape::Star2: return moveRigid.template operator()<Star<2>, false>();
+        case GroupShape::Star1: return moveRigid.template operator()<Star<1>, false>();
+        case GroupShape::Single: moveAlone(groups[g].atoms[0]);
         }
         return {};
     }
 
-private:
-    using Loaded = typename Mobility<Rule>::Loaded;
+    MD_HD const GroupRecipe& recipeOf(int g) const { return recipes[groupRecipe[g]]; }
 
+private:
     MD_HD void moveAlone(int atom) const {
-        Loaded m = atoms.load(atom);
+        auto m = atoms.load(atom);
         Vec3 v = atoms.propose(m);
         if constexpr (Rule::revises) v = atoms.revise(m, v);
         atoms.accept(m, v);
@@ -92,56 +141,28 @@ private:
 
     MD_HD void moveSolved(const SolvedMember& member) const {
         if (member.atom < 0) return;
-        Loaded m = atoms.load(member.atom);
+        auto m = atoms.load(member.atom);
         if constexpr (Rule::revises) m.v = member.kept;
         atoms.accept(m, member.v);
     }
 
-    template <class Shape, bool HasSite = false>
-    MD_HD Tensor move(const GroupAtoms& group, const GroupRecipe& recipe) const {
-        constexpr int n = Shape::atoms;
+    template <class Shape, bool HasSite> MD_HD Tensor move(const GroupAtoms& members, const GroupRecipe& recipe) const {
         const Box box = atoms.particles.cell->box;
         const std::array<float, 3> lengths = recipe.lengths;
-        std::array<Loaded, n> m{};
-        MD_UNROLL
-        for (int k = 0; k < n; ++k) m[k] = atoms.load(group.atoms[k]);
-        Loaded site{};
-        const auto [weight1, weight2] = recipe.siteWeights;
-        if constexpr (HasSite) {
-            site = atoms.load(group.atoms[3]);
-            m[0].f += (1 - weight1 - weight2) * site.f;
-            m[1].f += weight1 * site.f;
-            m[2].f += weight2 * site.f;
-        }
-
-        std::array<Vec3, n> r{}, v{};
-        std::array<float, n> inverseMass{};
-        MD_UNROLL
-        for (int k = 0; k < n; ++k) {
-            if (k > 0) r[k] = box.nearImage(m[k].x - m[0].x);
-            v[k] = atoms.propose(m[k]);
-            inverseMass[k] = m[k].inverseMass;
-        }
-        RigidGroup<Shape> rigid(r, inverseMass);
+        MovingGroup<Rule, Shape, HasSite> group{};
+        group.load(atoms, box, members, recipe);
+        RigidGroup<Shape> rigid(group.r, group.inverseMass);
         const auto correct = [&] {
-            if constexpr (Rule::projects) rigid.project(v);
-            else if (!rigid.constrain(v, atoms.rule.dt, lengths)) atoms.countFailure(group.atoms[0]);
+            if constexpr (Rule::projects) rigid.project(group.v);
+            else if (!rigid.constrain(group.v, atoms.rule.dt, lengths)) atoms.countFailure(group.m[0].atom);
         };
         correct();
         const Tensor virial = rigid.virial(atoms.rule.forcePerImpulse);
         if constexpr (Rule::revises) {
-            MD_UNROLL
-            for (int k = 0; k < n; ++k) v[k] = atoms.revise(m[k], v[k]);
+            group.revise(atoms);
             correct();
         }
-        MD_UNROLL
-        for (int k = 0; k < n; ++k) atoms.accept(m[k], v[k]);
-
-        if constexpr (HasSite) {
-            const Vec3 arm = weight1 * box.nearImage(m[1].x - m[0].x) + weight2 * box.nearImage(m[2].x - m[0].x);
-            site.x += box.nearImage(m[0].x - site.x + arm); // stays in the image that the pair list knows
-            atoms.place(site);
-        }
+        group.accept(atoms, box);
         return virial;
     }
 };

@@ -90,6 +90,25 @@ TEST_P(Dynamics, ConstraintsHoldAndDoNoWork) {
     }
 }
 
+// The CPU solves many groups at once. A rotor that would turn by more than a right angle has no solution.
+TEST_P(Dynamics, AGroupWhoseConstraintFailsLeavesTheOthersRight) {
+    constexpr int rotors = 21, tooFast = 18;
+    constexpr float length = 0.125F;
+    RunInput input = emptySystem(wideBox);
+    std::vector<Vec3> x;
+    for (int k = 0; k < rotors; ++k)
+        for (const float end : {0.F, length}) x.push_back({end, 0.125F * static_cast<float>(k), 1});
+    addMolecules(input, {{8, 0, 0, {}, 0, "A"}, {8, 0, 0, {}, 0, "B"}}, x, 1);
+    addInteraction(input, Function::Constraint, {0, 1}, {length});
+    for (int k = 0; k < rotors; ++k) input.v[2 * k].z = k == tooFast ? 100 : static_cast<float>(k);
+    input.parameters.nsteps = input.parameters.nstxout = 1;
+    const History history = simulate(input);
+    EXPECT_EQ(history.reports.at(0).constraintFailures, 1);
+    for (int k = 0; k < rotors; ++k)
+        EXPECT_NEAR(distance(history.frames.at(1), 2 * k, 2 * k + 1), k == tooFast ? std::hypot(length, 0.2) : length,
+                    1e-6);
+}
+
 // The constraint virial of a rotor cancels its rotational energy, so only its flight makes pressure.
 TEST_P(Dynamics, ARotorAtRestHasNoPressure) {
     RunInput input = emptySystem(wideBox);

@@ -1,9 +1,8 @@
 import itertools
-import lzma
 
 import numpy as np
 import pytest
-from harness import EXAMPLE, gmx, grompp, mdmini, option_names, oracle
+from harness import EXAMPLE, gmx, grompp, mdmini, option_names, oracle, unpack_example
 
 BOX = np.array([[2.31, 0, 0], [0.33, 2.31, 0], [-0.66, 0.33, 2.31]])
 
@@ -71,9 +70,7 @@ def backend(request, tmp_path_factory):
 def written(backend, tmp_path_factory):
     """A folder in which the example has run, with every kind of output."""
     folder = tmp_path_factory.mktemp("villin")
-    source = EXAMPLE.parent
-    for suffix in ("gro", "top"):
-        (folder / f"villin.{suffix}").write_bytes(lzma.decompress((source / f"villin.{suffix}.xz").read_bytes()))
+    unpack_example(folder)
     intervals = {
         "nsteps": 40,
         "nstxout": 20,
@@ -82,7 +79,8 @@ def written(backend, tmp_path_factory):
         "nstenergy": 20,
         "nstcalcenergy": 5,
     }
-    kept = [line for line in (source / "villin.mdp").read_text().splitlines() if line.split(" ")[0] not in intervals]
+    settings = EXAMPLE.with_suffix(".mdp").read_text().splitlines()
+    kept = [line for line in settings if line.split(" ")[0] not in intervals]
     (folder / "grompp.mdp").write_text(
         "\n".join([*kept, *(f"{name} = {value}" for name, value in intervals.items()), ""])
     )

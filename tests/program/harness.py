@@ -1,5 +1,6 @@
 """Runs mdmini and GROMACS in scratch folders, and reads what they write."""
 
+import lzma
 import os
 import re
 import shutil
@@ -93,6 +94,11 @@ def grompp(folder, structure, settings, *arguments, check=True):
     )
     reference = structure.with_name("reference.gro")
     return gmx("grompp", "-c", structure, "-r", reference, "-n", "-maxwarn", 20, *arguments, cwd=folder, check=check)
+
+
+def unpack_example(folder):
+    for name in ("villin.gro", "villin.top"):
+        (folder / name).write_bytes(lzma.decompress(EXAMPLE.with_name(f"{name}.xz").read_bytes()))
 
 
 def option_names(mdout):

@@ -7,6 +7,7 @@ namespace {
 /// Threads: a block per brick, a thread per atom.
 template <int Order>
 __global__ __launch_bounds__(MeshTile<Order>::threads) void gatherBricks(const __grid_constant__ MeshView mesh) {
+    admitNext();
     using Tile = MeshTile<Order>;
     __shared__ Float4 runs[Tile::runCount];
     const Tile tile(mesh.bricks);

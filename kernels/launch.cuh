@@ -16,14 +16,37 @@ struct Grid {
     dim3 blocks;
     int threads;
     std::size_t sharedBytes = 0;
+    /// Its blocks may be placed while the kernels before it still run, which hides a microsecond or two. The kernel
+    /// must begin with `awaitTurn`. It suits per-item kernels. Teams lose by it, and spreading does on larger meshes.
+    bool startsEarly = false;
 };
+
+/// A kernel that starts early is placed once every block of those before it has called this, or has ended.
+__device__ inline void admitNext() {
+#if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+/// Waits until the kernels before this one have ended.
+__device__ inline void awaitTurn() {
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+#endif
+    admitNext();
+}
 
 template <auto Function, class... Arguments> void launch(Queue queue, Grid grid, const Arguments&... arguments) {
     constexpr std::size_t sharedWithoutAsking = 48 << 10;
     if (grid.sharedBytes > sharedWithoutAsking)
         cudaFuncSetAttribute(Function, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(grid.sharedBytes));
-    queue.run(entryOf<Function>.name,
-              [&] { Function<<<grid.blocks, grid.threads, grid.sharedBytes, queue.stream>>>(arguments...); });
+    static const bool mayStartEarly = canStartEarly(entryOf<Function>);
+    cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const unsigned attributeCount = grid.startsEarly && mayStartEarly ? 1 : 0;
+    const cudaLaunchConfig_t config{grid.blocks, dim3(grid.threads), grid.sharedBytes, queue.stream,
+                                    &early,      attributeCount};
+    queue.run(entryOf<Function>.name, [&] { cudaLaunchKernelEx(&config, Function, arguments...); });
 }
 
 /// Calls `function.operator()<Energy, Exact>(ledger)`. A null ledger means no energies.

@@ -11,12 +11,14 @@ constexpr int itemThreads = 64; // small blocks spread a small system over more 
 constexpr int mostTeamThreads = 1024;
 
 template <class Op> __global__ __launch_bounds__(itemThreads) void perItem(int count, const __grid_constant__ Op op) {
+    awaitTurn();
     if (threadIndex() < count) op(threadIndex());
 }
 
 template <class Op>
 __global__ __launch_bounds__(itemThreads) void sumItems(int count, const __grid_constant__ Op op, Ledger ledger,
                                                         int column) {
+    awaitTurn();
     decltype(op(0)) values{};
     if (threadIndex() < count) values = op(threadIndex());
     post(ledger, column, values);
@@ -44,16 +46,21 @@ struct BlockTeam {
 template <class Op>
 __global__ __launch_bounds__(mostTeamThreads) void perTeam(const __grid_constant__ Op op, BlockTeam team, Ledger ledger,
                                                            int column) {
+    admitNext();
     const auto values = op(blockIdx.x, team);
     if (column >= 0) post(ledger, column, values);
 }
 
+inline Grid itemGrid(int count) {
+    return {.blocks = dim3(divideUp(count, itemThreads)), .threads = itemThreads, .startsEarly = true};
+}
+
 template <class Op> void forEach(Queue queue, int count, const Op& op) {
-    launch<perItem<Op>>(queue, threadEach(count, itemThreads), count, op);
+    launch<perItem<Op>>(queue, itemGrid(count), count, op);
 }
 
 template <class Op> void sum(Queue queue, int count, const Op& op, const Ledger& ledger, int column) {
-    launch<sumItems<Op>>(queue, threadEach(count, itemThreads), count, op, ledger, column);
+    launch<sumItems<Op>>(queue, itemGrid(count), count, op, ledger, column);
 }
 
 template <class Op> void forEachTeam(Queue queue, Teams teams, const Op& op, const Ledger& ledger, int column) {

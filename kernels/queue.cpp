@@ -1,5 +1,7 @@
 #include "queue.h"
 
+#include <algorithm>
+
 namespace mdmini::kernels {
 namespace {
 
@@ -26,6 +28,14 @@ const std::deque<Kernel>& catalogue() { return enrolled(); }
 
 const Kernel& addToCatalogue(const void* address, std::string_view signature) {
     return enrolled().emplace_back(Kernel{address, shortName(signature)});
+}
+
+bool canStartEarly(const Kernel& kernel) {
+    constexpr int firstTarget = 90, firstVersion = 12030;
+    cudaFuncAttributes attributes{};
+    int driver = 0;
+    return cudaFuncGetAttributes(&attributes, kernel.address) == cudaSuccess && attributes.ptxVersion >= firstTarget &&
+           cudaDriverGetVersion(&driver) == cudaSuccess && std::min(driver, CUDART_VERSION) >= firstVersion;
 }
 
 } // namespace mdmini::kernels

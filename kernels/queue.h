@@ -37,4 +37,7 @@ const std::deque<Kernel>& catalogue();
 /// `signature` is that of a function with the kernel as its template argument.
 const Kernel& addToCatalogue(const void* address, std::string_view signature);
 
+/// See `Grid::startsEarly`. The code that was loaded must be able to wait, and CUDA to put such a start in a graph.
+bool canStartEarly(const Kernel& kernel);
+
 } // namespace mdmini::kernels

@@ -34,6 +34,9 @@ add_link_options($<HOST_LINK:LINKER:--as-needed>)
 # Unlike -ffast-math, these change no result; they let square roots and selections vectorise.
 set(hostFlags -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno -fno-trapping-math -ffp-contract=fast)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${hostFlags}>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^13")
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds>) # it misjudges a buffer inside fmt 9
+endif()
 if(MDMINI_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()

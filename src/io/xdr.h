@@ -53,7 +53,7 @@ public:
 
     template <class T> T get() {
         std::array<char, sizeof(T)> raw{};
-        std::ranges::copy(take(sizeof(T)), raw.begin());
+        take(raw.size()).copy(raw.data(), raw.size());
         if (!littleEndian) std::ranges::reverse(raw);
         return std::bit_cast<T>(raw);
     }

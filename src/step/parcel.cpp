@@ -9,7 +9,7 @@ Frame unpackFrame(const Vec3* captured, StepWork work, std::size_t atomCount) {
     for (const auto& [wanted, values] :
          {std::pair{work.positions, &frame.x}, {work.velocities, &frame.v}, {work.forces, &frame.f}}) {
         if (!wanted) continue;
-        values->assign(next, next + atomCount);
+        *values = std::vector(next, next + atomCount);
         next += atomCount;
     }
     return frame;

@@ -18,13 +18,13 @@ struct SmallGroup {
 };
 
 /// Sorts constraints so that coupled ones are adjacent, and returns each such run.
-std::vector<Constraints> splitIntoCoupledSets(std::vector<DistanceConstraint>& constraints, int atomCount) {
+std::vector<ConstraintSet> splitIntoCoupledSets(std::vector<DistanceConstraint>& constraints, int atomCount) {
     DisjointSets coupled(atomCount);
     for (const DistanceConstraint& c : constraints) coupled.join(c.first, c.second);
     const std::vector<int> parent = std::move(coupled).lowestMembers();
     std::ranges::stable_sort(constraints, {}, [&](const DistanceConstraint& c) { return parent[c.first]; });
 
-    std::vector<Constraints> sets;
+    std::vector<ConstraintSet> sets;
     for (auto begin = constraints.begin(); begin != constraints.end();) {
         const auto end = std::find_if(begin, constraints.end(), [&](const DistanceConstraint& c) {
             return parent[c.first] != parent[begin->first];
@@ -38,7 +38,7 @@ std::vector<Constraints> splitIntoCoupledSets(std::vector<DistanceConstraint>& c
 bool holds(const DistanceConstraint& c, int atom) { return c.first == atom || c.second == atom; }
 int otherEnd(const DistanceConstraint& c, int atom) { return c.first == atom ? c.second : c.first; }
 
-std::optional<SmallGroup> asStar(Constraints set) {
+std::optional<SmallGroup> asStar(ConstraintSet set) {
     if (set.size() > 3) return {};
     for (const int centre : {set[0].first, set[0].second}) {
         if (!std::ranges::all_of(set, [&](const DistanceConstraint& c) { return holds(c, centre); })) continue;
@@ -53,7 +53,7 @@ std::optional<SmallGroup> asStar(Constraints set) {
     return {};
 }
 
-std::optional<SmallGroup> asTriangle(Constraints set) {
+std::optional<SmallGroup> asTriangle(ConstraintSet set) {
     if (set.size() != 3) return {};
     const int a = set[0].first, b = set[0].second;
     const DistanceConstraint &fromA = set[holds(set[1], a) ? 1 : 2], &fromB = set[holds(set[1], a) ? 2 : 1];
@@ -128,8 +128,8 @@ ConstraintTable::ConstraintTable(const RunInput& input, const AtomTable& atoms, 
     std::erase_if(listed, cannotMove);
 
     std::vector<SmallGroup> small;
-    std::vector<Constraints> large;
-    for (const Constraints set : splitIntoCoupledSets(all, atoms.size())) {
+    std::vector<ConstraintSet> large;
+    for (const ConstraintSet set : splitIntoCoupledSets(all, atoms.size())) {
         if (auto triangle = asTriangle(set)) small.push_back(*triangle);
         else if (auto star = asStar(set)) small.push_back(*star);
         else large.push_back(set);

@@ -108,7 +108,7 @@ std::vector<int> linksAround(const ConstraintTable& table, Span own, int depth) 
 
 /// Each term of LINCS's series looks one link further. So a piece that borrows all that its own atoms can feel gives
 /// them exactly the result of the whole set. Hess, J. Chem. Theory Comput. 4, 116 (2008).
-void addPieces(ConstraintTable& table, Constraints set, std::span<const float> inverseMass, const NetworkPlan& plan) {
+void addPieces(ConstraintTable& table, ConstraintSet set, std::span<const float> inverseMass, const NetworkPlan& plan) {
     ConstraintTable whole;
     addNetwork(whole, {set.begin(), set.end()}, inverseMass);
     const int depth =
@@ -134,13 +134,13 @@ void addPieces(ConstraintTable& table, Constraints set, std::span<const float> i
 
 } // namespace
 
-void addNetworks(ConstraintTable& table, const std::vector<Constraints>& sets, std::span<const float> inverseMass,
+void addNetworks(ConstraintTable& table, const std::vector<ConstraintSet>& sets, std::span<const float> inverseMass,
                  const NetworkPlan& plan) {
     std::vector<DistanceConstraint> pending;
     const auto addPending = [&] {
         if (!pending.empty()) addNetwork(table, std::exchange(pending, {}), inverseMass);
     };
-    for (const Constraints set : sets) {
+    for (const ConstraintSet set : sets) {
         if (plan.separateSets || count(pending) + std::ssize(set) > plan.usualLinks) addPending();
         if (std::ssize(set) > plan.usualLinks && !table.method.shake) addPieces(table, set, inverseMass, plan);
         else pending.insert(pending.end(), set.begin(), set.end());

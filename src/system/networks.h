@@ -7,7 +7,7 @@
 
 namespace mdmini {
 
-using Constraints = std::span<const DistanceConstraint>;
+using ConstraintSet = std::span<const DistanceConstraint>;
 
 struct NetworkPlan {
     int solvesPerStep;
@@ -17,7 +17,7 @@ struct NetworkPlan {
 };
 
 /// No constraint may join two of the `sets`. The table must have its method.
-void addNetworks(ConstraintTable& table, const std::vector<Constraints>& sets, std::span<const float> inverseMass,
+void addNetworks(ConstraintTable& table, const std::vector<ConstraintSet>& sets, std::span<const float> inverseMass,
                  const NetworkPlan& plan);
 
 } // namespace mdmini

@@ -121,7 +121,7 @@ public:
     template <std::derived_from<LeapFrog> Rule>
     static void sum(int count, const MoveGroups<Rule>& op, const Ledger& ledger, int column) {
         constexpr int turn = 128;
-        const auto move = pickForCpu([]<SimdLevel Level>() { return moveInLanes<Level, Rule>; });
+        static const auto move = pickForCpu([]<SimdLevel Level>() { return moveInLanes<Level, Rule>; });
 #pragma omp parallel for schedule(static, 1) if (count > fewItems)
         for (int first = 0; first < count; first += turn) {
             const Tensor virial = move(op, {first, std::min(first + turn, count)});

@@ -62,8 +62,6 @@ std::optional<SmallGroup> asTriangle(ConstraintSet set) {
                       {{a, b, otherEnd(fromA, a)}}};
 }
 
-template <class T> int count(const std::vector<T>& items) { return static_cast<int>(items.size()); }
-
 void attachWaterSites(std::vector<SmallGroup>& groups, const SiteTable& sites, const Topology& top) {
     std::unordered_map<int, const VirtualSite*> siteOfOxygen;
     for (int k = 0; k < sites.levels[0].end; ++k)
@@ -85,7 +83,7 @@ void storeGroups(ConstraintTable& table, std::vector<SmallGroup> groups) {
     std::ranges::stable_sort(groups, {}, [](const SmallGroup& group) { return group.recipe.shape; });
     std::map<GroupRecipe, int> known;
     for (const SmallGroup& group : groups) {
-        const auto [entry, isNew] = known.try_emplace(group.recipe, count(table.recipes));
+        const auto [entry, isNew] = known.try_emplace(group.recipe, static_cast<int>(table.recipes.size()));
         if (isNew) table.recipes.push_back(group.recipe);
         table.groups.push_back(group.members);
         table.groupRecipe.push_back(entry->second);

@@ -2,6 +2,8 @@
 
 execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE buildable)
 string(REGEX MATCHALL "[0-9]+" buildable "${buildable}")
+# The kernels' parameters are __grid_constant__, which came with Volta.
+list(FILTER buildable EXCLUDE REGEX "^[0-6][0-9]$")
 list(SORT buildable COMPARE NATURAL)
 list(GET buildable 0 oldest)
 list(GET buildable -1 newest)
@@ -18,12 +20,17 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES OR CMAKE_CUDA_ARCHITECTURES STREQUAL "na
   string(REPLACE "." "" present "${present}")
   set(chosen "")
   foreach(gpu IN LISTS present)
-    if(gpu GREATER newest)
-      list(APPEND chosen ${newest}-virtual)
-    elseif(gpu IN_LIST buildable)
+    if(gpu IN_LIST buildable)
       list(APPEND chosen ${gpu})
+    elseif(gpu GREATER oldest) # The GPU can compile the PTX of the nearest older target.
+      foreach(target IN LISTS buildable)
+        if(target LESS gpu)
+          set(nearest ${target})
+        endif()
+      endforeach()
+      list(APPEND chosen ${nearest}-virtual)
     else()
-      message(WARNING "This toolkit cannot build for the GPU of compute capability ${gpu}; it covers ${oldest} to ${newest}.")
+      message(WARNING "The GPU of compute capability ${gpu} is left out: this toolkit builds mdmini for ${oldest} to ${newest}.")
     endif()
   endforeach()
   list(REMOVE_DUPLICATES chosen)
@@ -36,9 +43,6 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES OR CMAKE_CUDA_ARCHITECTURES STREQUAL "na
   set(CMAKE_CUDA_ARCHITECTURES "${chosen}" CACHE STRING "CUDA architectures" FORCE)
 endif()
 
-# The kernels' parameters are __grid_constant__, which came with Volta.
-list(FILTER buildable EXCLUDE REGEX "^[0-6][0-9]$")
-list(GET buildable 0 oldest)
 if(CMAKE_CUDA_ARCHITECTURES AND NOT CMAKE_CUDA_ARCHITECTURES MATCHES "^all")
   foreach(target IN LISTS CMAKE_CUDA_ARCHITECTURES)
     string(REGEX MATCH "^[0-9]+" number "${target}")

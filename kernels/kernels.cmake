@@ -6,7 +6,8 @@ target_sources(mdmini_engine PRIVATE ${kernels})
 set_property(SOURCE ${kernels} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(mdmini_engine PRIVATE ${CMAKE_CURRENT_LIST_DIR})
 
-set(deviceFlags --expt-relaxed-constexpr --ftz=true)
+# Line numbers for the profiler are most of the device code, and compress to a fraction of their size.
+set(deviceFlags --expt-relaxed-constexpr --ftz=true -Xfatbin=-compress-all)
 if(NOT CMAKE_CUDA_FLAGS MATCHES "(^| )(-G|--device-debug)( |$)")
   if(CMAKE_BUILD_TYPE STREQUAL "Debug")
     list(APPEND deviceFlags -G)

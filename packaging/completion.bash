@@ -7,7 +7,7 @@ _mdmini() {
     case $previous in
     -s | -deffnm) extensions=tpr ;;
     -cpi | -cpo) extensions=cpt ;;
-    -rerun) extensions='xtc|trr|gro' ;;
+    -rerun) extensions='xtc|trr|gro|pdb|g96|cpt' ;;
     -c) extensions='gro|pdb|g96' ;;
     -o) extensions=trr ;;
     -x) extensions=xtc ;;

@@ -2,13 +2,13 @@
 # Builds mdmini in each way that it supports, into build/matrix/, and runs the example with each: on a GPU if
 # there is one. Usage: scripts/build_matrix.sh [names of builds (all)]
 #
-#   CUDA12   the nvcc of a CUDA 12 toolkit; without it, one is installed from conda-forge with micromamba
+#   CUDA12   the nvcc of a CUDA 12 toolkit; without it, the oldest is installed from conda-forge with micromamba
 #   ARCH     the target of the other builds (90)
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 arch=${ARCH:-90}
-all=(rdc-shared rdc-option shared-runtime mpicxx debug no-cuda no-mpi cuda12 bad-target)
+all=(rdc-shared rdc-option shared-runtime mpicxx debug no-cuda no-mpi cuda12 bad-target old-gpu)
 (($# > 0)) || set -- "${all[@]}"
 
 fail() {
@@ -52,7 +52,7 @@ find_cuda12() {
     [[ -x $CUDA12 ]] && return
     command -v micromamba >/dev/null || fail "set CUDA12 to the nvcc of CUDA 12, or install micromamba"
     echo "Installing CUDA 12 with micromamba, into $build/cuda12"
-    micromamba create --yes --quiet --prefix "$build/cuda12" --channel conda-forge cuda-version=12.9 cuda-nvcc-impl \
+    micromamba create --yes --quiet --prefix "$build/cuda12" --channel conda-forge cuda-version=12.0 cuda-nvcc-impl \
         cuda-cudart-dev cuda-cudart-static cuda-cccl cuda-nvtx-dev cuda-profiler-api libcufft-dev
 }
 
@@ -96,14 +96,24 @@ for name in "$@"; do
         ;;
     cuda12)
         find_cuda12
-        build_and_run -DCMAKE_CUDA_COMPILER="$CUDA12" -DCMAKE_CUDA_ARCHITECTURES=70
+        build_and_run -DCMAKE_CUDA_COMPILER="$CUDA12" -DCMAKE_CUDA_ARCHITECTURES="70;90-real"
         expect "CUDA toolkit 12" version.txt
-        expect "SASS sm_70; PTX compute_70" version.txt
+        expect "SASS sm_70, sm_90; PTX compute_70" version.txt
         ;;
     bad-target)
         configure -DCMAKE_CUDA_ARCHITECTURES=35 && fail "CMake accepts it"
         tr -s '\n ' ' ' <"$folder/build.log" >"$folder/run.txt"
         expect "names 35, but .* for 7[05] to [0-9]+ only" run.txt
+        ;;
+    old-gpu) # A machine with a Pascal card beside an Ampere one.
+        mkdir -p "$folder/bin"
+        printf '#!/bin/sh\necho 6.1; echo 8.6\n' >"$folder/bin/nvidia-smi"
+        chmod +x "$folder/bin/nvidia-smi"
+        PATH=$folder/bin:$PATH configure -DCMAKE_CUDA_ARCHITECTURES=native ${CUDA12:+-DCMAKE_CUDA_COMPILER="$CUDA12"} ||
+            fail "$(tail "$folder/build.log")"
+        expect "^CMAKE_CUDA_ARCHITECTURES:STRING=86$" CMakeCache.txt
+        cp "$folder/build.log" "$folder/run.txt"
+        expect "capability 61 is left out" run.txt
         ;;
     *) fail "there is no such build; choose among ${all[*]}" ;;
     esac

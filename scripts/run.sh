@@ -4,6 +4,7 @@
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
+install_build_packages
 build_target mdmini
 mkdir -p "$root/example"
 "$build/mdmini" -s "$root/inputs/villin/villin.tpr" -deffnm "$root/example/villin" -v "$@"

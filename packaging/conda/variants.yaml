@@ -1,0 +1,7 @@
+cxx_compiler: [gxx]
+cxx_compiler_version: ["13"]
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.28"]
+cuda_compiler: [cuda-nvcc]
+cuda_compiler_version: ["12.9"]
+targets: ["70-real;75-real;80-real;90"]

@@ -31,9 +31,6 @@ cudaError_t sortPairs(Queue queue, const SortJob& job, void* scratch, std::size_
 void search(Queue queue, const SearchInput& input);
 void prune(Queue queue, const Particles& particles, const PairLists& lists);
 
-/// The shared memory that a block of the pair kernel needs.
-std::size_t pairSharedBytes(int typeCount);
-
 // A null ledger selects the variant without energies and virial.
 void addPairForces(Queue queue, const PairInput& input, const Ledger* ledger);
 void addBondedForces(Queue queue, const BondedTerms& terms, const Ledger* ledger);

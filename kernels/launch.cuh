@@ -15,7 +15,7 @@ template <auto Function> const Kernel& entryOf = enrol<Function>();
 struct Grid {
     dim3 blocks;
     int threads;
-    std::size_t sharedBytes = 0;
+    std::size_t sharedBytes = 0; // at most 48 kB, which every GPU has
     /// Its blocks may be placed while the kernels before it still run, which hides a microsecond or two. The kernel
     /// must begin with `awaitTurn`. It suits per-item kernels. Teams lose by it, and spreading does on larger meshes.
     bool startsEarly = false;
@@ -37,16 +37,14 @@ __device__ inline void awaitTurn() {
 }
 
 template <auto Function, class... Arguments> void launch(Queue queue, Grid grid, const Arguments&... arguments) {
-    constexpr std::size_t sharedWithoutAsking = 48 << 10;
-    if (grid.sharedBytes > sharedWithoutAsking)
-        cudaFuncSetAttribute(Function, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(grid.sharedBytes));
     static const bool mayStartEarly = canStartEarly(entryOf<Function>);
     cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
     early.val.programmaticStreamSerializationAllowed = 1;
     const unsigned attributeCount = grid.startsEarly && mayStartEarly ? 1 : 0;
     const cudaLaunchConfig_t config{grid.blocks, dim3(grid.threads), grid.sharedBytes, queue.stream,
                                     &early,      attributeCount};
-    queue.run(entryOf<Function>.name, [&] { cudaLaunchKernelEx(&config, Function, arguments...); });
+    queue.run(entryOf<Function>.name,
+              [&] { requireStarted(cudaLaunchKernelEx(&config, Function, arguments...), entryOf<Function>); });
 }
 
 /// Calls `function.operator()<Energy, Exact>(ledger)`. A null ledger means no energies.

@@ -21,9 +21,13 @@ struct Neighbour {
 /// A warp's tables in shared memory. From there they do not queue behind the prefetches, as cached loads would.
 class Tables {
 public:
+    /// With more types, a block's rows of the Lennard-Jones table would take over 32 kB, and filling them would cost
+    /// more than the pairs do. The General kernel then reads the table from global memory.
+    static constexpr int mostTypes = 256;
+
     static size_t bytesPerWarp(int typeCount) { return sizeof(Float4) * (shiftCount + 1 + atomPairs * typeCount); }
 
-    __device__ Tables(const PairInput& in, int cluster) : typeCount_(in.typeCount) {
+    __device__ Tables(const PairInput& in, int cluster, int typeCount) : typeCount_(typeCount) {
         extern __shared__ Float4 shared[];
         shifts_ = shared + threadIdx.x / warpLanes * (shiftCount + 1 + atomPairs * typeCount_);
         for (int k = laneIndex(); k <= shiftCount; k += warpLanes) shifts_[k] = in.particles.cell->shifts[k];
@@ -54,7 +58,8 @@ private:
 /// One lane's view of a cluster: all eight atoms, and this lane's share of their forces.
 template <int Degree, LjKernel Kernel, bool Energy, bool Exact> class Tile {
 public:
-    __device__ Tile(const PairInput& in, int cluster) : in_(in), tables_(in, cluster), first_(cluster * clusterSize) {
+    __device__ Tile(const PairInput& in, int cluster)
+        : in_(in), tables_(in, cluster, sharesLjTable() ? in.typeCount : 0), first_(cluster * clusterSize) {
         MD_UNROLL
         for (int i = 0; i < clusterSize; ++i) {
             xq_[i] = in.particles.xq[first_ + i];
@@ -71,7 +76,7 @@ public:
             LjPair c{};
             float meshC6 = 0;
             if constexpr (From != Section::ChargeOnly) {
-                c = tables_.lj(i, j.type);
+                c = sharesLjTable() ? tables_.lj(i, j.type) : in_.ljTable[type_[i] * in_.typeCount + j.type];
                 if constexpr (Kernel == LjKernel::General)
                     meshC6 = in_.meshCoefficient[type_[i]] * in_.meshCoefficient[j.type];
             }
@@ -123,6 +128,7 @@ public:
     }
 
 private:
+    __device__ bool sharesLjTable() const { return Kernel != LjKernel::General || in_.typeCount <= Tables::mostTypes; }
     __device__ static Vec3 select(bool first, Vec3 a, Vec3 b) {
         return {first ? a.x : b.x, first ? a.y : b.y, first ? a.z : b.z};
     }
@@ -170,12 +176,13 @@ __global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __gr
 
 } // namespace
 
-size_t pairSharedBytes(int typeCount) { return threads / warpLanes * Tables::bytesPerWarp(typeCount); }
-
 void addPairForces(Queue queue, const PairInput& input, const Ledger* ledger) {
+    const bool sharesLjTable = input.typeCount <= Tables::mostTypes;
     Grid grid = warpEach(input.lists.clusterCount, threads);
-    grid.sharedBytes = pairSharedBytes(input.typeCount);
-    withPairVariant(input.law, [&]<int Degree, LjKernel Kernel>() {
+    grid.sharedBytes = threads / warpLanes * Tables::bytesPerWarp(sharesLjTable ? input.typeCount : 0);
+    PairLaw variant = input.law;
+    if (!sharesLjTable) variant.ljKernel = LjKernel::General;
+    withPairVariant(variant, [&]<int Degree, LjKernel Kernel>() {
         withSumVariant(input.particles, ledger, [&]<bool Energy, bool Exact>(const Ledger& sums) {
             launch<pairForces<Degree, Kernel, Energy, Exact>>(queue, grid, input, sums);
         });

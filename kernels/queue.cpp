@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "system/error.h"
+
 namespace mdmini::kernels {
 namespace {
 
@@ -28,6 +30,14 @@ const std::deque<Kernel>& catalogue() { return enrolled(); }
 
 const Kernel& addToCatalogue(const void* address, std::string_view signature) {
     return enrolled().emplace_back(Kernel{address, shortName(signature)});
+}
+
+void requireStarted(cudaError_t status, const Kernel& kernel) {
+    if (status == cudaSuccess) return;
+    cudaGetLastError(); // The error must not be blamed on a later call too.
+    throw Error(
+        "The GPU failed to start {}: {} (CUDA error {}). Check the device with nvidia-smi, or run with -nb cpu.",
+        kernel.name, cudaGetErrorString(status), static_cast<int>(status));
 }
 
 bool canStartEarly(const Kernel& kernel) {

@@ -37,6 +37,9 @@ const std::deque<Kernel>& catalogue();
 /// `signature` is that of a function with the kernel as its template argument.
 const Kernel& addToCatalogue(const void* address, std::string_view signature);
 
+/// Throws an Error that names the kernel, unless `status` says that it was started.
+void requireStarted(cudaError_t status, const Kernel& kernel);
+
 /// See `Grid::startsEarly`. The code that was loaded must be able to wait, and CUDA to put such a start in a graph.
 bool canStartEarly(const Kernel& kernel);
 

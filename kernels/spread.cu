@@ -69,7 +69,7 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void spreadBricks(const _
                 addRun(mesh.density + row, z, float4{unit * sums.x, unit * sums.y, unit * sums.z, unit * sums.w});
         });
     };
-#if __CUDA_ARCH__ >= 900
+#ifdef MD_HAS_VECTOR_ATOMICS
     if (tile.runsAreWhole())
         return flush([](float* row, int z, float4 values) { atomicAdd(reinterpret_cast<float4*>(row + z), values); });
 #endif

@@ -4,23 +4,24 @@ add_library(mdmini_engine
   cpu/cpu_backend.cpp cpu/cpu_mesh.cpp cpu/cpu_short_range.cpp cpu/simd.cpp
   domain/boundaries.cpp domain/collector.cpp domain/halo.cpp domain/layout.cpp domain/partitioner.cpp
   domain/ranks.cpp domain/units.cpp
-  hardware/affinity.cpp hardware/assignment.cpp hardware/device_code.cpp hardware/gpu_diagnosis.cpp
+  hardware/affinity.cpp hardware/assignment.cpp hardware/cpu_quota.cpp hardware/device_code.cpp hardware/gpu_diagnosis.cpp
   hardware/gpu_selection.cpp hardware/machine.cpp hardware/profiler.cpp
-  io/cpt_reader.cpp io/cpt_writer.cpp io/edr.cpp io/file.cpp io/gro.cpp io/json.cpp io/log.cpp io/md5.cpp
+  io/cpt_reader.cpp io/cpt_writer.cpp io/edr.cpp io/file.cpp io/g96.cpp io/gro.cpp io/json.cpp io/log.cpp
+  io/log_parameters.cpp io/md5.cpp io/pdb.cpp io/terminal.cpp io/text_reader.cpp
   io/output_file.cpp io/structure.cpp io/tpr.cpp io/tpr_other_methods.cpp io/tpr_parameters.cpp io/tpr_topology.cpp
   io/trajectory_reader.cpp io/trr.cpp io/xdr.cpp io/xtc.cpp
   run/build_info.cpp run/dynamics.cpp run/energy_terms.cpp run/hardware_report.cpp run/instability.cpp
-  run/minimisation.cpp run/output_plan.cpp run/outputs.cpp run/placement.cpp run/recorder.cpp run/rerun.cpp
+  run/list_review.cpp run/notices.cpp run/minimisation.cpp run/output_plan.cpp run/outputs.cpp run/placement.cpp run/recorder.cpp run/rerun.cpp
   run/restart.cpp run/run_clock.cpp run/schedule.cpp run/signals.cpp run/simulation.cpp run/watch.cpp
   step/controller.cpp step/parcel.cpp step/pipeline.cpp
   system/atom_table.cpp system/bonded_table.cpp system/constraint_table.cpp system/dispersion_correction.cpp
   system/function_types.cpp system/list_buffer.cpp system/list_plan.cpp system/networks.cpp system/nonbonded.cpp
-  system/rational_fit.cpp system/site_table.cpp system/support.cpp system/topology.cpp system/whole_molecules.cpp)
+  system/option_names.cpp system/rational_fit.cpp system/site_table.cpp system/support.cpp system/topology.cpp system/whole_molecules.cpp)
 target_include_directories(mdmini_engine
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${FFTW_INCLUDE_DIR} ${HWLOC_INCLUDE_DIR})
 target_link_libraries(mdmini_engine
-  PUBLIC fmt::fmt-header-only OpenMP::OpenMP_CXX Threads::Threads
+  PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads
   PRIVATE ${FFTW_OPENMP_LIBRARY} ${FFTW_LIBRARY} ${HWLOC_LIBRARY} ${CMAKE_DL_LIBS})
 if(BUILD_SHARED_LIBS)
   # Or a missing device link would show only when a program is linked with the library.
@@ -41,7 +42,7 @@ foreach(level IN LISTS simdLevels)
   target_compile_options(mdmini_simd_${level} PRIVATE -fopenmp-simd ${flags${level}})
   target_compile_definitions(mdmini_simd_${level} PRIVATE MD_SIMD_LEVEL=${level})
   target_include_directories(mdmini_simd_${level} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(mdmini_simd_${level} PRIVATE fmt::fmt-header-only)
+  target_link_libraries(mdmini_simd_${level} PRIVATE fmt::fmt)
   target_sources(mdmini_engine PRIVATE $<TARGET_OBJECTS:mdmini_simd_${level}>)
 endforeach()
 

@@ -1,16 +1,18 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
-#include <new>
 
 #include "cli/flags.h"
 #include "cli/options.h"
 #include "domain/ranks.h"
+#include "io/terminal.h"
 #include "run/build_info.h"
 #include "run/simulation.h"
+#include "system/error.h"
 
 int main(int argc, char** argv) {
     using namespace mdmini;
+    occupyStandardStreams();
     Ranks ranks;
     try {
         const Options options = parseOptions(std::vector<std::string>(argv, argv + argc));
@@ -24,10 +26,8 @@ int main(int argc, char** argv) {
         }
         if (ranks.isRoot()) std::fputs(answer.c_str(), stdout);
         return EXIT_SUCCESS;
-    } catch (const std::bad_alloc&) {
-        ranks.fail("Out of memory. Ask for more, or simulate a smaller system.");
     } catch (const std::exception& error) {
-        ranks.fail(error.what());
+        ranks.fail(describeFailure(error));
     }
     return EXIT_FAILURE;
 }

@@ -4,6 +4,8 @@
 #include <array>
 #include <cctype>
 
+#include "system/text.h"
+
 namespace mdmini {
 namespace {
 
@@ -27,6 +29,17 @@ std::pair<const Flag*, bool> identify(std::string_view word) {
     const std::string meant = suggestFlag(name);
     throw Error("Unknown flag -{}. {}mdmini -h lists the flags.", name,
                 meant.empty() ? "" : fmt::format("Did you mean -{}? ", meant));
+}
+
+/// For a file flag whose value has a format that mdmini does not use there. `usual` is the name in one that it does.
+std::string remedyForFormat(std::string_view flag, const std::string& usual) {
+    if (flag == "s") return "Make a run input with gmx grompp, and name that.";
+    if (flag == "cpi")
+        return "Name the checkpoint that the run wrote, or start from this structure with gmx grompp -c.";
+    if (flag == "o" || flag == "x")
+        return fmt::format("Write {}, and convert that afterwards with gmx trjconv -s.", usual);
+    if (flag == "c") return fmt::format("Write {}, and convert that afterwards with gmx editconf.", usual);
+    return fmt::format("Name it {}.", usual);
 }
 
 } // namespace
@@ -71,13 +84,13 @@ std::filesystem::path CommandLine::file(std::string_view name, const std::filesy
                                         std::initializer_list<std::string_view> others) const {
     const std::string extension = usual.extension().string(), value = text(name).value_or("");
     if (value.empty()) return text("deffnm").value_or(usual.stem().string()) + extension;
-    const auto endsValue = [&](std::string_view end) { return value.ends_with(end); };
+    const auto endsValue = [&](std::string_view end) { return lowerCase(value).ends_with(end); };
     if (endsValue(extension) || std::ranges::any_of(others, endsValue)) return value;
     std::vector<std::string_view> known{extension};
     known.insert(known.end(), others);
     if (std::ranges::any_of(std::array{".pdb", ".g96", ".brk", ".ent", ".esp", ".tng", ".cpt"}, endsValue))
-        throw Error("-{} {}: mdmini uses only {} here. Convert the file with GROMACS's tools.", name, value,
-                    fmt::join(known, ", "));
+        throw Error("-{} {}: mdmini uses only {} here. {}", name, value, fmt::join(known, ", "),
+                    remedyForFormat(name, std::filesystem::path(value).replace_extension(extension).string()));
     return value + extension;
 }
 

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <limits>
 #include <vector>
 
 #include <fmt/format.h>
+
+#include "system/text.h"
 
 namespace mdmini {
 namespace {
@@ -31,7 +32,7 @@ constexpr std::array flags{
     Flag{"g", "FILE", "log (md.log)"},
     Flag{"confout", "", "write the final structure and checkpoint (yes)"},
     Flag{"backup", "", "keep files that are in the way, as #name.N# (yes)"},
-    Flag{"rerun", "TRAJECTORY", "compute the energies of a .trr, .xtc or .gro instead of simulating"},
+    Flag{"rerun", "TRAJECTORY", "compute the energies of a .trr, .xtc, .gro, .pdb, .g96 or .cpt"},
     Flag{"nsteps", "N", "steps to run; -1 is without end, -2 as the input says"},
     Flag{"maxh", "HOURS", "stop with a checkpoint after 99 % of this time"},
     Flag{"cpi", "FILE", "continue from this checkpoint, if it is there (state.cpt)"},
@@ -61,6 +62,7 @@ constexpr std::array flags{
     Flag{"transport", "PATH", "between GPUs: auto, peer, cuda-mpi or staged (auto)"},
     Flag{"nstlist", "N", "steps between pair searches (the cheapest)"},
     Flag{"tunepme", "", "on a GPU, take a finer mesh if it is quicker (yes)"},
+    Flag{"pmegrid", "X Y Z", "take this mesh, at least as fine as the input's, and time no others"},
 
     Flag{"resetstep", "N", "restart the timers, and start a profiler's capture, after N steps"},
     Flag{"resethway", "", "the same, half-way"},
@@ -154,8 +156,7 @@ const Flag* findFlag(std::string_view name) {
 }
 
 std::string suggestFlag(std::string_view mistyped) {
-    std::string typed(mistyped.substr(0, mistyped.find('=')));
-    for (char& letter : typed) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const std::string typed = lowerCase(mistyped.substr(0, mistyped.find('=')));
     std::string best;
     std::size_t least = 2 + typed.size() / 5;
     const auto consider = [&](const std::string& name) {

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "cli/command_line.h"
+#include "io/trajectory_reader.h"
 
 namespace mdmini {
 namespace {
@@ -24,16 +25,18 @@ void checkTreatments(const CommandLine& given, Notes& notes) {
             refusals.push_back(fmt::format("-{} ({})", flag.name, flag.text));
     }
     if (!refusals.empty())
-        throw Error("mdmini does not support {}. Leave that out, or run with gmx mdrun.", fmt::join(refusals, " or "));
+        throw Error("mdmini does not support {}. Leave that out, or run with GROMACS's own mdrun.",
+                    fmt::join(refusals, " or "));
 }
 
 std::filesystem::path findTrajectory(const std::string& name) {
-    constexpr std::array extensions{".xtc", ".trr", ".gro"};
-    for (const char* extension : extensions)
-        if (name.ends_with(extension)) return name;
+    constexpr auto& extensions = TrajectoryReader::extensions;
+    if (std::ranges::count(extensions, extensionOf(name)) > 0) return name;
     for (const char* extension : extensions)
         if (std::filesystem::exists(name + extension)) return name + extension;
-    throw Error("-rerun {}: that is no .xtc, .trr or .gro file. Convert it with gmx trjconv.", name);
+    throw Error("-rerun {}: {}. mdmini reads {}.", name,
+                std::filesystem::exists(name) ? "convert this file with gmx trjconv -s" : "there is no such file",
+                fmt::join(extensions, ", "));
 }
 
 Files parseFiles(const CommandLine& given) {
@@ -60,6 +63,8 @@ CheckpointOptions parseCheckpoints(const CommandLine& given) {
     return checkpoints;
 }
 
+bool isGpuDetectionOff() { return std::getenv("GMX_DISABLE_GPU_DETECTION") != nullptr; }
+
 /// From at most one of the flags and variables that name GPUs.
 void parseNamedGpus(const CommandLine& given, GpuRequest& request) {
     const auto variable = [](const char* name) {
@@ -69,8 +74,8 @@ void parseNamedGpus(const CommandLine& given, GpuRequest& request) {
                                                  {"-gputasks", given.text("gputasks").value_or(""), true},
                                                  {"GMX_GPU_ID", variable("GMX_GPU_ID"), false},
                                                  {"GMX_GPUTASKS", variable("GMX_GPUTASKS"), true}}) {
-        // A variable may be set for a whole session, so -nb cpu overrides it.
-        if (text.empty() || (request.processor == Processor::Cpu && *source != '-')) continue;
+        // A variable may be set for a whole session, so asking for no GPU overrides it.
+        if (text.empty() || (*source != '-' && (request.processor == Processor::Cpu || isGpuDetectionOff()))) continue;
         if (!request.ids.empty()) throw Error("Both {} and {} name GPUs. Keep one of them.", request.source, source);
         request.ids = parseGpuIds(text, source);
         request.idsAreTasks = areTasks;
@@ -95,6 +100,13 @@ GpuRequest parseGpuRequest(const CommandLine& given, Notes& notes) {
     }
     if (request.processor == Processor::Cpu && !request.source.empty())
         throw Error("{} asks for a GPU, and -nb cpu for none. Keep one of them.", request.source);
+    if (isGpuDetectionOff() && request.processor != Processor::Cpu) {
+        if (!request.source.empty())
+            throw Error("{} asks for a GPU, but GMX_DISABLE_GPU_DETECTION is set. Unset that, or ask for no GPU.",
+                        request.source);
+        request.processor = Processor::Cpu;
+        notes.emplace_back("Using the CPU, because GMX_DISABLE_GPU_DETECTION is set.");
+    }
     if (!request.idsAreTasks && std::set(request.ids.begin(), request.ids.end()).size() < request.ids.size())
         notes.push_back(
             fmt::format("{} repeats an id, so it is taken as the GPU of each rank in turn.", request.source));
@@ -123,20 +135,31 @@ Resources parseResources(const CommandLine& given, Notes& notes) {
     return resources;
 }
 
-std::optional<IVec3> parseGrid(const std::string& text) {
-    constexpr int most = 1024;
+/// Nothing if the flag is absent or has zeros. `expected` describes its value for the error.
+std::optional<IVec3> parseGrid(const CommandLine& given, std::string_view flag, int most, std::string_view expected) {
+    const std::string text = given.text(flag).value_or("0");
     IVec3 grid{};
     std::istringstream words(text);
     const bool read = static_cast<bool>(words >> grid.x >> grid.y >> grid.z) && words.eof();
     if (text == "0" || (read && grid == IVec3{})) return {};
     if (!read || std::min({grid.x, grid.y, grid.z}) < 1 || std::max({grid.x, grid.y, grid.z}) > most)
-        throw Error("-dd takes three numbers of domains, such as 2 2 1, not \"{}\".", text);
+        throw Error("-{} takes three numbers of {}, not \"{}\".", flag, expected, text);
     return grid;
+}
+
+/// As for mdrun, a negative number means no limit.
+std::optional<std::uint64_t> parseConstraintLimit() {
+    const char* variable = std::getenv("GMX_MAXCONSTRWARN");
+    if (variable == nullptr || *variable == '\0') return {};
+    std::int64_t limit = 0;
+    if (std::istringstream words(variable); !(words >> limit))
+        throw Error("GMX_MAXCONSTRWARN takes a whole number, or -1 for no limit, not \"{}\".", variable);
+    return limit < 0 ? std::numeric_limits<std::uint64_t>::max() : limit;
 }
 
 DomainOptions parseDomains(const CommandLine& given, Notes& notes) {
     const int meshRanks = given.number("npme", -1).value_or(0);
-    std::optional<IVec3> grid = parseGrid(given.text("dd").value_or("0"));
+    std::optional<IVec3> grid = parseGrid(given, "dd", 1024, "domains, such as 2 2 1");
     if (meshRanks > 1) {
         notes.push_back(fmt::format("-npme {} is taken as -npme 0, so all ranks have a domain and share the mesh{}.",
                                     meshRanks, grid ? ", and -dd has no effect" : ""));
@@ -175,12 +198,14 @@ Options parseOptions(std::span<const std::string> arguments) {
     options.backsUp = given.isOn("backup", true);
     options.reproducible = given.isOn("reprod");
     options.checkpoints = parseCheckpoints(given);
+    options.mostConstraintFailures = parseConstraintLimit();
 
     options.resources = parseResources(given, options.notes);
     options.nice = given.number("nice", -20, 19);
     options.domains = parseDomains(given, options.notes);
     options.nstlist = given.number("nstlist", 0, 100000).value_or(0);
-    options.tunePme = given.isOn("tunepme", true);
+    options.pmeGrid = parseGrid(given, "pmegrid", 100000, "mesh points, such as 64 64 56");
+    options.tunePme = given.isOn("tunepme", true) && !options.pmeGrid;
     options.graphs = given.isOn("graphs", true);
 
     if (const auto step = given.number<std::int64_t>("resetstep", -1, mostSteps); step != -1) options.resetStep = step;

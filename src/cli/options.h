@@ -42,11 +42,13 @@ struct Options {
     std::optional<double> maxHours;
     bool writeStructure = true, backsUp = true, reproducible = false;
     CheckpointOptions checkpoints;
+    std::optional<std::uint64_t> mostConstraintFailures;
 
     Resources resources;
     std::optional<int> nice;
     DomainOptions domains;
     int nstlist = 0; // 0: automatic
+    std::optional<IVec3> pmeGrid;
     bool tunePme = true, graphs = true;
 
     std::optional<std::int64_t> resetStep;

@@ -5,6 +5,7 @@
 #include "cpu/mesh_stencil.h"
 #include "system/error.h"
 #include "system/nonbonded.h"
+#include "system/thread_failure.h"
 
 namespace mdmini {
 namespace {
@@ -91,12 +92,13 @@ CpuMesh::CpuMesh(const CpuDevice& device, const MeshPart& part)
 
 void CpuMesh::spread(const MeshSource& source) {
     const IVec3 size = part_.storedSize();
+    ThreadFailure failure;
 #pragma omp parallel
     {
         const int self = omp_get_thread_num();
         const Span planes = ownShare(size.x);
         for (int receiver = 0; receiver < threads_; ++receiver) mailboxes_[self * threads_ + receiver].charges.clear();
-        sendCharges(source, part_, ownerOfPlane_.data(), &mailboxes_[self * threads_]);
+        failure.guard([&] { sendCharges(source, part_, ownerOfPlane_.data(), &mailboxes_[self * threads_]); });
         std::fill_n(grid_.begin() + planes.begin * size.y * size.z, planes.size() * size.y * size.z, 0.F);
 #pragma omp barrier
         withMeshOrder(part_.law.order, [&]<int Order>() {
@@ -104,6 +106,7 @@ void CpuMesh::spread(const MeshSource& source) {
                 spreadCharges<Order>(mailboxes_[sender * threads_ + self].charges, size, planes, grid_.data());
         });
     }
+    failure.rethrow();
 }
 
 void CpuMesh::transformForward() { fftwf_execute(forward_.get()); }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "system/thread_failure.h"
+
 namespace mdmini {
 namespace {
 
@@ -43,14 +45,16 @@ MD_MULTIVERSION void addBatch(const BondedTerms& terms, int batch, AddForce addF
 
 void CpuShortRange::search(Zone zone) {
     const SearchInput input = storage_.searchInput(zone);
+    ThreadFailure failure;
 #pragma omp parallel
     {
 #pragma omp for schedule(dynamic, 8)
         for (int cluster = 0; cluster < input.lists.clusterCount; ++cluster) searchCluster(input, cluster);
 #pragma omp single
         shareClusters(input.lists);
-        noteNeighbours(input.lists);
+        failure.guard([&] { noteNeighbours(input.lists); });
     }
+    failure.rethrow();
 }
 
 void CpuShortRange::shareClusters(const PairLists& lists) {

@@ -20,14 +20,19 @@ Frame collectFrame(Ranks& ranks, const Frame& own, std::span<const int> atoms) {
 void Collector::onReport(std::int64_t step, const Report& own, std::span<const BathReport> baths) {
     struct Extremes {
         float largestForce;
-        int atom, constraintFailures;
+        int atom;
+        unsigned long long worstConstraint;
+        Mishaps mishaps;
     };
     Report whole = own;
     whole.largestForce = -1;
-    whole.constraintFailures = 0;
+    whole.mishaps = {};
     for (const Extremes& rank :
-         ranks_.gather(Extremes{own.largestForce, own.largestForceAtom, own.constraintFailures})) {
-        whole.constraintFailures += rank.constraintFailures;
+         ranks_.gather(Extremes{own.largestForce, own.largestForceAtom, own.worstConstraint, own.mishaps})) {
+        whole.mishaps = {whole.mishaps.constraintFailures + rank.mishaps.constraintFailures,
+                         std::max(whole.mishaps.lastFailure, rank.mishaps.lastFailure),
+                         std::max(whole.mishaps.farPair, rank.mishaps.farPair)};
+        whole.worstConstraint = std::max(whole.worstConstraint, rank.worstConstraint);
         if (rank.largestForce <= whole.largestForce) continue;
         whole.largestForce = rank.largestForce;
         whole.largestForceAtom = rank.atom;

@@ -54,6 +54,11 @@ public:
         return own;
     }
 
+    void replan(const ListPlan& plan) override {
+        commons_.replan(device_, plan);
+        hasNewPlan_ = true;
+    }
+
     void setPositions(const Frame& frame) override {
         std::vector<Migrant> atoms = homeAtoms();
         for (Migrant& m : atoms) m.x = frame.x[m.atom];
@@ -118,8 +123,13 @@ private:
         requireSound(earliestOfRanks(status().incident));
         // With -reprod the shares must follow from the state alone, or a restart would have others. The travel is
         // measured all the same, since that finds atoms that are lost.
-        if (partitionHolds(box, step) && !commons_.reproducible) interactions_.refreshHalo();
-        else distribute(homeAtoms(), box);
+        if (partitionHolds(box, step) && !commons_.reproducible && !hasNewPlan_) {
+            interactions_.refreshHalo();
+        } else {
+            margins_ = Margins(model_, commons_.plan, margins_.halo);
+            hasNewPlan_ = false;
+            distribute(homeAtoms(), box);
+        }
         do {
             stepper_.search();
         } while (enlargeLists(device_, commons_, *storage_, status()));
@@ -204,7 +214,7 @@ private:
     typename Device::template Array<Vec3> origins_;
     typename Device::template Array<int> farthest_{"farthest travel", 1};
     DMat3 partitionBox_{};
-    bool hasIntegrated_ = false, isUnstable_ = false;
+    bool hasIntegrated_ = false, isUnstable_ = false, hasNewPlan_ = false;
 
     // A minimiser's best state, with forces for velocities. The snapshot serves until atoms change ranks.
     std::vector<Migrant> best_;

@@ -64,7 +64,8 @@ void launchRanks(int ranks, const std::vector<std::string>& arguments) {
     for (std::size_t k = 0; k < words.size(); ++k) pointers[k] = words[k].data();
     if (Ranks::libraryVersion().value_or("").starts_with("Open MPI")) standBetweenSignalsAndLauncher();
     execvp(pointers[0], pointers.data());
-    throw Error("Cannot start {} ranks with {}: {}. Install Open MPI's launcher (openmpi-bin), or run on one rank.",
+    throw Error("Cannot start {} ranks with {}: {}. Put the mpiexec of the MPI that mdmini -version names on the PATH, "
+                "or run on one rank.",
                 ranks, words[0], systemReason());
 }
 

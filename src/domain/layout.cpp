@@ -54,7 +54,7 @@ IVec3 chooseGrid(const RunInput& input, int rankCount, const DomainOptions& opti
                         g->x, g->y, g->z, g->x * g->y * g->z, domains);
         if (g->x > finest.x || g->y > finest.y || g->z > finest.z)
             throw Error("The box is too small for -dd {} {} {}: a domain must be half a cut-off wide, which allows {} "
-                        "{} {} at most.",
+                        "{} {} at most. Leave out -dd, and use fewer ranks if need be.",
                         g->x, g->y, g->z, finest.x, finest.y, finest.z);
         return *g;
     }

@@ -54,7 +54,7 @@ private:
     const Model& model_;
     Ranks& ranks_;
     const Layout& layout_;
-    Margins margins_;
+    const Margins& margins_;
     bool balances_;
     Units units_;
 };

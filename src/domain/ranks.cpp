@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "io/terminal.h"
+
 namespace mdmini {
 namespace {
 
@@ -34,7 +36,8 @@ std::optional<long> Ranks::launchedCount() {
     if (number("SLURM_STEP_NUM_TASKS") == 1) return {}; // one task is a plain process, which may start ranks itself
     for (const char* name : {"PMI_SIZE", "SLURM_STEP_NUM_TASKS"})
         if (const auto count = number(name)) return count;
-    return number("PMIX_RANK") ? std::optional(0L) : std::nullopt;
+    if (const auto rank = number("PMIX_RANK")) return *rank > 0 ? *rank + 1 : 0;
+    return {};
 }
 
 int Ranks::indexOnNode() const { return static_cast<int>(std::ranges::find(onNode_, index_) - onNode_.begin()); }
@@ -42,7 +45,7 @@ int Ranks::indexOnNode() const { return static_cast<int>(std::ranges::find(onNod
 bool Ranks::all(bool flag) { return std::ranges::count(gather(flag ? 1 : 0), 0) == 0; }
 
 void Ranks::printError(std::string_view where, std::string_view message) {
-    fmt::print(stderr, "\nmdmini: error{}: {}\n", where, message);
+    tellUser(fmt::format("\nmdmini: error{}: {}\n", where, message));
 }
 
 } // namespace mdmini

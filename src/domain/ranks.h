@@ -55,7 +55,7 @@ public:
     const std::vector<int>& onNode() const { return onNode_; }
     int indexOnNode() const;
 
-    /// How many ranks a launcher says that it has started; 0 if it does not say. Nothing without a launcher.
+    /// How many ranks a launcher has started at least; 0 if it does not say. Nothing without a launcher.
     static std::optional<long> launchedCount();
     static bool isCudaAware();
     /// Nothing in a build without MPI.

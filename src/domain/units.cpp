@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "system/disjoint_sets.h"
+#include "system/thread_failure.h"
 
 namespace mdmini {
 namespace {
@@ -95,17 +96,19 @@ Share Units::shareOf(std::vector<int> atoms, int homeCount) {
     number(atoms, 0);
     Share share;
     share.homeCount = homeCount;
+    ThreadFailure failure;
 #pragma omp parallel sections
     {
 #pragma omp section
-        share.atoms = atomsOf(atoms, homeCount);
+        failure.guard([&] { share.atoms = atomsOf(atoms, homeCount); });
 #pragma omp section
-        share.bonded = termsOf(home);
+        failure.guard([&] { share.bonded = termsOf(home); });
 #pragma omp section
-        share.sites = sitesOf(home);
+        failure.guard([&] { share.sites = sitesOf(home); });
 #pragma omp section
-        share.constraints = constraintsOf(home);
+        failure.guard([&] { share.constraints = constraintsOf(home); });
     }
+    failure.rethrow();
     forget(atoms);
     share.globalIndex = std::move(atoms);
     return share;

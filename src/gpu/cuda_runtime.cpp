@@ -62,10 +62,11 @@ public:
         status = statusOf(error);
     }
 
+    /// The context of a GPU that was used stays until the process ends, since MPI may hold CUDA resources until then.
     ~CudaContext() override {
         if (!isCurrent_) return;
         releaseRecycledMemory();
-        cudaDeviceReset(); // ends this process's context, and lets profilers finish their files
+        if (status.code != CudaStatus::Success) cudaDeviceReset();
     }
     CudaContext(const CudaContext&) = delete;
     CudaContext& operator=(const CudaContext&) = delete;

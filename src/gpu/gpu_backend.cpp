@@ -24,8 +24,17 @@ double estimateBytes(const Model& model, const ListPlan& plan, int ranks) {
 
 std::unique_ptr<Backend> makeGpuBackend(const Model& model, const ListPlan& plan, const GpuOptions& options,
                                         const Decomposition* decomposition) {
+    GpuOptions untuned = options;
+    untuned.tuneMesh = false;
     try {
-        return makePipeline<GpuDevice>(model, plan, options, decomposition);
+        if (options.tuneMesh && decomposition == nullptr) return makePipeline<GpuDevice>(model, plan, options, nullptr);
+    } catch (const Error&) {
+        // A finer mesh may not fit where the input's does, and cuFFT has several errors for that. A failure with
+        // another cause comes again below.
+        cudaGetLastError();
+    }
+    try {
+        return makePipeline<GpuDevice>(model, plan, untuned, decomposition);
     } catch (const OutOfGpuMemory&) { // by now, what the run had taken is free again
         releaseRecycledMemory();
         const double bytes = estimateBytes(model, plan, decomposition != nullptr ? decomposition->ranks.size() : 1);

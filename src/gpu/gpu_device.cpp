@@ -55,9 +55,7 @@ void GpuDevice::replay(const std::vector<StepWork>& key, const std::function<voi
     const auto found = recordings_.find(key);
     if (found == recordings_.end() || isSampling() || !options_.graphs) {
         if (recordings_.size() < mostRecordings) recordings_.try_emplace(key);
-        work();
-        check(cudaGetLastError(), "starting a kernel");
-        return;
+        return work();
     }
     Recording& recording = found->second;
     if (!recording.graph) {

@@ -4,18 +4,6 @@
 
 namespace mdmini {
 
-GpuShortRange::GpuShortRange(GpuDevice& device, const Storage<GpuDevice>& storage)
-    : device_(device), storage_(storage) {
-    int sharedLimit = 0;
-    check(cudaDeviceGetAttribute(&sharedLimit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device.options().id),
-          "describing itself");
-    if (const int types = storage.common.model.nonbonded.typeCount;
-        kernels::pairSharedBytes(types) > static_cast<std::size_t>(sharedLimit))
-        throw Error(
-            "The system has {} distinct Lennard-Jones types, too many for this GPU's shared memory. Run with -nb cpu.",
-            types - 1);
-}
-
 void GpuShortRange::search(Zone zone) const { kernels::search(device_.queue(), storage_.searchInput(zone)); }
 
 void GpuShortRange::fork() { check(cudaEventRecord(forked_.get(), device_.stream()), "forking a stream"); }

@@ -9,7 +9,7 @@ namespace mdmini {
 /// carries the mesh's chain of short kernels and the exchanges with other ranks.
 class GpuShortRange {
 public:
-    GpuShortRange(GpuDevice& device, const Storage<GpuDevice>& storage);
+    GpuShortRange(GpuDevice& device, const Storage<GpuDevice>& storage) : device_(device), storage_(storage) {}
 
     void search(Zone zone) const;
 

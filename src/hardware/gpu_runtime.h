@@ -56,7 +56,7 @@ struct GpuSurvey {
     std::vector<GpuInfo> gpus;
 };
 
-/// A GPU that is initialised and has every kernel loaded, unless `status` says otherwise. It is released with this.
+/// A GPU that is initialised and has every kernel loaded, unless `status` says otherwise.
 struct GpuContext {
     virtual ~GpuContext() = default;
 

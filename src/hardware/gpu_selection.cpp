@@ -21,9 +21,10 @@ std::vector<GpuInfo> namedGpus(const GpuRequest& request, const GpuSurvey& surve
         for (const GpuInfo& gpu : survey.gpus) visible += "\n  " + describe(gpu);
         const std::string hiding =
             survey.visibleDevices ? fmt::format("CUDA_VISIBLE_DEVICES=\"{}\"", *survey.visibleDevices) : "";
-        throw Error("{} names GPU {}, but these are all that are visible:{}\n{}Try -gpu_id 0.", request.source, id,
-                    visible,
-                    hiding.empty() ? "" : fmt::format("Ids count from 0 among those that {} leaves. ", hiding));
+        throw Error("{} names GPU {}, but these are all that are visible:{}\n{}Try {}{}{}.", request.source, id,
+                    visible, hiding.empty() ? "" : fmt::format("Ids count from 0 among those that {} leaves. ", hiding),
+                    request.source, request.source.starts_with('-') ? ' ' : '=',
+                    std::string(request.idsAreTasks ? request.ids.size() : 1, '0'));
     }
     return named;
 }

@@ -33,7 +33,7 @@ private:
     /// Returns the program that wrote the file.
     std::string_view readSeal() {
         if (in_.rest().size() < 4 || in_.integer() != cpt::startMagic)
-            throw Error("{} is not a checkpoint. Give -cpi the .cpt file that the run wrote.", in_.fileName());
+            throw Error("{} is not a checkpoint. Name the .cpt file that the run wrote.", in_.fileName());
         const std::string_view writer = in_.opaque(), seal = in_.opaque();
         isOwn_ = seal.starts_with(cpt::sealStart);
         require(isOwn_ || !writer.starts_with("mdmini"), "its checksum is missing");

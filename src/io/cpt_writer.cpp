@@ -34,10 +34,10 @@ unsigned energyEntries(const EnergyHistory& history) {
 }
 
 /// The proportions that a barostat keeps.
-DMat3 relativeBox(const RunInput& input) {
-    DMat3 shape = (1 / input.box.x.x) * reduceTilt(input.box);
+DMat3 relativeBox(const DMat3& box, const Parameters& p) {
+    DMat3 shape = (1 / box.x.x) * reduceTilt(box);
     shape.x.x = 0;
-    if (input.parameters.pcouplType == mdp::PcouplType::SemiIsotropic) shape.z.z = 0;
+    if (p.pcouplType == mdp::PcouplType::SemiIsotropic) shape.z.z = 0;
     return shape;
 }
 
@@ -79,7 +79,7 @@ public:
         };
         const int chainLength = std::max(p_.noseHooverChainLength, 1);
         entry(cpt::state::Box, elementsOf(s.box));
-        entry(RelativeBox, elementsOf(relativeBox(input_)));
+        entry(RelativeBox, elementsOf(relativeBox(s.box, p_)));
         entry(BoxVelocity, elementsOf(s.boxVelocity));
         entry(Pressure, elementsOf(s.pressure));
         entry(FrictionIntegral, ofBaths(&BathState::frictionIntegral, chainLength));

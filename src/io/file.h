@@ -6,9 +6,14 @@
 #include <string>
 #include <string_view>
 
+#include "system/text.h"
+
 namespace mdmini {
 
 using Path = std::filesystem::path;
+
+/// In lower case, with its dot: as to GROMACS, md.XTC is an .xtc file.
+inline std::string extensionOf(const Path& path) { return lowerCase(path.extension().native()); }
 
 /// A whole file, mapped into memory, so that a trajectory may be larger than the RAM.
 class InputFile {

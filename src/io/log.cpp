@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <span>
 
 #include <fmt/chrono.h>
 
@@ -10,23 +11,41 @@
 namespace mdmini {
 namespace {
 
-/// The terms before the box and the tensors, five to a pair of lines.
-std::string energyBlock(const EnergyTerms& terms) {
+/// Names above values, five to a pair of lines.
+std::string table(std::span<const EnergyTerm> terms) {
     constexpr std::size_t perLine = 5;
-    const std::size_t shown =
-        std::ranges::find_if(
-            terms,
-            [](const EnergyTerm& term) { return term.name.starts_with("Box-") || term.name.starts_with("Vir-"); }) -
-        terms.begin();
-    std::string text = "   Energies (kJ/mol)\n";
-    for (std::size_t first = 0; first < shown; first += perLine) {
+    std::string text;
+    for (std::size_t first = 0; first < terms.size(); first += perLine) {
         std::string values;
-        for (std::size_t k = first; k < std::min(first + perLine, shown); ++k) {
-            text += fmt::format("{:>15}", terms[k].name + (terms[k].name.starts_with("Pres") ? " (bar)" : ""));
-            values += fmt::format("{:15.5e}", terms[k].value);
+        for (const EnergyTerm& term : terms.subspan(first, std::min(perLine, terms.size() - first))) {
+            text += fmt::format("{:>15}", term.name + (term.name.starts_with("Pres") ? " (bar)" : ""));
+            values += fmt::format("{:15.5e}", term.value);
         }
         text += fmt::format("\n{}\n", values);
     }
+    return text;
+}
+
+/// The terms before the box and the tensors.
+std::string energyBlock(const EnergyTerms& terms) {
+    const auto end = std::ranges::find_if(
+        terms, [](const EnergyTerm& term) { return term.name.starts_with("Box-") || term.name.starts_with("Vir-"); });
+    return "   Energies (kJ/mol)\n" + table({terms.begin(), end});
+}
+
+EnergyTerms startingWith(const EnergyTerms& terms, std::initializer_list<std::string_view> starts) {
+    EnergyTerms chosen;
+    for (const EnergyTerm& term : terms)
+        if (std::ranges::any_of(starts, [&](std::string_view start) { return term.name.starts_with(start); }))
+            chosen.push_back(term);
+    return chosen;
+}
+
+std::string tensorBlock(std::string_view title, const EnergyTerms& elements) {
+    if (elements.empty()) return {};
+    std::string text = fmt::format("   {}\n", title);
+    for (std::size_t k = 0; k < elements.size(); ++k)
+        text += fmt::format("{:15.5e}{}", elements[k].value, k % 3 == 2 ? "\n" : "");
     return text;
 }
 
@@ -38,7 +57,7 @@ void Log::write(std::string_view text) {
 
 void Log::writeAndShow(std::string_view text) {
     write(text);
-    if (file_ != nullptr) fmt::print(stderr, "{}\n", text);
+    if (file_ != nullptr) tellUser(fmt::format("{}\n", text));
 }
 
 void Log::writeIfPossible(std::string_view text) {
@@ -52,13 +71,16 @@ void Log::writeEnergies(std::int64_t step, double time, const EnergyTerms& terms
     write(fmt::format("{:>15}{:>15}\n{:15}{:15.5f}\n\n{}", "Step", "Time", step, time, energyBlock(terms)));
 }
 
-void Log::writeAverages(std::int64_t steps, const EnergySums& sums, EnergyTerms names) {
-    if (sums.samples == 0) return;
-    for (std::size_t k = 0; k < names.size(); ++k) names[k].value = sums.total[k] / static_cast<double>(sums.samples);
+void Log::writeAverages(std::int64_t steps, std::int64_t samples, const EnergyTerms& means) {
     write(fmt::format(
         "\t<======  ###############  ==>\n\t<====  A V E R A G E S  ====>\n\t<==  ###############  ======>\n\n"
         "\tStatistics over {} steps using {} frames\n\n{}",
-        steps, sums.samples, energyBlock(names)));
+        steps, samples, energyBlock(means)));
+    for (const std::string& block :
+         {table(startingWith(means, {"Box-X", "Box-Y", "Box-Z"})), table(startingWith(means, {"Volume", "Density"})),
+          tensorBlock("Total Virial (kJ/mol)", startingWith(means, {"Vir-"})),
+          tensorBlock("Pressure (bar)", startingWith(means, {"Pres-"})), table(startingWith(means, {"T-"}))})
+        if (!block.empty()) write(block);
 }
 
 std::string dateAndTime() {

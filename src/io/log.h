@@ -3,6 +3,7 @@
 
 #include "io/edr.h"
 #include "io/output_file.h"
+#include "io/terminal.h"
 
 namespace mdmini {
 
@@ -18,8 +19,7 @@ public:
     void writeIfPossible(std::string_view text);
 
     void writeEnergies(std::int64_t step, double time, const EnergyTerms& terms);
-    /// `names` gives the terms that `sums` holds.
-    void writeAverages(std::int64_t steps, const EnergySums& sums, EnergyTerms names);
+    void writeAverages(std::int64_t steps, std::int64_t samples, const EnergyTerms& means);
 
 private:
     OutputFile* file_;

@@ -1,12 +1,15 @@
 #include "io/output_file.h"
 
 #include <cerrno>
+#include <climits>
 #include <cstdlib>
 #include <thread>
 
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+#include "io/terminal.h"
 
 namespace mdmini {
 namespace {
@@ -16,14 +19,36 @@ namespace fs = std::filesystem;
 bool isSpecial(const Path& path) { return fs::exists(path) && !fs::is_regular_file(path); }
 Path folderOf(const Path& path) { return fs::absolute(path).parent_path(); }
 
-/// A file system without locks gives another error than this, and is used without.
+/// Linux has two kinds of lock that do not see each other. mdrun uses that of fcntl, and mdmini takes both.
+/// A file system without locks gives other errors than these, and is used without.
+bool isLockedByAnother(const Descriptor& file, int kind) {
+    if (flock(file.number, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK) return true;
+    struct flock whole {};
+    whole.l_type = kind == LOCK_EX ? F_WRLCK : F_RDLCK;
+    return fcntl(file.number, F_OFD_SETLK, &whole) != 0 && (errno == EAGAIN || errno == EACCES);
+}
+
+/// mdrun locks its log only when it appends. A first part shows only by its open files, and only on this host.
+/// A log does not count, since a shell may have opened it for this run's own messages.
+bool isOpenForWriting(const Path& path) {
+    if (extensionOf(path) == ".log") return false;
+    const Path target = fs::canonical(path);
+    std::error_code ignored; // Processes come and go, and those of other users are closed to us.
+    for (fs::directory_iterator process("/proc", ignored); process != end(process); process.increment(ignored))
+        for (fs::directory_iterator file(process->path() / "fd", ignored); file != end(file); file.increment(ignored))
+            if (fs::read_symlink(*file, ignored) == target &&
+                (file->symlink_status(ignored).permissions() & fs::perms::owner_write) != fs::perms::none)
+                return true;
+    return false;
+}
+
 void lockOrThrow(const Descriptor& file, int kind, const Path& path) {
     using namespace std::chrono_literals;
     const auto deadline = std::chrono::steady_clock::now() + 2s;
-    while (flock(file.number, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    while (isLockedByAnother(file, kind) || (kind == LOCK_SH && isOpenForWriting(path))) {
         if (std::chrono::steady_clock::now() > deadline)
             throw Error(
-                "Another run is still writing {}. Wait for it or stop it, or give this run other files with -deffnm.",
+                "Another run is still writing {}. Wait for it or stop it, or give this run's output files other names.",
                 path.string());
         std::this_thread::sleep_for(10ms);
     }
@@ -50,7 +75,9 @@ const Path& afterBackup(const Path& path, Backups backups, bool appends) {
 }
 
 template <class Fill> void replaceThroughTemporary(const Path& path, std::string_view writer, Fill fill) {
-    const Path temporary = fmt::format("{}.{:04x}.tmp", path.string(), std::hash<std::string_view>{}(writer) % 0x10000);
+    // The temporary name does not grow with the file's own, which may be as long as a name can be.
+    const std::size_t tag = std::hash<std::string>{}(fmt::format("{}/{}", writer, path.filename().string()));
+    const Path temporary = path.parent_path() / fmt::format("mdmini.{:016x}.tmp", tag);
     std::error_code ignored;
     try {
         fs::remove(temporary, ignored); // a killed run may have left it, as a second name of a good file
@@ -90,7 +117,15 @@ std::optional<std::string> differenceFrom(const FileMark& mark, const Path& path
     return {};
 }
 
+void requireNameFits(const Path& path) {
+    const long limit = pathconf(folderOf(path).c_str(), _PC_NAME_MAX), longest = limit > 0 ? limit : NAME_MAX;
+    if (std::ssize(path.filename().native()) > longest || path.native().size() >= PATH_MAX)
+        throw Error("Cannot write {}: a name may have {} bytes, and a path {}. Choose a shorter one.", path.string(),
+                    longest, PATH_MAX - 1);
+}
+
 void requireUnused(const Path& path) {
+    requireNameFits(path);
     if (!fs::is_regular_file(path)) return;
     if (const Descriptor file(path, O_RDONLY); file) lockOrThrow(file, LOCK_SH, path);
 }
@@ -102,24 +137,31 @@ std::optional<Path> Backups::nameFor(const Path& path) const {
     if (!wanted || limit <= 0 || !fs::is_regular_file(path)) return {};
     for (long n = 1; n <= limit; ++n) {
         Path name = path.parent_path() / fmt::format("#{}.{}#", path.filename().string(), n);
+        requireNameFits(name);
         if (!fs::exists(name)) return name;
     }
     throw Error("{} already has {} backups. Delete some, or raise GMX_MAXBACKUP (-1 overwrites).", path.string(),
                 limit);
 }
 
-void Backups::requireWritable(const Path& path) const {
+void Backups::requireWritable(const Path& path, Writing how) const {
+    requireNameFits(path);
     if (fs::is_directory(path)) throw Error("Cannot write {}: it is a folder. Choose another name.", path.string());
     const bool overwrites = !nameFor(path) && fs::exists(path);
-    if (access((overwrites ? path : folderOf(path)).c_str(), W_OK) != 0)
-        throw Error("Cannot write {}: {}. Create the folder, or choose another.", path.string(), systemReason());
+    if (overwrites && access(path.c_str(), W_OK) != 0)
+        throw Error("Cannot write {}: {}. Remove it, or choose another name.", path.string(), systemReason());
+    const bool needsFolder = !overwrites || (how == Writing::ByRenaming && !isSpecial(path));
+    if (needsFolder && access(folderOf(path).c_str(), W_OK) != 0)
+        throw Error("Cannot write {}: {}. {}", path.string(), systemReason(),
+                    errno == ENOENT ? "Create the folder, or choose another."
+                                    : "Choose a folder that you may write to.");
 }
 
 void Backups::makeWayFor(const Path& path) const {
     const std::optional<Path> backup = nameFor(path);
     if (!backup) return;
     fs::rename(path, *backup);
-    fmt::print(stderr, "Backed up {} to {}\n", path.string(), backup->string());
+    tellUser(fmt::format("Backed up {} to {}\n", path.string(), backup->string()));
 }
 
 OutputFile::OutputFile(const Path& path, Backups backups, std::optional<std::int64_t> keptBytes)

@@ -28,6 +28,12 @@ struct FileMark {
 /// What keeps `path` from being the file that was marked, if anything.
 std::optional<std::string> differenceFrom(const FileMark& mark, const Path& path);
 
+/// Throws if the name is too long for its file system.
+void requireNameFits(const Path& path);
+
+/// An OutputFile is written in place. A Replacer renames, and so needs the folder even for a file that is there.
+enum class Writing { InPlace, ByRenaming };
+
 /// Throws if another run has the file open. One that was just killed gets a moment to let go.
 void requireUnused(const Path& path);
 
@@ -36,7 +42,7 @@ struct Backups {
     bool wanted = true;
 
     /// Throws unless `path` could be created now. Touches nothing.
-    void requireWritable(const Path& path) const;
+    void requireWritable(const Path& path, Writing how) const;
     void makeWayFor(const Path& path) const;
 
 private:

@@ -21,10 +21,9 @@ Header readHeader(XdrReader& in, RunInput& input) {
 
     const int version = input.formatVersion = in.integer();
     if (version < oldestTprVersion || version > newestTprVersion)
-        throw Error(
-            "{} has format version {} (written by GROMACS {}), but mdmini reads {} to {} (GROMACS 5.1 to 2026). "
-            "Make it again with the gmx grompp of one of those releases.",
-            in.fileName(), version, input.writer, oldestTprVersion, newestTprVersion);
+        throw Error("{} has format version {} (written by GROMACS {}), but mdmini reads {} to {} ({}). "
+                    "Make it again with the gmx grompp of one of those releases.",
+                    in.fileName(), version, input.writer, oldestTprVersion, newestTprVersion, tprReleases);
     in.skip("i"); // generation
     if (const std::string tag = in.text(); tag != "release")
         throw Error("{} comes from a modified GROMACS (tag \"{}\"). Make it again with a released gmx grompp.",

@@ -7,8 +7,9 @@
 
 namespace mdmini {
 
-constexpr int oldestTprVersion = 103; // GROMACS 5.1
-constexpr int newestTprVersion = 138; // GROMACS 2026
+constexpr int oldestTprVersion = 100; // GROMACS 5.0
+constexpr int newestTprVersion = 139; // the development branch after GROMACS 2026
+constexpr std::string_view tprReleases = "GROMACS 5.0 to 2026, and 2027 in development";
 
 RunInput readTpr(const Path& path);
 RunInput parseTpr(std::string_view bytes, const std::string& fileName);

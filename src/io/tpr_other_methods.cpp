@@ -15,6 +15,7 @@ void skipIntegerList(XdrReader& in) { in.skip("i", in.integer()); }
 
 void skipPullCoordinate(XdrReader& in, int version) {
     constexpr int externalPotential = 5, directionRelative = 4;
+    if (version < 101) return in.skip("iirrrrrrrrrr"); // Type and geometry were those of all coordinates.
     if (version < 107) in.skip("ii");
     if (in.integer() == externalPotential && version >= 110) in.text();
     if (in.integer() == directionRelative && version < 107) in.skip("ii");
@@ -26,7 +27,8 @@ void skipPullCoordinate(XdrReader& in, int version) {
 
 void skipPull(XdrReader& in, int version) {
     const int groups = in.count(), coordinates = in.count();
-    in.skip(version < 109 ? "rrbbbbii" : "rrbbbii");
+    if (version < 101) in.skip("iiiirrrbii");
+    else in.skip(version < 109 ? "rrbbbbii" : "rrbbbii");
     if (version >= 114) in.skip("b");
     for (int g = 0; g < groups; ++g) {
         skipIntegerList(in);
@@ -94,6 +96,8 @@ public:
         }
     }
 
+    Numbers outputControl;
+
 private:
     void enter(std::string name) {
         constexpr std::size_t deepest = 32;
@@ -115,9 +119,9 @@ private:
             note(active_, in_.text() != "inactive" && key(0) == "backend", fmt::format("{}-backend", key(1)));
             return;
         case 'b': note(active_, in_.boolean() && key(0) == "active", fmt::format("{}-active", key(1))); return;
-        case 'f': return noteField(in_.get<float>());
-        case 'd': return noteField(in_.get<double>());
-        case 'i': return in_.skip("i");
+        case 'f': return noteNumber(in_.get<float>());
+        case 'd': return noteNumber(in_.get<double>());
+        case 'i': return noteNumber(in_.integer());
         case 'l': return in_.skip("l");
         case 'c':
         case 'u': return in_.skip("b");
@@ -131,7 +135,8 @@ private:
         path_.pop_back();
     }
 
-    void noteField(double value) {
+    void noteNumber(double value) {
+        if (key(1) == "output-control") outputControl[std::string(key(0))] = value;
         note(active_, value != 0 && key(0) == "E0" && key(2) == "electric-field",
              fmt::format("electric-field-{}", key(1)));
     }
@@ -180,7 +185,7 @@ void skipSteering(XdrReader& in, int version, Names& active) {
     if (in.boolean()) skipIntegerList(in); // IMD-group does nothing without mdrun's -imd flags
 }
 
-void skipTail(XdrReader& in, int version, Names& active) {
+Numbers skipTail(XdrReader& in, int version, Names& active) {
     const int walls = in.integer();
     note(active, walls > 0, fmt::format("nwall = {}", walls));
     in.skip("iriirrr");
@@ -195,9 +200,11 @@ void skipTail(XdrReader& in, int version, Names& active) {
     in.skip("ir");
     const int quantumGroups = in.integer();
     if (qmmm) in.skip("iiiibiirriii", quantumGroups);
-    if (version >= 111) ModuleTree(in, active).readMembers();
+    ModuleTree options(in, active);
+    if (version >= 111) options.readMembers();
     Names ignored;
     if (version >= 117) ModuleTree(in, ignored).readMembers(); // what active modules prepared for themselves
+    return options.outputControl;
 }
 
 } // namespace mdmini::tpr

@@ -19,7 +19,8 @@ public:
         readAlgorithms();
         tpr::skipSteering(in_, version_, p_.otherMethods);
         readGroupOptions();
-        tpr::skipTail(in_, version_, p_.otherMethods);
+        const tpr::Numbers outputControl = tpr::skipTail(in_, version_, p_.otherMethods);
+        if (hasOutputControlInTree()) takeOutputControl(outputControl);
         return std::move(p_);
     }
 
@@ -53,7 +54,8 @@ private:
             const double kelvin = in_.real();
             if (setting == constant) p_.ensembleTemperature = kelvin;
         }
-        fields(p_.nstcalcenergy, p_.cutoffScheme);
+        if (!hasOutputControlInTree()) fields(p_.nstcalcenergy);
+        fields(p_.cutoffScheme);
         in_.skip("i");
         fields(p_.nstlist);
         in_.skip("ir"); // rtpi
@@ -61,11 +63,32 @@ private:
         in_.skip("ii"); // nstcgsteep, nbfgscorr
     }
 
+    bool hasOutputControlInTree() const { return version_ >= 139; }
+
     void readOutputControl() {
-        fields(p_.nstlog, p_.nstxout, p_.nstvout, p_.nstfout, p_.nstenergy, p_.nstxoutCompressed);
+        if (!hasOutputControlInTree())
+            fields(p_.nstlog, p_.nstxout, p_.nstvout, p_.nstfout, p_.nstenergy, p_.nstxoutCompressed);
         p_.tinit = in_.get<double>();
         p_.dt = in_.get<double>();
-        fields(p_.compressedPrecision);
+        if (!hasOutputControlInTree()) fields(p_.compressedPrecision);
+    }
+
+    void takeOutputControl(const tpr::Numbers& options) {
+        const auto valueOf = [&](const std::string& name) {
+            const auto found = options.find(name);
+            if (found == options.end() || !(std::abs(found->second) <= std::numeric_limits<int>::max()))
+                in_.fail("its output options lack " + name);
+            return found->second;
+        };
+        for (const auto& [name, interval] : {std::pair{"nstcalcenergy", &p_.nstcalcenergy},
+                                             {"nstlog", &p_.nstlog},
+                                             {"nstxout", &p_.nstxout},
+                                             {"nstvout", &p_.nstvout},
+                                             {"nstfout", &p_.nstfout},
+                                             {"nstenergy", &p_.nstenergy},
+                                             {"nstxout-compressed", &p_.nstxoutCompressed}})
+            *interval = static_cast<int>(valueOf(name));
+        p_.compressedPrecision = valueOf("x-compression-precision");
     }
 
     void readCutoffs() {
@@ -77,8 +100,7 @@ private:
         in_.skip("r"); // rcoulomb-switch
         fields(p_.rcoulomb, p_.vdwType, p_.vdwModifier, p_.rvdwSwitch, p_.rvdw);
         p_.dispCorr = static_cast<mdp::DispCorr>(in_.index(5, "DispCorr value"));
-        fields(p_.epsilonR, p_.epsilonRf);
-        in_.skip("r"); // table-extension
+        fields(p_.epsilonR, p_.epsilonRf, p_.tableExtension);
         if (version_ >= 113) return;
         in_.skip("iirr");
         note(in_.integer() > 0, "implicit-solvent");
@@ -86,8 +108,8 @@ private:
     }
 
     void readEwald() {
-        in_.skip("r"); // fourierspacing
-        fields(p_.fourierSize.x, p_.fourierSize.y, p_.fourierSize.z, p_.pmeOrder, p_.ewaldRtol, p_.ewaldRtolLj);
+        fields(p_.fourierSpacing, p_.fourierSize.x, p_.fourierSize.y, p_.fourierSize.z, p_.pmeOrder, p_.ewaldRtol,
+               p_.ewaldRtolLj);
         p_.slabGeometry = in_.integer() != 0;
         fields(p_.epsilonSurface);
         p_.ljPmeLorentzBerthelot = in_.integer() != 0;

@@ -21,7 +21,7 @@ public:
         readForceField();
         for (int n = in_.count(); n > 0; --n) top_.moleculeTypes.push_back(readMoleculeType());
         readBlocks();
-        if (in_.boolean()) top_.intermolecular = readLists(top_.atomCount);
+        if (version_ >= 103 && in_.boolean()) top_.intermolecular = readLists(top_.atomCount);
         if (version_ < 128) in_.skip(version_ < 113 ? "rrrirr" : "i", in_.count()); // per atom type
         readCorrectionMaps();
         readGroups();
@@ -50,6 +50,7 @@ private:
             in_.fail("its table of atom-type pairs is incomplete");
         top_.repulsionPower = in_.get<double>();
         top_.fudgeQq = in_.real();
+        top_.sets.reserve(functionOfSet.size());
         for (const int stored : functionOfSet) {
             ParameterSet set{functions_[in_.checkedIndex(stored, functions_.size(), "function type")]};
             const std::string_view layout = storedLayout(set.function);
@@ -91,7 +92,7 @@ private:
         in_.shortInteger(); // state B
         atom.particle = static_cast<ParticleType>(in_.integer());
         atom.residue = in_.index(residueCount, "residue");
-        in_.skip("i"); // atomic number
+        atom.atomicNumber = in_.integer();
         return atom;
     }
 
@@ -129,8 +130,9 @@ private:
             in_.skip("i"); // atoms per molecule
             const int blockAtoms = in_.checkedCount(block.count * std::ssize(top_.moleculeTypes[block.type].atoms));
             for (int k = in_.count(); k > 0; --k) block.restraintPositions.push_back(in_.vector());
-            if (!block.restraintPositions.empty() && std::ssize(block.restraintPositions) != blockAtoms)
-                in_.fail("its restraint positions do not match its atoms");
+            // gmx convert-tpr -n leaves those of the whole system behind. Any restraint that needs one is refused
+            // later.
+            if (std::ssize(block.restraintPositions) != blockAtoms) block.restraintPositions.clear();
             in_.skip("rrr", in_.integer()); // state B
             atomCount += blockAtoms;
             top_.blocks.push_back(std::move(block));
@@ -150,6 +152,13 @@ private:
                 in_.checkedIndex(static_cast<int>(set.values[0]), mapCount, "CMAP grid");
     }
 
+    /// gmx convert-tpr -n cuts down the atoms, but leaves the groups as they were. mdrun takes their first entries.
+    void fitToAtoms(std::vector<std::uint8_t>& ofAtom) {
+        if (std::ssize(ofAtom) < top_.atomCount) in_.fail("a group does not cover its atoms");
+        top_.hasGroupsOfLargerSystem = top_.hasGroupsOfLargerSystem || std::ssize(ofAtom) > top_.atomCount;
+        ofAtom.resize(top_.atomCount);
+    }
+
     void readGroups() {
         std::vector<std::vector<int>> nameIndices;
         for (std::size_t kind = 0; kind < top_.groupsByKind.size(); ++kind)
@@ -161,9 +170,8 @@ private:
             for (const int name : nameIndices[kind])
                 groups.names.push_back(names[in_.checkedIndex(name, names.size(), "group")]);
             groups.ofAtom.resize(in_.count());
-            if (!groups.ofAtom.empty() && std::ssize(groups.ofAtom) != top_.atomCount)
-                in_.fail("a group does not cover its atoms");
             for (std::uint8_t& group : groups.ofAtom) group = static_cast<std::uint8_t>(in_.byte());
+            if (!groups.ofAtom.empty()) fitToAtoms(groups.ofAtom);
         }
     }
 

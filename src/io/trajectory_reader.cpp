@@ -1,6 +1,11 @@
 #include "io/trajectory_reader.h"
 
+#include <utility>
+
+#include "io/cpt.h"
+#include "io/g96.h"
 #include "io/gro.h"
+#include "io/pdb.h"
 #include "io/trr.h"
 #include "io/xtc.h"
 
@@ -15,9 +20,25 @@ std::optional<Frame> TrajectoryReader::next() {
 }
 
 Frame TrajectoryReader::decode() {
-    if (path_.extension() == ".gro") return decodeGroFrame(rest_, path_.string());
-    XdrReader in(rest_, path_.string());
-    Frame frame = path_.extension() == ".trr" ? decodeTrrFrame(in) : decodeXtcFrame(in);
+    const std::string format = extensionOf(path_), name = path_.string();
+    if (format == ".gro") return decodeGroFrame(rest_, name);
+    if (format == ".g96") return decodeG96Frame(rest_, name);
+    if (format == ".pdb") {
+        Frame frame = decodePdbFrame(rest_, name, lastBox_);
+        lastBox_ = frame.box;
+        return frame;
+    }
+    if (format == ".cpt") {
+        Checkpoint checkpoint = parseCpt(std::exchange(rest_, {}), name);
+        return {checkpoint.state.step,
+                checkpoint.time,
+                checkpoint.state.box.as<float>(),
+                std::move(checkpoint.state.x),
+                {},
+                {}};
+    }
+    XdrReader in(rest_, name);
+    Frame frame = format == ".trr" ? decodeTrrFrame(in) : decodeXtcFrame(in);
     rest_ = in.rest();
     return frame;
 }

@@ -7,9 +7,11 @@
 
 namespace mdmini {
 
-/// The frames of a .trr, .xtc or .gro file that have positions.
+/// The frames of a file that have positions.
 class TrajectoryReader {
 public:
+    static constexpr std::array extensions{".xtc", ".trr", ".gro", ".pdb", ".g96", ".cpt"};
+
     explicit TrajectoryReader(const Path& path);
 
     /// Nothing at the end of the file.
@@ -21,6 +23,7 @@ private:
     Path path_;
     InputFile file_;
     std::string_view rest_;
+    Mat3 lastBox_{};
 };
 
 } // namespace mdmini

@@ -21,7 +21,6 @@ struct Piston {
     double interval, tau;  // ps
     DMat3 target;          // bar
     DMat3 compressibility; // 1/bar
-    DMat3 shape;           // box elements over xx, for those that stay in proportion
 
     /// Berendsen et al., J. Chem. Phys. 81, 3684 (1984). Returns the matrix that scales box and positions.
     MD_HD DMat3 berendsenScaling(const DMat3& pressure) const { return fold(DMat3::identity() + strain(pressure)); }
@@ -68,12 +67,13 @@ struct Piston {
         return energy / barPerPressureUnit;
     }
 
-    /// Keeps a box, or its velocity, from drifting out of proportion.
-    MD_HD DMat3 keepShape(DMat3 box) const {
+    /// Gives the next box, or its velocity, the proportions of the present `box` wherever the coupling keeps those.
+    MD_HD DMat3 keepShape(DMat3 next, const DMat3& box) const {
         const int columns = isotropy == Isotropy::Isotropic ? 3 : (isotropy == Isotropy::SemiIsotropic ? 2 : 0);
         for (int row = 1; row < 3; ++row)
-            for (int column = 0; column < columns; ++column) box[row][column] = box.x.x * shape[row][column];
-        return box;
+            for (int column = 0; column < columns; ++column)
+                next[row][column] = next.x.x * (box[row][column] / box.x.x);
+        return next;
     }
 
 private:

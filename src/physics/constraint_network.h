@@ -124,14 +124,30 @@ struct NetworkSolver {
         return !team.any(overturned);
     }
 
-    /// Removes from `velocity` whatever would change a link's length.
-    template <class Team> MD_HD void project(Team team, const Network& net) const {
-        if (!method.shake) return cancel(team, net, [&](int c) { return stretchRate(c); });
-        relax(team, net, [&](int c) {
+    /// Removes from `velocity` whatever would change a link's length. False if that failed.
+    template <class Team> MD_HD bool project(Team team, const Network& net) const {
+        if (!method.shake) {
+            cancel(team, net, [&](int c) { return stretchRate(c); });
+            return true;
+        }
+        return relax(team, net, [&](int c) {
             const float rate = stretchRate(c);
             const float speeds = norm(velocity[links[c].head]) + norm(velocity[links[c].tail]);
             return std::abs(rate) > method.shakeTolerance * speeds ? rate : 0.F;
         });
+    }
+
+    /// After a failure: an atom of the link that moving for `dt` leaves furthest from its length.
+    MD_HD int worstAtom(const Network& net, float dt) const {
+        int worst = net.links.begin;
+        float largest = 0;
+        for (int c = net.links.begin; c < net.links.end; ++c) {
+            const float error = std::abs(norm2(movedBond(c, dt)) / square(links[c].length) - 1);
+            if (!isOwn(c) || !(error > largest)) continue;
+            largest = error;
+            worst = c;
+        }
+        return members[links[worst].head].atom;
     }
 
     /// This thread's part of the virial of the corrections so far.

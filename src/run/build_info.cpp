@@ -42,7 +42,7 @@ std::string versionText() {
     const auto line = [&](std::string_view label, std::string_view value) {
         text += fmt::format("{:<12} {}\n", label, value);
     };
-    line("Reads:", fmt::format(".tpr versions {} to {} (GROMACS 5.1 to 2026)", oldestTprVersion, newestTprVersion));
+    line("Reads:", fmt::format(".tpr versions {} to {} ({})", oldestTprVersion, newestTprVersion, tprReleases));
     line("Precision:", "mixed");
     if (const std::optional<CudaBuild> build = gpuRuntime().build()) {
         line("GPU support:", fmt::format("CUDA toolkit {}, runtime {}, cuFFT {}", build->toolkit,

@@ -14,7 +14,7 @@ public:
     Dynamics(const Run& run, const std::optional<Checkpoint>& restart)
         : run_(run), p_(run.model.input.parameters), part_(restart ? restart->part + 1 : 1),
           firstNewStep_(restart ? restart->state.step : p_.initStep),
-          schedule_(p_, run.plan, run.options.writeStructure), recorder_(run, schedule_, firstNewStep_),
+          schedule_(p_, run.lists.plan(), run.options.writeStructure), recorder_(run, schedule_, firstNewStep_),
           plannedEnd_(schedule_.lastStep()), resets_(run.options, firstNewStep_, last()) {
         if (restart) {
             const State& start = restart->anchor ? *restart->anchor : restart->state;
@@ -52,7 +52,8 @@ private:
 
     void advance() {
         if (resets_.take(step_, calls_.pastHalfTime)) resetTimers();
-        saveIfDue();
+        if (step_ == last()) prepareEnd();
+        else if (schedule_.workAt(step_).search) prepareSearch();
         // A CPU gains nothing from long batches, and would keep a signal waiting.
         std::int64_t end = std::min(resets_.nextStep(), step_ + (run_.onGpu ? Batch::maxSteps : 10));
         if (end > last()) end = endsWithCheckpoint() && step_ < last() ? last() : last() + 1;
@@ -90,21 +91,33 @@ private:
         clock_->reset(!resets_.anyLeft());
     }
 
+    void prepareEnd() {
+        if (schedule_.workAt(step_).search) anchor_.reset();
+        if (endsWithCheckpoint()) final_ = takeCheckpoint();
+    }
+
     /// Checkpoints before the last fall on searches, so that writing or resuming from one changes nothing.
-    void saveIfDue() {
-        const bool searches = schedule_.workAt(step_).search;
-        if (step_ == last()) {
-            if (searches) anchor_.reset();
-            if (endsWithCheckpoint()) final_ = takeCheckpoint();
-            return;
-        }
-        if (!searches) return;
-        if (run_.options.reproducible && endsWithCheckpoint() && schedule_.searchFrom(step_ + 1) > last())
-            anchor_ = takeState();
+    void prepareSearch() {
+        anchor_.reset();
         if (calls_.checkpointDue && step_ > firstNewStep_) {
             run_.outputs.writeCheckpoint(takeCheckpoint());
             run_.watch.noteCheckpoint();
         }
+        reviewLists();
+        if (run_.options.reproducible && endsWithCheckpoint() && schedule_.searchFrom(step_ + 1) > last()) {
+            anchor_ = takeState();
+            recordAtAnchor_ = run_.lists.record();
+        }
+    }
+
+    void reviewLists() {
+        ListReview& lists = run_.lists;
+        // Otherwise the reports lag by a batch, whose length depends on where a run is split.
+        if (run_.options.reproducible || lists.isUrgent()) run_.backend.drain(recorder_);
+        if (!lists.isDue(step_) || !lists.review(takeState(), run_.ranks)) return;
+        run_.backend.replan(lists.plan());
+        schedule_.replan(step_, lists.plan());
+        run_.outputs.log().write(fmt::format("Pair lists from step {}: {}\n", step_, lists.describe()));
     }
 
     State takeState() {
@@ -122,7 +135,9 @@ private:
         checkpoint.time = p_.timeAt(step_);
         checkpoint.part = part_;
         checkpoint.integrator = p_.integrator;
-        checkpoint.settings = settingsOf(run_.model.input);
+        if (settings_.empty()) settings_ = settingsOf(run_.model.input);
+        checkpoint.settings = settings_;
+        run_.lists.store(anchor_ ? recordAtAnchor_ : run_.lists.record(), checkpoint.settings);
         run_.outputs.secure(checkpoint);
         return checkpoint;
     }
@@ -140,7 +155,7 @@ private:
             run_.outputs.writeCheckpoint(*final_);
         }
         if (recorder_.finalFrame && !wasStopped()) run_.outputs.writeStructure(std::move(*recorder_.finalFrame));
-        run_.outputs.logAverages(step_ - p_.initStep);
+        recorder_.logClosing(part_, step_ - p_.initStep);
         clock_->report(p_.dt);
     }
 
@@ -174,7 +189,9 @@ private:
 
     std::optional<RunClock> clock_; // from the first step on
 
+    Settings settings_; // made for the first checkpoint
     std::optional<State> anchor_;
+    ListReview::Record recordAtAnchor_{};
     std::optional<Checkpoint> final_;
 };
 

@@ -26,8 +26,9 @@ EnergyTerms EnergyNamer::name(const Report& report, std::span<const BathReport> 
     EnergyTerms terms;
     addPotential(terms, report);
     if (!rerun_) addThermodynamics(terms, report);
-    if (p_.hasBarostat()) addBox(terms, report);
+    if (p_.hasBarostat()) addBox(terms, report.box);
     if (rerun_) return terms;
+    if (p_.hasBarostat() && isDiagonal(p_.refP)) addEnthalpy(terms, report.box);
     addTensors(terms, report);
     addBaths(terms, baths);
     return terms;
@@ -35,6 +36,18 @@ EnergyTerms EnergyNamer::name(const Report& report, std::span<const BathReport> 
 
 int EnergyNamer::termCount() const {
     return static_cast<int>(name({}, std::vector<BathReport>(p_.temperatureGroups.size())).size());
+}
+
+std::optional<double> EnergyNamer::conservedEnergy(const EnergyTerms& terms) const {
+    const bool isCoupled = p_.integrator == mdp::Integrator::Sd || p_.hasThermostat() || p_.hasBarostat();
+    const auto term = std::ranges::find(terms, isCoupled ? "Conserved En." : "Total Energy", &EnergyTerm::name);
+    return term != terms.end() ? std::optional(term->value) : std::nullopt;
+}
+
+EnergyTerms EnergyNamer::fixedBox(const DMat3& box) const {
+    EnergyTerms terms;
+    if (!p_.hasBarostat()) addBox(terms, box);
+    return terms;
 }
 
 void EnergyNamer::addPotential(EnergyTerms& terms, const Report& report) const {
@@ -72,8 +85,7 @@ void EnergyNamer::addThermodynamics(EnergyTerms& terms, const Report& report) co
         const bool shearsBox = p_.pcoupl == mdp::Pcoupl::ParrinelloRahman && !isDiagonal(p_.refP);
         if (p_.integrator != mdp::Integrator::Sd && (p_.hasThermostat() || p_.hasBarostat()) && !shearsBox)
             terms.push_back({"Conserved En.", energyUnit, total + report.couplingEnergy});
-        double degreesOfFreedom = 0;
-        for (const TemperatureGroup& group : p_.temperatureGroups) degreesOfFreedom += group.degreesOfFreedom;
+        const double degreesOfFreedom = p_.degreesOfFreedom();
         terms.push_back({"Temperature", "K", degreesOfFreedom > 0 ? 2 * kinetic / (boltzmann * degreesOfFreedom) : 0});
     }
     if (p_.dispCorr != mdp::DispCorr::No) terms.push_back({"Pres. DC", "bar", report.dispersionPressure});
@@ -94,15 +106,17 @@ void EnergyNamer::addBoxElements(EnergyTerms& terms, std::string_view prefix, co
     add(2, 1);
 }
 
-void EnergyNamer::addBox(EnergyTerms& terms, const Report& report) const {
+void EnergyNamer::addBox(EnergyTerms& terms, const DMat3& box) const {
     if (isDiagonal(p_.compressibility))
         for (int axis = 0; axis < 3; ++axis)
-            terms.push_back({fmt::format("Box-{}", axisNames[axis]), "nm", report.box[axis][axis]});
-    else addBoxElements(terms, "Box-", report.box, "nm");
-    terms.push_back({"Volume", "nm^3", volume(report.box)});
-    terms.push_back({"Density", "kg/m^3", kgPerM3PerDensityUnit * model_.atoms.totalMass / volume(report.box)});
-    if (rerun_ || !isDiagonal(p_.refP)) return;
-    const double work = volume(report.box) * trace(p_.refP) / 3 / barPerPressureUnit;
+            terms.push_back({fmt::format("Box-{}", axisNames[axis]), "nm", box[axis][axis]});
+    else addBoxElements(terms, "Box-", box, "nm");
+    terms.push_back({"Volume", "nm^3", volume(box)});
+    terms.push_back({"Density", "kg/m^3", kgPerM3PerDensityUnit * model_.atoms.totalMass / volume(box)});
+}
+
+void EnergyNamer::addEnthalpy(EnergyTerms& terms, const DMat3& box) const {
+    const double work = volume(box) * trace(p_.refP) / 3 / barPerPressureUnit;
     terms.push_back({"pV", energyUnit, work});
     terms.push_back({"Enthalpy", energyUnit, valueOf(terms, "Total Energy") + work});
 }

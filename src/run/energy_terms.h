@@ -1,6 +1,7 @@
 // Names a report's numbers as mdrun does. Scripts select terms by name and by position, so both matter.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "io/edr.h"
@@ -17,11 +18,16 @@ public:
     EnergyTerms name(const Report& report, std::span<const BathReport> baths) const;
 
     int termCount() const;
+    /// Of a run of dynamics: "Conserved En.", or without any coupling the total energy.
+    std::optional<double> conservedEnergy(const EnergyTerms& terms) const;
+    /// The terms of the box, for a run of dynamics that lacks them because it has no barostat.
+    EnergyTerms fixedBox(const DMat3& box) const;
 
 private:
     void addPotential(EnergyTerms& terms, const Report& report) const;
     void addThermodynamics(EnergyTerms& terms, const Report& report) const;
-    void addBox(EnergyTerms& terms, const Report& report) const;
+    void addBox(EnergyTerms& terms, const DMat3& box) const;
+    void addEnthalpy(EnergyTerms& terms, const DMat3& box) const;
     void addTensors(EnergyTerms& terms, const Report& report) const;
     void addBaths(EnergyTerms& terms, std::span<const BathReport> baths) const;
     /// The diagonal, and the lower triangle too if the box can shear.

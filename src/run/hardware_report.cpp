@@ -55,7 +55,7 @@ std::string nodeText(const Placement& placement) {
                     machine.cpuModel.empty() ? "unknown model" : machine.cpuModel,
                     counted(machine.packageCount, "package"), counted(machine.numaNodes.size(), "NUMA node"),
                     counted(machine.cores.size(), "core"), listCpus(placement.allowedOnNode));
-    if (!placement.survey) return text + "  GPUs: not looked for, because of -nb cpu\n";
+    if (!placement.survey) return text + "  GPUs: not looked for, because of -nb cpu or GMX_DISABLE_GPU_DETECTION\n";
     const GpuSurvey& survey = *placement.survey;
     if (survey.driver > 0)
         text += fmt::format("  NVIDIA driver: {}, for CUDA {}\n",

@@ -59,7 +59,9 @@ std::string likelyCause(const Incident& incident, const State& lastGood, const M
             "{} box. Pressure coupling took its volume from {:.4g} to {:.4g} nm^3. Check ref-p and compressibility, "
             "raise tau-p, and equilibrate at constant volume first; or start from a larger system.",
             now > before ? "an exploding" : "a collapsing", before, now);
-    if (ofBox) return "too small a box. Start from a larger system, or lower -nstlist.";
+    if (ofBox)
+        return fmt::format("too small a box. Start from a larger system, or {}.",
+                           p.bufferTolerance > 0 ? "run with -nstlist 1" : "lower rlist and nstlist");
     return fmt::format(
         "too large a time step, dt = {:g} ps, or a system far from equilibrium. Shorten dt, constrain the bonds to "
         "hydrogen, or minimise and equilibrate further.",

@@ -3,10 +3,10 @@
 
 #include "domain/ranks.h"
 #include "io/trajectory_reader.h"
+#include "run/list_review.h"
 #include "run/outputs.h"
 #include "run/watch.h"
 #include "step/backend.h"
-#include "system/list_plan.h"
 #include "system/model.h"
 
 namespace mdmini {
@@ -15,7 +15,7 @@ namespace mdmini {
 struct Run {
     const Options& options;
     const Model& model;
-    const ListPlan& plan;
+    ListReview& lists;
     Backend& backend;
     Outputs& outputs;
     Ranks& ranks;

@@ -4,6 +4,7 @@
 
 #include "run/evaluation.h"
 #include "run/loops.h"
+#include "run/notices.h"
 #include "run/run_clock.h"
 #include "run/schedule.h"
 #include "system/error.h"
@@ -17,12 +18,14 @@ constexpr double smallestStep = 1e-6; // nm; single precision resolves nothing f
 class Descent {
 public:
     explicit Descent(const Run& run)
-        : run_(run), p_(run.model.input.parameters), namer_(run.model, false), best_(evaluate()), stepSize_(p_.emstep) {
+        : run_(run), p_(run.model.input.parameters), namer_(run.model, false), notices_(run.model, run.outputs.log()),
+          best_(evaluate()), stepSize_(p_.emstep) {
         if (!std::isfinite(best_.report.largestForce) || !std::isfinite(best_.potential()))
             throw Error("The force on {} is not finite, so atoms lie on top of each other. Move them apart in the "
                         "structure and rerun gmx grompp.",
                         run.model.input.topology.describeAtom(best_.report.largestForceAtom));
-        failures_ = best_.report.constraintFailures;
+        failures_ = best_.report.mishaps.constraintFailures;
+        notices_.tell(step_, best_.report.mishaps);
         show(best_, true);
         record();
     }
@@ -36,8 +39,9 @@ public:
         ++step_;
         run_.backend.descend(static_cast<float>(stepSize_ / best_.report.largestForce));
         Evaluation trial = evaluate();
-        const bool constrained =
-            std::exchange(failures_, trial.report.constraintFailures) == trial.report.constraintFailures;
+        const Mishaps mishaps = trial.report.mishaps;
+        notices_.tell(step_, mishaps);
+        const bool constrained = std::exchange(failures_, mishaps.constraintFailures) == mishaps.constraintFailures;
         const bool better =
             constrained && trial.potential() < best_.potential() && std::isfinite(trial.report.largestForce);
         show(trial, better);
@@ -48,10 +52,11 @@ public:
     }
 
     void finish(bool isComplete) {
-        Frame frame = bestFrame();
+        Frame frame = bestFrame(evaluations()); // mdrun numbers the last frame so
+        notices_.checkConstraints(step_, best_.report);
         if (isComplete) run_.outputs.writeStructure(frame);
         if (p_.nstfout == 0) frame.f.clear();
-        if (lastFullFrame_ != step_) run_.outputs.writeFullFrame(frame);
+        run_.outputs.writeFullFrame(frame);
         run_.outputs.flush();
 
         std::string outcome = fmt::format("did not converge to Fmax < {:g} in {} steps.", p_.emtol, evaluations());
@@ -71,10 +76,10 @@ public:
 private:
     Evaluation evaluate() const { return {run_.backend, namer_, Motion::ProjectForces, false}; }
 
-    Frame bestFrame() const {
+    Frame bestFrame(std::int64_t step) const {
         Frame frame = run_.backend.bestFrame();
-        frame.step = step_;
-        frame.time = static_cast<double>(step_);
+        frame.step = step;
+        frame.time = static_cast<double>(step);
         return frame;
     }
 
@@ -83,24 +88,30 @@ private:
         run_.backend.keepAsBest();
         run_.outputs.writeEnergies(step_, static_cast<double>(step_), best_.terms);
         run_.outputs.log().writeEnergies(step_, static_cast<double>(step_), best_.terms);
-        if (isDue(step_, p_.nstxout) || isDue(step_, p_.nstfout)) run_.outputs.writeDueFrames(bestFrame());
-        if (isDue(step_, p_.nstxout)) lastFullFrame_ = step_;
+        ++accepted_; // As in mdrun, the intervals of frames count the accepted steps.
+        const bool positions = isDue(accepted_, p_.nstxout), forces = isDue(accepted_, p_.nstfout);
+        if (!positions && !forces) return;
+        Frame frame = bestFrame(step_);
+        if (!positions) frame.x.clear();
+        if (!forces) frame.f.clear();
+        run_.outputs.writeFullFrame(frame);
     }
 
     void show(const Evaluation& trial, bool accepted) const {
         if (!run_.showsProgress()) return;
-        fmt::print(stderr, "Step={:5}, Dmax= {:6.1e} nm, Epot= {:12.5e} Fmax= {:11.5e}, atom= {}{}", step_, stepSize_,
-                   trial.potential(), trial.report.largestForce, trial.report.largestForceAtom + 1,
-                   accepted ? '\n' : '\r');
+        tellUser(fmt::format("Step={:5}, Dmax= {:6.1e} nm, Epot= {:12.5e} Fmax= {:11.5e}, atom= {}{}", step_, stepSize_,
+                             trial.potential(), trial.report.largestForce, trial.report.largestForceAtom + 1,
+                             accepted ? '\n' : '\r'));
     }
 
     const Run& run_;
     const Parameters& p_;
     EnergyNamer namer_;
+    Notices notices_;
     Evaluation best_;
     double stepSize_;
-    std::int64_t step_ = 0, lastFullFrame_ = -1;
-    int failures_ = 0;
+    std::int64_t step_ = 0, accepted_ = 0;
+    unsigned long long failures_ = 0;
 };
 
 } // namespace

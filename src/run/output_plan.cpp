@@ -10,20 +10,27 @@ OutputPlan::OutputPlan(const Options& options, const Parameters& p, const std::o
     for (const PlannedFile* file : growingFiles()) requireUnused(file->path);
     if (restart && options.checkpoints.appends != false) planAppending(*restart, *options.checkpoints.input);
     // A new part has files of its own, but would share the checkpoint with the one before.
-    else if (restart && !restart->files.empty() && checkpoint == options.checkpoints.input)
-        requireUnused(restart->files.front().name);
+    else if (restart && checkpoint == options.checkpoints.input)
+        for (const FileMark& mark : restart->files) requireUnused(mark.name);
 
     for (const PlannedFile* file : growingFiles())
-        if (!file->keptBytes) backups.requireWritable(file->path);
-    if (structure) backups.requireWritable(*structure);
+        if (!file->keptBytes) backups.requireWritable(file->path, Writing::InPlace);
+    if (structure) backups.requireWritable(*structure, Writing::ByRenaming);
     try {
-        if (checkpoint) Backups{false}.requireWritable(*checkpoint);
+        if (checkpoint) requireCheckpointWritable(p);
     } catch (const Error& error) { // a script may name every other file, and run in a folder that is not its own
         if (options.checkpoints.areAskedFor) throw;
         notes.push_back(
             fmt::format("This run has no checkpoints, unless -cpo names a place for them. {}", error.what()));
         checkpoint.reset();
     }
+}
+
+void OutputPlan::requireCheckpointWritable(const Parameters& p) const {
+    Backups{false}.requireWritable(*checkpoint, Writing::ByRenaming);
+    requireNameFits(withSuffix(*checkpoint, "_prev"));
+    const std::int64_t lastStep = p.nsteps < 0 ? mostSteps : p.initStep + p.nsteps;
+    if (numbersCheckpoints) requireNameFits(withSuffix(*checkpoint, fmt::format("_step{}", lastStep)));
 }
 
 void OutputPlan::nameFiles(const Options& options, const Parameters& p, int part) {
@@ -56,8 +63,8 @@ void OutputPlan::planAppending(const Checkpoint& restart, const Path& source) {
     if (const int stored = restart.energies.termCount; stored != 0 && stored != termCount)
         problems.push_back(fmt::format("its energy file has {} terms, and this run has {}", stored, termCount));
     for (PlannedFile* file : growingFiles()) {
-        const auto mark = std::ranges::find(restart.files, file->path.extension(),
-                                            [](const FileMark& m) { return Path(m.name).extension(); });
+        const auto mark = std::ranges::find(restart.files, extensionOf(file->path),
+                                            [](const FileMark& m) { return extensionOf(m.name); });
         if (mark == restart.files.end()) continue; // its interval has only now been set
         file->keptBytes = mark->size;
         if (const auto difference = differenceFrom(*mark, file->path))

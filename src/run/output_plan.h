@@ -15,7 +15,6 @@ struct OutputPlan {
     /// No files, as on all ranks but one.
     OutputPlan() = default;
     /// Touches nothing. Throws if a file cannot be written, is in use by another run, or is not as `restart` left it.
-
     OutputPlan(const Options& options, const Parameters& p, const std::optional<Checkpoint>& restart, int terms);
 
     Backups backups;
@@ -26,6 +25,7 @@ struct OutputPlan {
     std::vector<std::string> notes;
 
 private:
+    void requireCheckpointWritable(const Parameters& p) const;
     void nameFiles(const Options& options, const Parameters& p, int part);
     void planAppending(const Checkpoint& restart, const Path& source);
     std::vector<PlannedFile*> growingFiles();

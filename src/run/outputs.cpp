@@ -97,6 +97,15 @@ void Outputs::writeEnergies(std::int64_t step, double time, const EnergyTerms& t
     blockedSeconds += watch.seconds();
 }
 
+void Outputs::logAverages(std::int64_t steps, const EnergyTerms& constants) {
+    if (wholeRun_.samples == 0) return;
+    EnergyTerms means = lastTerms_;
+    for (std::size_t k = 0; k < means.size(); ++k)
+        means[k].value = wholeRun_.total[k] / static_cast<double>(wholeRun_.samples);
+    means.insert(means.end(), constants.begin(), constants.end());
+    log_.writeAverages(steps, wholeRun_.samples, means);
+}
+
 void Outputs::writeDueFrames(Frame frame) {
     flush();
     writing_ = std::async(std::launch::async, &Outputs::encodeDueFrames, this, std::move(frame));

@@ -27,7 +27,8 @@ public:
     /// Adds to the running sums, which the next frame of the energy file carries.
     void sampleEnergies(const EnergyTerms& terms);
     void writeEnergies(std::int64_t step, double time, const EnergyTerms& terms);
-    void logAverages(std::int64_t steps) { log_.writeAverages(steps, wholeRun_, lastTerms_); }
+    /// `constants` are shown with the averages, though the energy file does not have them.
+    void logAverages(std::int64_t steps, const EnergyTerms& constants);
 
     /// Writes what the output intervals ask for at the frame's step. Encoding is slow, so it has a thread of its own.
     void writeDueFrames(Frame frame);

@@ -4,6 +4,7 @@
 
 #include "domain/launch.h"
 #include "hardware/affinity.h"
+#include "hardware/cpu_quota.h"
 #include "system/error.h"
 
 namespace mdmini {
@@ -72,6 +73,22 @@ int threadsOfRank(const Resources& resources, const Ranks& ranks, std::vector<st
     return evenShare(total, ranks.index(), ranks.size()).size();
 }
 
+/// Threads beyond a container's quota would have the kernel stall them all for much of the time.
+void obeyQuota(Placement& placement, bool threadsAreGiven, Ranks& ranks) {
+    const CpuQuota quota = findCpuQuota();
+    const std::size_t group = std::hash<std::string>{}(quota.group);
+    const auto sharers = static_cast<double>(std::ranges::count(ranks.gatherOnNode(group), group));
+    CpuShare& share = placement.cpus;
+    const double allowed = std::max(std::floor(quota.cpus / sharers), 1.0);
+    if (share.threads <= allowed || placement.choice.gpu) return;
+    if (threadsAreGiven)
+        return placement.warnings.push_back(fmt::format(
+            "The threads exceed the cgroup's quota of {:g} CPUs, which is slow. Ask for fewer.", quota.cpus));
+    share.threads = static_cast<int>(allowed);
+    if (share.binding == Binding::Pinned) share.binding = Binding::Confined;
+    placement.notes.push_back(fmt::format("The cgroup's quota of {:g} CPUs limits the number of threads.", quota.cpus));
+}
+
 void takeCpus(Placement& placement, const Resources& resources, Ranks& ranks) {
     const std::optional<GpuInfo>& gpu = placement.choice.gpu;
     const std::vector<RankNeeds> needs =
@@ -84,6 +101,7 @@ void takeCpus(Placement& placement, const Resources& resources, Ranks& ranks) {
         placement.notes.emplace_back("OpenMP's variables bind the threads, so mdmini does not.");
     }
     CpuShare& share = placement.cpus = shareCpus(placement.machine, needs, pins).at(ranks.indexOnNode());
+    obeyQuota(placement, needs[ranks.indexOnNode()].threads > 0, ranks);
     if (!share.warning.empty()) placement.warnings.push_back(share.warning);
 
     // With a GPU, one thread queues the steps. Those that it starts for output must not inherit a single CPU.
@@ -101,6 +119,11 @@ void startRanks(const Options& options, const Ranks& ranks, const std::function<
     if (const std::optional<long> launched = Ranks::launchedCount()) {
         if (*launched > ranks.size() && !Ranks::libraryVersion())
             launchRanks(static_cast<int>(*launched), {}); // which refuses
+        if (*launched > 1 && ranks.size() == 1 && resources.ranks != 1)
+            throw Error("A launcher has started {} processes, but MPI did not join them, so each would run the whole "
+                        "simulation. Use the mpirun of {}, or srun with the --mpi that it needs. If these are separate "
+                        "runs, give each -ntmpi 1.",
+                        *launched, Ranks::libraryVersion().value());
         if (resources.ranks > 0 && resources.ranks != ranks.size())
             throw Error("-ntmpi asks for {} ranks, but the launcher started {}. Leave out -ntmpi.", resources.ranks,
                         ranks.size());

@@ -6,7 +6,7 @@
 
 namespace mdmini {
 
-/// What one rank runs on. Its GPU is released with this, so it must outlive the back end.
+/// What one rank runs on. It must outlive the back end.
 struct Placement {
     std::string host;
     Machine machine;

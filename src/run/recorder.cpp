@@ -7,11 +7,12 @@ namespace mdmini {
 void Recorder::onFrame(Frame frame) {
     if (frame.step < firstNewStep_) return;
     frame.time = input_.parameters.timeAt(frame.step);
-    if (frame.step == schedule_.lastStep()) finalFrame = frame;
+    if (schedule_.endsWithFrame(frame.step)) finalFrame = frame;
     outputs_.writeDueFrames(std::move(frame));
 }
 
 void Recorder::onReport(std::int64_t step, const Report& report, std::span<const BathReport> baths) {
+    lists_.noteReport(step, report);
     if (step < firstNewStep_) return;
     const EnergyTerms terms = namer_.name(report, baths);
     for (const EnergyTerm& term : terms) // which can overflow with no atom moving, if those that clash are frozen
@@ -19,15 +20,33 @@ void Recorder::onReport(std::int64_t step, const Report& report, std::span<const
             throw Error("By step {} the system has blown up: \"{}\" is {:g}. Look for overlapping atoms, minimise and "
                         "equilibrate further, or shorten dt.",
                         step, term.name, term.value);
-    if (report.constraintFailures > std::exchange(failures_, report.constraintFailures))
-        outputs_.log().writeAndShow(fmt::format("Warning: by step {}, constraints could not be met {} times, "
-                                                "because a bond turned too far in one step.",
-                                                step, failures_));
+    notices_.tell(step, report.mishaps);
+    notices_.checkConstraints(step, report);
 
     const double time = input_.parameters.timeAt(step);
     if (schedule_.samplesEnergy(step)) outputs_.sampleEnergies(terms);
     if (schedule_.writesEnergy(step)) outputs_.writeEnergies(step, time, terms);
     if (schedule_.logsEnergy(step)) outputs_.log().writeEnergies(step, time, terms);
+    lastBox_ = report.box;
+    if (const std::optional<double> energy = namer_.conservedEnergy(terms)) {
+        last_ = {time, *energy};
+        if (!first_) first_ = last_;
+    }
+}
+
+void Recorder::logClosing(int part, std::int64_t steps) {
+    logDrift(part);
+    outputs_.logAverages(steps, namer_.fixedBox(lastBox_));
+}
+
+void Recorder::logDrift(int part) {
+    if (!first_ || last_->time == first_->time) return;
+    const double length = last_->time - first_->time;
+    outputs_.log().write(
+        fmt::format("\nEnergy conservation over simulation part #{} of length {:g} ps, time {:g} to {:g} ps\n"
+                    "  Conserved energy drift: {:.2e} kJ/mol/ps per atom\n\n",
+                    part, length, first_->time, last_->time,
+                    (last_->conservedEnergy - first_->conservedEnergy) / (length * input_.topology.atomCount)));
 }
 
 } // namespace mdmini

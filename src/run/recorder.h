@@ -2,6 +2,7 @@
 
 #include "run/energy_terms.h"
 #include "run/loops.h"
+#include "run/notices.h"
 #include "run/schedule.h"
 
 namespace mdmini {
@@ -11,21 +12,33 @@ class Recorder final : public Observer {
 public:
     /// Steps before `firstNewStep` are repeats, whose results are in the files already.
     Recorder(const Run& run, const Schedule& schedule, std::int64_t firstNewStep)
-        : input_(run.model.input), schedule_(schedule), outputs_(run.outputs), namer_(run.model, false),
-          firstNewStep_(firstNewStep) {}
+        : input_(run.model.input), schedule_(schedule), outputs_(run.outputs), lists_(run.lists),
+          namer_(run.model, false), notices_(run.model, run.outputs.log()), firstNewStep_(firstNewStep) {}
 
     void onFrame(Frame frame) override;
     void onReport(std::int64_t step, const Report& report, std::span<const BathReport> baths) override;
 
-    std::optional<Frame> finalFrame;
+    /// Writes the drift of the conserved energy in this part of the run, and the averages over all its steps.
+    void logClosing(int part, std::int64_t steps);
+
+    std::optional<Frame> finalFrame; // with velocities; only if the schedule asks for one
 
 private:
+    struct Sample {
+        double time, conservedEnergy;
+    };
+
+    void logDrift(int part);
+
     const RunInput& input_;
     const Schedule& schedule_;
     Outputs& outputs_;
+    ListReview& lists_;
     EnergyNamer namer_;
+    Notices notices_;
     std::int64_t firstNewStep_;
-    int failures_ = 0;
+    std::optional<Sample> first_, last_;
+    DMat3 lastBox_{};
 };
 
 } // namespace mdmini

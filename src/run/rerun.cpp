@@ -1,6 +1,7 @@
 // The potential energy of each frame of a trajectory. Positions are taken as they are, virtual sites included.
 #include "run/evaluation.h"
 #include "run/loops.h"
+#include "run/notices.h"
 #include "run/run_clock.h"
 #include "run/schedule.h"
 #include "system/error.h"
@@ -9,9 +10,11 @@ namespace mdmini {
 
 void requireFrameFits(const Frame& frame, const RunInput& input, const Path& source) {
     if (std::ssize(frame.x) != input.topology.atomCount)
-        throw Error("{} has {} atoms at step {}, but the run input has {}. Rerun a trajectory of the whole system, or "
-                    "cut the input down with gmx convert-tpr -n.",
-                    source.string(), frame.x.size(), frame.step, input.topology.atomCount);
+        throw Error(
+            "{} has {} atoms at step {}, but the run input has {}. Name a trajectory of this system, or cut {}.",
+            source.string(), frame.x.size(), frame.step, input.topology.atomCount,
+            std::ssize(frame.x) < input.topology.atomCount ? "the input down to the same group with gmx convert-tpr -n"
+                                                           : "the trajectory down with gmx trjconv -n");
     const auto lost = std::ranges::find_if(frame.x, [](Vec3 x) { return !(norm(x) < farAway / 2); });
     if (lost != frame.x.end())
         throw Error("In {} at step {}, {} has no finite position. The file is damaged, or its run had blown up; cut it "
@@ -20,13 +23,14 @@ void requireFrameFits(const Frame& frame, const RunInput& input, const Path& sou
     const DMat3 box = frame.box.as<double>();
     if (!isBox(box) || !(longestCutoff(reduceTilt(box)) >= input.parameters.cutoff()))
         throw Error("The box of {} at step {} does not hold twice the cut-off of {:g} nm, or is not in GROMACS's form. "
-                    "Set one with gmx trjconv -box.",
+                    "Set one with gmx trjconv -s -box.",
                     source.string(), frame.step, input.parameters.cutoff());
 }
 
 int runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
     const Parameters& p = run.model.input.parameters;
     const EnergyNamer namer(run.model, true);
+    Notices notices(run.model, run.outputs.log());
     RunClock clock(run);
     std::int64_t frames = 0, step = -1;
     Calls calls;
@@ -35,19 +39,20 @@ int runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
         step = frames > 0 && next->step == 0 ? step + 1 : next->step; // a file without step numbers has zeros
         run.backend.setPositions(*next);
         Evaluation result(run.backend, namer, Motion::None, isDue(step, p.nstfout));
+        notices.tell(step, result.report.mishaps);
         run.outputs.sampleEnergies(result.terms);
         run.outputs.writeEnergies(step, next->time, result.terms);
         run.outputs.log().writeEnergies(step, next->time, result.terms);
         run.outputs.writeDueFrames({step, next->time, next->box, std::move(next->x), {}, std::move(result.frame.f)});
-        if (run.showsProgress()) fmt::print(stderr, "\rframe {}, time {:g} ps", frames, next->time);
+        if (run.showsProgress()) tellUser(fmt::format("\rframe {}, time {:g} ps", frames, next->time));
         ++frames;
         calls = run.watch.poll();
         if (calls.stop()) break;
     }
-    if (run.showsProgress()) fmt::print(stderr, "\n");
+    if (run.showsProgress()) tellUser("\n");
     if (calls.stop()) run.outputs.log().writeAndShow(calls.reasonToStop() + ": stopping.");
     run.outputs.flush();
-    run.outputs.logAverages(frames);
+    run.outputs.logAverages(frames, {});
     clock.countSteps(frames);
     clock.report(std::nullopt);
     return calls.exitStatus();

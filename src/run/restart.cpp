@@ -1,18 +1,28 @@
 #include "run/restart.h"
 
 #include "physics/box.h"
+#include "system/option_names.h"
 
 namespace mdmini {
 namespace {
 
 namespace fs = std::filesystem;
 
+bool isReadableCheckpoint(const Path& path) {
+    try {
+        parseCpt(InputFile(path).bytes(), path.string());
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 Checkpoint readCheckpoint(const Path& path) {
     try {
         return parseCpt(InputFile(path).bytes(), path.string());
     } catch (const Error& error) {
         const Path previous = withSuffix(path, "_prev");
-        if (!fs::exists(previous)) throw;
+        if (!isReadableCheckpoint(previous)) throw;
         throw Error("{}\nThe checkpoint before it is still there: continue with -cpi {}.", error.what(),
                     previous.string());
     }
@@ -22,17 +32,19 @@ void requireFit(const Checkpoint& checkpoint, const Options& options, const RunI
     const Parameters& p = input.parameters;
     const State& state = checkpoint.state;
     const std::string name = options.checkpoints.input->string(), tpr = options.files.input.string();
-    const auto requireSame = [&](std::size_t stored, std::size_t wanted, std::string_view what) {
+    const auto requireSame = [&](std::size_t stored, std::size_t wanted, std::string_view what,
+                                 std::string_view other) {
         if (stored != wanted)
-            throw Error("{} has {} {}, but {} has {}. Name the checkpoint of this run, or hand the state on with gmx "
-                        "grompp -t.",
-                        name, stored, what, tpr, wanted);
+            throw Error("{} has {} {}, but {} has {}. Name the checkpoint of this run, or leave out -cpi and {}.", name,
+                        stored, what, tpr, wanted, other);
     };
-    requireSame(state.x.size(), input.x.size(), "atoms");
-    requireSame(state.baths.size(), p.temperatureGroups.size(), "temperature groups");
+    requireSame(state.x.size(), input.x.size(), "atoms", "start afresh");
+    requireSame(state.baths.size(), p.temperatureGroups.size(), "temperature groups",
+                "hand the state on with gmx grompp -t");
     if (checkpoint.integrator != p.integrator)
-        throw Error("{} was written with another integrator than {} has. Hand the state on with gmx grompp -t.", name,
-                    tpr);
+        throw Error("{} was written with another integrator than {} has: {}, not {}. Leave out -cpi, and hand the "
+                    "state on with gmx grompp -t.",
+                    name, tpr, mdp::nameOf(checkpoint.integrator), mdp::nameOf(p.integrator));
 
     const auto isSound = [&](const State& s) {
         return s.isFinite() && isBox(s.box) && longestCutoff(reduceTilt(s.box)) >= p.cutoff() && s.step <= state.step &&
@@ -51,12 +63,25 @@ void requireFit(const Checkpoint& checkpoint, const Options& options, const RunI
                     name, state.step, tpr, p.initStep + p.nsteps);
 }
 
+/// Checkpoints store an enumerated option as "choice" and its number, which means nothing to a user.
+std::string readable(std::string_view option, const std::string& value) {
+    constexpr std::string_view prefix = "choice ";
+    if (!value.starts_with(prefix)) return value;
+    const int number = std::atoi(&value[prefix.size()]);
+    const std::map<std::string_view, std::string> names{
+        {"tcoupl", mdp::nameOf(mdp::Tcoupl{number})},         {"pcoupl", mdp::nameOf(mdp::Pcoupl{number})},
+        {"pcoupltype", mdp::nameOf(mdp::PcouplType{number})}, {"coulombtype", mdp::nameOf(mdp::CoulombType{number})},
+        {"vdwtype", mdp::nameOf(mdp::VdwType{number})},       {"vdw-modifier", mdp::nameOf(mdp::Modifier{number})},
+        {"DispCorr", mdp::nameOf(mdp::DispCorr{number})}};
+    return names.contains(option) ? lowerCase(names.at(option)) : value;
+}
+
 void noteChanges(const Checkpoint& checkpoint, const RunInput& input, std::vector<std::string>& notes) {
     for (const auto& [option, now] : settingsOf(input))
         if (const auto before = checkpoint.settings.find(option);
             before != checkpoint.settings.end() && before->second != now)
-            notes.push_back(
-                fmt::format("Since the checkpoint, {} has changed from {} to {}.", option, before->second, now));
+            notes.push_back(fmt::format("Since the checkpoint, {} has changed from {} to {}.", option,
+                                        readable(option, before->second), readable(option, now)));
     const double time = input.parameters.timeAt(checkpoint.state.step);
     if (std::abs(time - checkpoint.time) > input.parameters.dt / 2)
         notes.push_back(

@@ -41,11 +41,11 @@ void RunClock::showProgress(std::int64_t step, std::optional<std::int64_t> steps
             std::ceil(seconds * static_cast<double>(*stepsLeft) / static_cast<double>(steps_)));
         line += fmt::format(", time left {}:{:02}:{:02}", left / 3600, left / 60 % 60, left % 60);
     }
-    fmt::print(stderr, "\r{:<64}", line);
+    tellUser(fmt::format("\r{:<64}", line));
 }
 
 void RunClock::endProgress() {
-    if (std::exchange(sinceProgress_, {})) fmt::print(stderr, "\n");
+    if (std::exchange(sinceProgress_, {})) tellUser("\n");
 }
 
 std::string RunClock::partTable(double wallSeconds) const {

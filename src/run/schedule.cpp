@@ -14,11 +14,10 @@ bool Schedule::couplesTemperature(std::int64_t step) const {
 
 StepWork Schedule::workAt(std::int64_t step) const {
     const int age = ageOfList(step);
-    const bool endsWithFrame = finalFrame_ && step == lastStep();
     StepWork work;
     work.velocitiesCaughtUp = step == first_ && !velocitiesLag_;
     work.last = step == last_;
-    work.search = step == first_ || age == 0;
+    work.search = step == first_ || step == replannedAt_ || age == 0;
     work.prune = work.search || isDue(age, plan_.innerLifetime);
     work.energy = needsEnergy(step);
     work.report = reports(step);
@@ -31,8 +30,8 @@ StepWork Schedule::workAt(std::int64_t step) const {
         work.accelerateBox = isDue(step - 1, p_.nstpcouple);
     else if (p_.hasBarostat()) work.scaleBox = isDue(step, p_.nstpcouple);
     work.removeDrift = p_.removesDrift() && isDue(step, p_.nstcomm);
-    work.positions = endsWithFrame || isDue(step, p_.nstxout) || isDue(step, p_.nstxoutCompressed);
-    work.velocities = endsWithFrame || isDue(step, p_.nstvout);
+    work.positions = endsWithFrame(step) || isDue(step, p_.nstxout) || isDue(step, p_.nstxoutCompressed);
+    work.velocities = endsWithFrame(step) || isDue(step, p_.nstvout);
     work.forces = isDue(step, p_.nstfout);
     return work;
 }

@@ -23,12 +23,18 @@ public:
         first_ = step;
         velocitiesLag_ = velocitiesLag;
     }
+    /// From `step` on, which searches.
+    void replan(std::int64_t step, const ListPlan& plan) {
+        plan_ = plan;
+        replannedAt_ = step;
+    }
     void stopAt(std::int64_t step) { last_ = step; }
     /// The first regular search on or after a step.
     std::int64_t searchFrom(std::int64_t step) const {
         return step + (plan_.outerLifetime - ageOfList(step)) % plan_.outerLifetime;
     }
 
+    bool endsWithFrame(std::int64_t step) const { return finalFrame_ && step == lastStep(); }
     bool samplesEnergy(std::int64_t step) const { return isDue(step, p_.nstcalcenergy); }
     bool writesEnergy(std::int64_t step) const { return isDue(step, p_.nstenergy) || step == lastStep(); }
     bool logsEnergy(std::int64_t step) const {
@@ -43,7 +49,9 @@ private:
     int ageOfList(std::int64_t step) const {
         return static_cast<int>((step % plan_.outerLifetime + plan_.outerLifetime) % plan_.outerLifetime);
     }
-    bool reports(std::int64_t step) const { return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step); }
+    bool reports(std::int64_t step) const {
+        return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step) || isDue(step, plan_.checkInterval);
+    }
     bool needsEnergy(std::int64_t step) const {
         return reports(step) || (p_.hasBarostat() && isDue(step, p_.nstpcouple));
     }
@@ -53,7 +61,7 @@ private:
     ListPlan plan_;
     bool finalFrame_;
     std::int64_t first_;
-    std::optional<std::int64_t> last_;
+    std::optional<std::int64_t> last_, replannedAt_;
     bool velocitiesLag_ = false; // at the first step
 };
 

@@ -15,7 +15,10 @@ std::atomic<int> direct, relayed;
 
 extern "C" void onStopSignal(int number) {
     constexpr int patience = 3;
-    if (++(number == relayedStopSignal ? relayed : direct) >= patience) std::abort();
+    if (++(number == relayedStopSignal ? relayed : direct) < patience) return;
+    const int fatal = number == relayedStopSignal ? SIGTERM : number;
+    std::signal(fatal, SIG_DFL);
+    std::raise(fatal);
 }
 
 } // namespace
@@ -23,6 +26,7 @@ extern "C" void onStopSignal(int number) {
 void ignoreHarmlessSignals() {
     std::signal(SIGUSR1, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
+    std::signal(SIGPIPE, SIG_IGN);
 }
 
 void countStopSignals() {

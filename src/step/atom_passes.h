@@ -49,9 +49,12 @@ struct SumConstraintError {
 
     MD_HD std::array<float, 1> operator()(int index) const {
         const DistanceConstraint c = constraints[index];
-        return {square(norm(particles.cell->box.nearImage(particles.position(c.first) - particles.position(c.second))) /
-                           c.length -
-                       1)};
+        const Vec3 bond = particles.cell->box.nearImage(particles.position(c.first) - particles.position(c.second));
+        const float error = std::abs(norm(bond) / c.length - 1);
+        constexpr float allowedError = 0.02F; // LINCS's default settings leave less than a tenth of this
+        if (error > allowedError)
+            raiseAtomically(particles.status->worstConstraint, rankAtom(error, particles.numberOf(c.first)));
+        return {square(error)};
     }
 };
 

@@ -5,6 +5,11 @@
 
 #include "physics/vec.h"
 
+// Adding four floats in one instruction takes compute capability 9.0 and CUDA 12.1.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && 100 * __CUDACC_VER_MAJOR__ + __CUDACC_VER_MINOR__ >= 1201
+#define MD_HAS_VECTOR_ATOMICS
+#endif
+
 namespace mdmini {
 
 /// Both return what was there before.
@@ -28,7 +33,7 @@ template <class T> MD_HD T raiseAtomically(T& target, T value) {
 }
 
 MD_HD void addAtomically(Float4& target, Vec3 force) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#ifdef MD_HAS_VECTOR_ATOMICS
     atomicAdd(reinterpret_cast<float4*>(&target), make_float4(force.x, force.y, force.z, 0));
 #else
     addAtomically(target.x, force.x);

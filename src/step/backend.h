@@ -8,7 +8,7 @@
 #include "step/timings.h"
 #include "step/work.h"
 #include "system/error.h"
-#include "system/run_input.h"
+#include "system/list_plan.h"
 #include "system/state.h"
 
 namespace mdmini {
@@ -52,6 +52,8 @@ public:
     virtual void resume(const State& state) = 0;
     /// After `drain`, that before the next step. After `Unstable`, that of the last search before the incident.
     virtual State state() = 0;
+    /// After `drain`. The next step must search.
+    virtual void replan(const ListPlan& plan) = 0;
     /// Replaces box and positions. The next step must search.
     virtual void setPositions(const Frame& frame) = 0;
 

@@ -18,6 +18,7 @@ struct BondedTerms {
     const Function* batchFunction;
     const float* pool;
     int count;
+    float tableReach2; // nm^2; mdrun skips listed pairs that are further apart
 
     MD_HD Function functionOf(int index) const { return batchFunction[index / BondedTable::batchSize]; }
 
@@ -80,8 +81,12 @@ private:
 
         const float* p = pool + term.parameters;
         TermSums sums{Formula(r.data(), p, f.data()), 0, {}};
-        if constexpr (HasCoulomb)
+        if constexpr (HasCoulomb) {
             sums.coulombEnergy = bonded::listedCoulomb(r.data(), p[2] * xq[0].w * xq[1].w + p[3], f.data());
+            if (norm2(r[1]) >= tableReach2 && particles.status->mishaps.farPair == 0)
+                particles.status->mishaps.noteFarPair(particles.numberOf(term.atoms[0]),
+                                                      particles.numberOf(term.atoms[1]));
+        }
         MD_UNROLL
         for (int k = 0; k < N; ++k) {
             addForce(slot[k], f[k]);

@@ -12,6 +12,14 @@ template <class Device> struct Commons {
     Commons(const Model& source, const ListPlan& listPlan, bool exactSums)
         : model(source), plan(listPlan), reproducible(exactSums) {}
 
+    /// The lists must be allocated again afterwards.
+    void replan(Device& device, const ListPlan& next) {
+        device.forgetRecordings();
+        plan = next;
+        room = usualRoom(plan);
+        device.upload(settings, std::vector{makeControlSettings(model, plan.outerRadius)});
+    }
+
     Ledger ledger() const { return {ledgerRows.data(), totals.data(), static_cast<int>(totals.size()), reproducible}; }
     Controller controller() const {
         return {settings.data(),        coupling.data(), baths.data(), driftGroups.data(), annealing.data(),
@@ -19,7 +27,7 @@ template <class Device> struct Commons {
     }
 
     const Model& model;
-    const ListPlan plan;
+    ListPlan plan;
     const bool reproducible;
     ListRoom room = usualRoom(plan);
 

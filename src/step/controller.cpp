@@ -15,18 +15,11 @@ Barostat barostatOf(const Parameters& p) {
     return p.pcoupl == mdp::Pcoupl::CRescale ? Barostat::CRescale : Barostat::ParrinelloRahman;
 }
 
-Piston makePiston(const RunInput& input) {
-    const Parameters& p = input.parameters;
+Piston makePiston(const Parameters& p) {
     Isotropy isotropy = Isotropy::Anisotropic;
     if (p.pcouplType == mdp::PcouplType::Isotropic) isotropy = Isotropy::Isotropic;
     if (p.pcouplType == mdp::PcouplType::SemiIsotropic) isotropy = Isotropy::SemiIsotropic;
-    return {barostatOf(p),
-            isotropy,
-            p.nstpcouple * p.dt,
-            p.tauP,
-            p.refP,
-            p.compressibility,
-            (1 / input.box.x.x) * reduceTilt(input.box)};
+    return {barostatOf(p), isotropy, p.nstpcouple * p.dt, p.tauP, p.refP, p.compressibility};
 }
 
 int driftGroupCount(const RunInput& input) {
@@ -44,7 +37,7 @@ ControlSettings makeControlSettings(const Model& model, double listRadius) {
             .thermostat = thermostatOf(p),
             .thermostatInterval = p.nsttcouple * p.dt,
             .ensembleTemperature = p.ensembleTemperature,
-            .piston = makePiston(model.input),
+            .piston = makePiston(p),
             .dispersion = model.dispersion,
             .netChargeEnergy = model.nonbonded.netChargeEnergy,
             .coulombSelfEnergy = model.nonbonded.coulombSelfEnergy,
@@ -71,8 +64,9 @@ std::vector<HeatBath> makeHeatBaths(const Parameters& p) {
         bath.tau = group.tauT;
         bath.scale = 1;
         bath.setTarget(std::max(group.refT, 0.0), p.dt);
+        // As in mdrun, the mass follows from the target at tinit, wherever a run starts or continues.
         if (thermostatOf(p) == Thermostat::NoseHoover && group.tauT > 0)
-            bath.inertia = bath.target * square(group.tauT / (2 * pi));
+            bath.inertia = group.targetAt(p.tinit) * square(group.tauT / (2 * pi));
         baths.push_back(bath);
     }
     return baths;

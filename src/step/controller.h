@@ -119,7 +119,7 @@ struct Controller {
         if (work.scaleBox) chooseScaling(step, report.virial);
         if (work.scaleBox || work.accelerateBox) {
             state->strain = (state->scaling - DMat3::identity()).as<float>();
-            setBox(settings->piston.keepShape(state->box * state->scaling));
+            setBox(settings->piston.keepShape(state->box * state->scaling, state->box));
             checkBox(step + 1, settings->cutoff);
         }
         if (work.report) completeReport(report);
@@ -160,7 +160,7 @@ private:
         const Piston& piston = settings->piston;
         if (state->hasPressure)
             state->boxVelocity = piston.keepShape(
-                state->boxVelocity + piston.interval * piston.boxAcceleration(state->pressure, state->box));
+                state->boxVelocity + piston.interval * piston.boxAcceleration(state->pressure, state->box), state->box);
         const DMat3 strain = piston.interval * (invertBox(state->box) * state->boxVelocity);
         state->boxFriction = transpose(strain).as<float>();
         state->scaling = DMat3::identity() + strain;
@@ -212,8 +212,9 @@ private:
             report.couplingEnergy += settings->piston.boxEnergy(state->box, state->boxVelocity);
         report.largestForce = rankedSize(status->largestForce);
         report.largestForceAtom = rankedAtom(status->largestForce);
-        report.constraintFailures = status->constraintFailures;
-        status->largestForce = 0;
+        report.mishaps = status->mishaps;
+        report.worstConstraint = status->worstConstraint;
+        status->largestForce = status->worstConstraint = 0;
     }
 };
 

@@ -69,10 +69,10 @@ public:
         std::vector<std::string> lines{device_.describe()};
         for (const auto& mesh : meshes_) lines.push_back(describeMesh(mesh.part().law));
         const IVec3 asked = s_.common.model.input.parameters.fourierSize;
-        if (!meshes_.empty() && meshes_.front().part().law.size != asked)
+        if (const IVec3 size = meshes_.empty() ? asked : meshes_.front().part().law.size; size != asked)
             lines.push_back(fmt::format("That mesh is finer than the input's {} x {} x {} and was timed to be quicker; "
-                                        "-notunepme keeps the input's.",
-                                        asked.x, asked.y, asked.z));
+                                        "-notunepme keeps the input's, and -pmegrid {} {} {} repeats this choice.",
+                                        asked.x, asked.y, asked.z, size.x, size.y, size.z));
         return lines;
     }
 

@@ -35,10 +35,11 @@ struct LeapFrog : Move {
     static constexpr bool clearsForce = true, watches = true;
 
     float kick;
-    int offset;                    // of the step in its batch
-    float speedLimit;              // nm/ps
-    const HeatBath* baths;         // null on steps without temperature coupling
-    const CouplingState* coupling; // null on steps without Parrinello-Rahman coupling
+    int offset;                      // of the step in its batch
+    float speedLimit;                // nm/ps
+    unsigned long long mostFailures; // of constraints, before the run ends
+    const HeatBath* baths;           // null on steps without temperature coupling
+    const CouplingState* coupling;   // null on steps without Parrinello-Rahman coupling
 
     MD_HD Vec3 propose(const Mover& m, const Particles& particles) const {
         Vec3 change = (kick * m.inverseMass) * m.f;

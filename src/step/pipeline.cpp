@@ -10,7 +10,9 @@ void requireSound(const Incident& incident, const Model& model, const ListPlan& 
                                    model.input.parameters.cutoff(), plan.outerRadius));
     const std::string atom = model.input.topology.describeAtom(rankedAtom(incident.worst));
     if (incident.trouble == static_cast<int>(Trouble::Constraints))
-        throw Unstable(incident, "constraints have failed too often, now those of " + atom);
+        throw Unstable(incident,
+                       fmt::format("constraints have failed more than {} times (GMX_MAXCONSTRWARN), now those of {}",
+                                   model.input.parameters.mostConstraintFailures, atom));
     const float distance = rankedSize(incident.worst);
     throw Unstable(incident, distance < farAway ? fmt::format("{} moved {:.3g} nm in one step", atom, distance)
                                                 : atom + " no longer has a finite position");

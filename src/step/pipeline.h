@@ -62,6 +62,11 @@ public:
         return stepper_.savedState();
     }
 
+    void replan(const ListPlan& plan) override {
+        commons_.replan(device_, plan);
+        storage_.allocateLists();
+    }
+
     void setPositions(const Frame& frame) override { adopt(frame.x, frame.box.as<double>()); }
 
     void keepAsBest() override {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "step/ledger.h"
+#include "step/status.h"
 
 namespace mdmini {
 
@@ -15,7 +16,8 @@ struct Report {
     double couplingEnergy; // what thermostats and barostat add to the conserved energy
     float largestForce;    // in a minimisation
     int largestForceAtom;
-    int constraintFailures; // since the start
+    unsigned long long worstConstraint; // a relative error by `rankAtom`; 0 unless it is worth a warning
+    Mishaps mishaps;
 };
 
 struct BathReport {

@@ -49,10 +49,27 @@ struct ListRoom {
     int masked, others, mean;
 };
 
+/// What has happened since the start that a run survives, but that the user must hear of.
+struct Mishaps {
+    unsigned long long constraintFailures;
+    unsigned long long lastFailure; // an atom of the failed constraint, by `rankAtom` with the number of the failure
+    unsigned long long farPair;     // the atoms of a listed pair that mdrun would skip, in the two halves; 0 if none
+
+    /// Returns how many there were before. `atom` is numbered in the whole system.
+    MD_HD unsigned long long countFailure(int atom) {
+        const unsigned long long before = addAtomically(constraintFailures, 1ULL);
+        raiseAtomically(lastFailure, rankAtom(static_cast<float>(before), atom));
+        return before;
+    }
+    MD_HD void noteFarPair(int first, int second) {
+        raiseAtomically(farPair, static_cast<unsigned long long>(first) << 32U | static_cast<unsigned>(second));
+    }
+};
+
 struct Status {
     ListRoom roomNeeded; // zero unless a pair list overflowed
-    int constraintFailures;
-    unsigned long long largestForce; // by `rankAtom`
+    Mishaps mishaps;
+    unsigned long long largestForce, worstConstraint; // since the last report, by `rankAtom`
     Incident incident;
 
     bool listsOverflowed() const { return roomNeeded.mean > 0; }

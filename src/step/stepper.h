@@ -139,6 +139,7 @@ private:
                                 kick,
                                 offset,
                                 static_cast<float>((work.last ? farAway : p_.cutoff()) / p_.dt),
+                                p_.mostConstraintFailures,
                                 work.thermostat ? c_.baths.data() : nullptr,
                                 work.accelerateBox ? c_.coupling.data() : nullptr};
         if (langevin) move(Langevin{leapFrog, c_.controller()}, work.energy);

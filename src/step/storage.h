@@ -117,7 +117,12 @@ template <class Device> struct Storage {
         return {slotCount, xq.data(), f.data(), slotType.data(), common.meshCoefficient.data(), common.cell.data()};
     }
     BondedTerms bondedTerms() const {
-        return {particles(), terms.data(), batchFunction.data(), termParameters.data(), static_cast<int>(terms.size())};
+        return {particles(),
+                terms.data(),
+                batchFunction.data(),
+                termParameters.data(),
+                static_cast<int>(terms.size()),
+                static_cast<float>(square(common.model.input.parameters.tableReach()))};
     }
     NetworkSolver networkSolver() const {
         return {share.constraints.method, members.data(),     links.data(),
@@ -128,7 +133,7 @@ template <class Device> struct Storage {
     const Commons<Device>& common;
     const Share share;
     const int homeCount = share.homeCount, localCount = share.atoms.size();
-    const ColumnGrid columns = chooseColumns(common.model.input.box, common.plan.density, share.hasHalo);
+    const ColumnGrid columns = chooseColumns(common.model.input.box, common.model.startDensity, share.hasHalo);
     const int slotCount = columns.slotCount(localCount), homeClusterCount = columns.homeClusterCount(homeCount);
 
     // In slot order

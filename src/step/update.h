@@ -40,10 +40,10 @@ template <class Rule> struct Mobility {
     }
     /// A fresh structure may survive a few failures of its constraints, so only many end the run.
     MD_HD void countFailure(int atom) const {
-        constexpr int mostFailures = 1000;
-        const bool tooMany = addAtomically(particles.status->constraintFailures, 1) >= mostFailures;
+        [[maybe_unused]] const unsigned long long before =
+            particles.status->mishaps.countFailure(particles.numberOf(atom));
         if constexpr (Rule::watches)
-            if (tooMany) particles.flag(Trouble::Constraints, rule.offset, atom, 0);
+            if (before >= rule.mostFailures) particles.flag(Trouble::Constraints, rule.offset, atom, 0);
     }
 };
 
@@ -179,9 +179,8 @@ template <class Rule> struct SolveNetworks {
         const NetworkSolver solver = arrays.near(team, net);
         const Particles& particles = atoms.particles;
         const auto correct = [&] {
-            if constexpr (Rule::projects) solver.project(team, net);
-            else if (!solver.constrain(team, net, atoms.rule.dt) && team.isLeader())
-                atoms.countFailure(solver.members[net.members.begin].atom);
+            const bool met = Rule::projects ? solver.project(team, net) : solver.constrain(team, net, atoms.rule.dt);
+            if (!met && team.isLeader()) atoms.countFailure(solver.worstAtom(net, atoms.rule.dt));
         };
 
         team.forEach(net.members,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "physics/mesh.h"
 #include "system/error.h"
 
 namespace mdmini {
@@ -44,6 +45,18 @@ AtomTable::AtomTable(const RunInput& input) {
             exclusionStart.push_back(static_cast<int>(exclusions.size()));
         }
     });
+}
+
+double effectiveDensity(const std::vector<Vec3>& positions, const DMat3& box, double cutoff) {
+    IVec3 cells{};
+    for (int axis = 0; axis < 3; ++axis)
+        cells[axis] = static_cast<int>(std::clamp(std::round(box[axis][axis] / cutoff), 1.0, 256.0));
+    std::vector<int> counts(static_cast<std::size_t>(cells.x) * cells.y * cells.z);
+    const Box cell = Box::from(box);
+    for (const Vec3& x : positions) ++counts[meshIndex(MeshPoint(x, cell, cells).cell, cells)];
+    double sum = 0;
+    for (const int count : counts) sum += square<double>(count);
+    return sum * static_cast<double>(counts.size()) / (static_cast<double>(positions.size()) * volume(box));
 }
 
 } // namespace mdmini

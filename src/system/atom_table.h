@@ -29,4 +29,8 @@ struct AtomTable {
     double totalMass = 0, totalCharge = 0;
 };
 
+/// Atoms per nm^3 around the typical atom, so that a vacuum gap does not dilute it. It counts them in cells as wide
+/// as the cut-off.
+double effectiveDensity(const std::vector<Vec3>& positions, const DMat3& box, double cutoff);
+
 } // namespace mdmini

@@ -16,4 +16,10 @@ public:
         : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
+/// The message for the user, whatever was thrown.
+inline std::string describeFailure(const std::exception& failure) {
+    if (dynamic_cast<const std::bad_alloc*>(&failure) == nullptr) return failure.what();
+    return "Out of memory. Ask the queue for more, raise ulimit -v, or use fewer threads or ranks on each node.";
+}
+
 } // namespace mdmini

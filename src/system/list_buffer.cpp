@@ -2,9 +2,6 @@
 
 #include <map>
 
-#include "system/constraint_table.h"
-#include "system/nonbonded.h"
-
 namespace mdmini {
 namespace {
 
@@ -13,8 +10,11 @@ struct Spread {
     double free, rotating;
 };
 
+/// An atom swings around a partner that has at least this share of its own mass, and drags a lighter one along.
+constexpr float lightestPartner = 0.4F;
+
 Spread spreadOf(double mass, double partnerMass, double partnerDistance, double kTt2) {
-    if (partnerMass <= 0.4 * mass) return {kTt2 / mass, 0};
+    if (partnerMass == 0) return {kTt2 / mass, 0};
     const double share = partnerMass / (mass + partnerMass), arm2 = square(share * partnerDistance);
     const double z = std::min(kTt2 * share / (mass * arm2), std::sqrt(22.5));
     return {kTt2 / (mass + partnerMass), arm2 * z / (1 + z / 3 + 2 * z * z / 45)};
@@ -71,42 +71,44 @@ std::vector<float> effectiveMasses(const AtomTable& atoms, const SiteTable& site
     return mass;
 }
 
+using Inertia = BufferEstimate::Inertia;
+
+std::vector<Inertia> inertiasOfAtoms(const Model& model) {
+    const std::vector<float> mass = effectiveMasses(model.atoms, model.sites);
+    std::vector<Inertia> inertias(mass.size());
+    std::ranges::transform(mass, inertias.begin(), [](float own) { return Inertia{own > 0 ? own : 0, 0, 0}; });
+    const Topology& top = model.input.topology;
+    for (const auto& constraints : {listedConstraints(top), waterConstraints(top)})
+        for (const DistanceConstraint& c : constraints)
+            for (const auto& [atom, partner] : {std::pair{c.first, c.second}, std::pair{c.second, c.first}})
+                if (mass[partner] > std::max(inertias[atom].partnerMass, lightestPartner * mass[atom]) && c.length > 0)
+                    inertias[atom] = {inertias[atom].mass, mass[partner], c.length};
+    return inertias;
+}
+
+/// Sorts the keys of `binOf` into a few bins of equal width on a logarithmic scale, and returns the lightest of each.
+/// A protein in water has about a dozen inertias, which stay apart.
+std::vector<Inertia> sortIntoBins(std::map<Inertia, int>& binOf) {
+    constexpr std::size_t mostBins = 24;
+    for (double width = 0.01;; width *= 2) {
+        std::map<std::array<double, 3>, int> bins;
+        std::vector<Inertia> lightest;
+        const auto place = [&](float value) { return std::floor(std::log(value) / width); };
+        for (auto& [inertia, bin] : binOf) {
+            const std::array key{place(inertia.mass), place(inertia.partnerMass), place(inertia.partnerDistance)};
+            const auto [entry, isNew] = bins.try_emplace(key, static_cast<int>(lightest.size()));
+            if (isNew) lightest.push_back(inertia);
+            bin = entry->second;
+        }
+        if (lightest.size() <= mostBins || width > 100) return lightest;
+    }
+}
+
 } // namespace
 
-double effectiveDensity(const RunInput& input) {
-    const Box box = Box::from(input.box);
-    IVec3 cells{};
-    for (int axis = 0; axis < 3; ++axis)
-        cells[axis] =
-            static_cast<int>(std::clamp(std::round(input.box[axis][axis] / input.parameters.cutoff()), 1.0, 256.0));
-    std::vector<int> counts(static_cast<std::size_t>(cells.x) * cells.y * cells.z);
-    for (const Vec3& x : input.x) ++counts[meshIndex(MeshPoint(x, box, cells).cell, cells)];
-    double sum = 0;
-    for (const int count : counts) sum += square<double>(count);
-    return sum * static_cast<double>(counts.size()) / (static_cast<double>(input.x.size()) * volume(input.box));
-}
-
-double bufferTemperature(const RunInput& input, const AtomTable& atoms) {
-    const Parameters& p = input.parameters;
-    std::vector<double> twiceKinetic(p.temperatureGroups.size());
-    for (int a = 0; a < atoms.size(); ++a) twiceKinetic[atoms.traits[a].bath] += atoms.mass[a] * norm2(input.v[a]);
-    double highest = 0;
-    for (std::size_t g = 0; g < twiceKinetic.size(); ++g) {
-        const TemperatureGroup& group = p.temperatureGroups[g];
-        if ((p.hasThermostat() || p.integrator == mdp::Integrator::Sd) && group.tauT >= 0) {
-            highest = std::max(highest, group.refT);
-            for (const AnnealingPoint& point : group.annealingPoints) highest = std::max(highest, point.temperature);
-        } else if (group.degreesOfFreedom > 0) {
-            highest = std::max(highest, twiceKinetic[g] / (boltzmann * group.degreesOfFreedom));
-        }
-    }
-    return highest;
-}
-
-BufferEstimate::BufferEstimate(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, int atomsPerList)
-    : input_(input), atomsPerList_(atomsPerList), density_(effectiveDensity(input)),
-      temperature_(bufferTemperature(input, atoms)) {
-    const Parameters& p = input.parameters;
+BufferEstimate::BufferEstimate(const Model& model, int atomsPerList)
+    : input_(model.input), atomsPerList_(atomsPerList) {
+    const Parameters& p = input_.parameters;
     const double beta = p.usesCoulombMesh() ? ewaldBeta(p) : 0, k = p.usesCoulombMesh() ? 0 : reactionFieldK(p);
     coulomb_ = slopesAt(p.rcoulomb, [&](double r) { return coulombScale(p) * (std::erfc(beta * r) / r + k * r * r); });
     coulomb_[2] = 0; // its sign alternates with the second derivative's, which would understate the error
@@ -116,86 +118,88 @@ BufferEstimate::BufferEstimate(const RunInput& input, const AtomTable& atoms, co
     });
     power12_ = slopesAt(p.rvdw, [&](double r) { return modifiedPower(p, 12, r); });
 
-    const std::vector<float> mass = effectiveMasses(atoms, sites);
-    std::vector<AtomClass> classOf;
-    classOf.reserve(atoms.size());
-    for (int a = 0; a < atoms.size(); ++a) classOf.push_back({mass[a], 0, 0, atoms.charge[a], atoms.type[a]});
-    for (const auto& constraints : {listedConstraints(input.topology), waterConstraints(input.topology)}) {
-        for (const DistanceConstraint& c : constraints) {
-            for (const auto& [atom, partner] : {std::pair{c.first, c.second}, std::pair{c.second, c.first}}) {
-                if (mass[partner] <= classOf[atom].partnerMass) continue;
-                classOf[atom].partnerMass = mass[partner];
-                classOf[atom].partnerDistance = c.length;
+    const std::vector<Inertia> ofAtom = inertiasOfAtoms(model);
+    std::map<Inertia, int> binOf;
+    for (const Inertia& inertia : ofAtom)
+        if (inertia.mass > 0) binOf.try_emplace(inertia);
+    inertias_ = sortIntoBins(binOf);
+    std::vector<int> poolOfAtom(ofAtom.size(), -1);
+    for (std::size_t a = 0; a < ofAtom.size(); ++a) {
+        const float q = model.atoms.charge[a];
+        if (ofAtom[a].mass > 0) poolOfAtom[a] = signs * binOf[ofAtom[a]] + (q < 0 ? 0 : 1) + (q > 0 ? 1 : 0);
+    }
+    sumOverPairs(model.atoms, poolOfAtom);
+}
+
+void BufferEstimate::sumOverPairs(const AtomTable& atoms, const std::vector<int>& poolOfAtom) {
+    const Topology& top = input_.topology;
+    const std::size_t pools = signs * inertias_.size();
+    std::vector population(pools, std::vector<double>(top.atomTypeCount));
+    std::vector<double> charge(pools);
+    for (int a = 0; a < atoms.size(); ++a) {
+        if (poolOfAtom[a] < 0) continue;
+        ++population[poolOfAtom[a]][atoms.type[a]];
+        charge[poolOfAtom[a]] += atoms.charge[a];
+    }
+    sums_.assign(pools, std::vector<PairSums>(pools));
+    for (std::size_t g = 0; g < pools; ++g) {
+        std::vector<PairSums> withType(top.atomTypeCount); // of the pool with one atom of each type
+        for (int own = 0; own < top.atomTypeCount; ++own)
+            for (int other = 0; population[g][own] > 0 && other < top.atomTypeCount; ++other) {
+                withType[other].c6 += population[g][own] * std::abs(top.c6(own, other));
+                withType[other].c12 += population[g][own] * std::abs(top.c12(own, other));
+            }
+        for (std::size_t h = 0; h < pools; ++h) {
+            sums_[g][h].qq = charge[g] * charge[h];
+            for (int other = 0; other < top.atomTypeCount; ++other) {
+                sums_[g][h].c6 += population[h][other] * withType[other].c6;
+                sums_[g][h].c12 += population[h][other] * withType[other].c12;
             }
         }
     }
-    std::map<AtomClass, double> population;
-    for (AtomClass& atom : classOf) {
-        // Few classes keep the estimate quick. Rounding moves it by far less than its own error.
-        atom.charge = std::round(atom.charge * 50) / 50;
-        if (atom.mass > 0) ++population[atom];
-    }
-    classes_.assign(population.begin(), population.end());
 }
 
 /// Per atom: the energy that a list of this age misses, or the Lennard-Jones force.
-double BufferEstimate::meanError(double radius, double age, bool ofLjForce) const {
-    if (age <= 0 || temperature_ <= 0) return 0;
+double BufferEstimate::meanError(Fluid fluid, double radius, double age, bool ofLjForce) const {
+    if (age <= 0) return 0;
     const Parameters& p = input_.parameters;
-    const Topology& top = input_.topology;
-    const double kTt2 = boltzmann * temperature_ * square(age);
-
-    // The moments depend on masses alone, and classes are sorted by those first.
     std::vector<Spread> spreads;
-    std::vector<std::size_t> spreadIndex;
-    for (const auto& [atom, count] : classes_) {
-        const Spread spread = spreadOf(atom.mass, atom.partnerMass, atom.partnerDistance, kTt2);
-        if (spreads.empty() || spreads.back().free != spread.free || spreads.back().rotating != spread.rotating)
-            spreads.push_back(spread);
-        spreadIndex.push_back(spreads.size() - 1);
-    }
-    struct Overshoot {
-        double power6, power12, coulomb;
-    };
-    std::vector<Overshoot> overshoot;
-    for (const Spread& a : spreads) {
-        for (const Spread& b : spreads) {
-            const double shell =
-                4 * pi * square(radius + std::sqrt(a.free + a.rotating + b.free + b.rotating)) * density_;
-            const auto integrate = [&](const Slopes& slopes, const std::array<double, 4>& h) {
-                const int first = ofLjForce ? 0 : 1;
-                return shell * (slopes[0] * h.at(first) + slopes[1] * h.at(first + 1) + slopes[2] * h.at(first + 2));
-            };
-            const auto lj = overshootMoments(radius - p.rvdw, a, b);
-            overshoot.push_back({integrate(power6_, lj), integrate(power12_, lj),
-                                 ofLjForce ? 0 : integrate(coulomb_, overshootMoments(radius - p.rcoulomb, a, b))});
-        }
-    }
+    for (const Inertia& atom : inertias_)
+        spreads.push_back(
+            spreadOf(atom.mass, atom.partnerMass, atom.partnerDistance, boltzmann * fluid.temperature * square(age)));
 
-    double sum = 0;
-    for (std::size_t i = 0; i < classes_.size(); ++i) {
-        for (std::size_t j = i; j < classes_.size(); ++j) {
-            const auto& [a, countA] = classes_[i];
-            const auto& [b, countB] = classes_[j];
-            const Overshoot& o = overshoot[spreadIndex[i] * spreads.size() + spreadIndex[j]];
-            const double error = top.c12(a.type, b.type) * o.power12 - top.c6(a.type, b.type) * o.power6 +
-                                 a.charge * b.charge * o.coulomb;
-            sum += (i == j ? countA * (countA - 1) / 2 : countA * countB) * std::abs(error);
+    const auto errorBetween = [&](std::size_t i, std::size_t j) {
+        const Spread a = spreads[i], b = spreads[j];
+        const auto integrate = [first = ofLjForce ? 0 : 1](const Slopes& slopes, const std::array<double, 4>& h) {
+            return slopes[0] * h.at(first) + slopes[1] * h.at(first + 1) + slopes[2] * h.at(first + 2);
+        };
+        const auto lj = overshootMoments(radius - p.rvdw, a, b);
+        const double power6 = integrate(power6_, lj), power12 = integrate(power12_, lj);
+        const double coulomb = ofLjForce ? 0 : integrate(coulomb_, overshootMoments(radius - p.rcoulomb, a, b));
+        double error = 0;
+        for (int k = 0; k < square(signs); ++k) {
+            const PairSums& pairs = sums_[signs * i + k / signs][signs * j + k % signs];
+            error += std::abs(pairs.c12 * power12 - pairs.c6 * power6 + pairs.qq * coulomb);
         }
-    }
-    return clusterFactor(atomsPerList_, density_, radius) * sum / square<double>(top.atomCount);
+        return error * 4 * pi * square(radius + std::sqrt(a.free + a.rotating + b.free + b.rotating)) * fluid.density;
+    };
+    double sum = 0;
+    for (std::size_t i = 0; i < spreads.size(); ++i)
+        for (std::size_t j = i; j < spreads.size(); ++j) sum += (i == j ? 0.5 : 1) * errorBetween(i, j);
+    return clusterFactor(atomsPerList_, fluid.density, radius) * sum / square<double>(input_.topology.atomCount);
 }
 
-double BufferEstimate::radiusFor(int lifetime, double driftTolerance, double pressureTolerance) const {
+double BufferEstimate::radiusFor(Fluid fluid, int lifetime, double driftTolerance, double pressureTolerance) const {
     const Parameters& p = input_.parameters;
     const double oldest = (lifetime - 1) * p.dt;
     const auto suffices = [&](double radius) {
-        if (meanError(radius, oldest, false) > driftTolerance * lifetime * p.dt) return false;
+        if (meanError(fluid, radius, oldest, false) > driftTolerance * lifetime * p.dt) return false;
         if (pressureTolerance <= 0) return true;
         constexpr int samples = 6; // of the list's ages
         double force = 0;
-        for (int k = 0; k < samples; ++k) force += meanError(radius, oldest * (k + 0.5) / samples, true) / samples;
-        return barPerPressureUnit * p.rvdw * density_ * force <= pressureTolerance;
+        for (int k = 0; k < samples; ++k)
+            force += meanError(fluid, radius, oldest * (k + 0.5) / samples, true) / samples;
+        return barPerPressureUnit * p.rvdw * fluid.density * force <= pressureTolerance;
     };
     constexpr double resolution = 0.001;
     int tooShort = -1, enough = 8191;

@@ -15,7 +15,8 @@ struct Model {
     explicit Model(RunInput source, bool forDomains = false)
         : input(std::move(source)), atoms(input), nonbonded(input, atoms),
           dispersion(makeDispersionCorrection(input, atoms)), bonded(input, atoms), sites(input.topology),
-          constraints(input, atoms, sites, forDomains) {}
+          constraints(input, atoms, sites, forDomains),
+          startDensity(effectiveDensity(input.x, input.box, input.parameters.cutoff())) {}
 
     RunInput input;
     AtomTable atoms;
@@ -24,6 +25,7 @@ struct Model {
     BondedTable bonded;
     SiteTable sites;
     ConstraintTable constraints;
+    double startDensity; // the effective one of the input, in atoms per nm^3
 };
 
 } // namespace mdmini

@@ -33,6 +33,13 @@ struct TemperatureGroup {
     double degreesOfFreedom = 0, refT = 0, tauT = -1;
     mdp::Annealing annealing{};
     std::vector<AnnealingPoint> annealingPoints;
+
+    /// In K: ref-t, or what annealing makes of it at this time.
+    double targetAt(double time) const {
+        if (annealingPoints.empty()) return std::max(refT, 0.0);
+        return annealedTemperature(annealingPoints.data(), static_cast<int>(annealingPoints.size()),
+                                   annealing == mdp::Annealing::Periodic, time);
+    }
 };
 
 struct Parameters {
@@ -63,6 +70,7 @@ struct Parameters {
     mdp::Modifier vdwModifier = mdp::Modifier::PotentialShift;
     double rvdwSwitch = 0, rvdw = 0;
     mdp::DispCorr dispCorr{};
+    double tableExtension = 1, fourierSpacing = 0; // only for messages
     IVec3 fourierSize{};
     int pmeOrder = 4;
     double ewaldRtol = 0, ewaldRtolLj = 0, epsilonSurface = 0;
@@ -86,6 +94,7 @@ struct Parameters {
     bool shake = false;
     double shakeTolerance = 0;
     int lincsOrder = 4, lincsIterations = 1;
+    std::uint64_t mostConstraintFailures = 1000; // from GMX_MAXCONSTRWARN, not the .tpr
     std::vector<IVec3> freezeDims;
 
     /// The .mdp names of switched-on methods whose own settings are not kept, such as "pull".
@@ -99,7 +108,14 @@ struct Parameters {
     }
     bool hasBarostat() const { return isDynamics() && pcoupl != mdp::Pcoupl::No; }
     bool removesDrift() const { return isDynamics() && commMode != mdp::CommMode::None && nstcomm > 0; }
+    double degreesOfFreedom() const {
+        double sum = 0;
+        for (const TemperatureGroup& group : temperatureGroups) sum += group.degreesOfFreedom;
+        return sum;
+    }
     double cutoff() const { return std::max(rcoulomb, rvdw); }
+    /// In nm: the end of mdrun's table for listed pairs, unless it widens the pair list.
+    double tableReach() const { return rlist + tableExtension; }
     double timeAt(std::int64_t step) const { return tinit + static_cast<double>(step) * dt; }
 };
 

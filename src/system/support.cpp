@@ -5,45 +5,36 @@
 #include "physics/box.h"
 #include "physics/mesh.h"
 #include "system/error.h"
+#include "system/option_names.h"
+#include "system/text.h"
 
 namespace mdmini {
 namespace {
 
 using Reasons = std::vector<std::string>;
 
-/// Refuses a value of an enumerated option that is not among `allowed`. `names` are in the file's numbering.
+/// Refuses a value of an enumerated option that is not among `allowed`.
 template <class Enum>
-void checkChoice(Reasons& reasons, std::string_view option, Enum value, std::initializer_list<Enum> allowed,
-                 const std::vector<std::string_view>& names) {
+void checkChoice(Reasons& reasons, std::string_view option, Enum value, std::initializer_list<Enum> allowed) {
     if (std::ranges::find(allowed, value) != allowed.end()) return;
-    const auto nameOf = [&](Enum choice) {
-        const auto index = static_cast<std::size_t>(choice);
-        return index < names.size() && !names[index].empty() ? std::string(names[index])
-                                                             : fmt::format("number {}", static_cast<int>(choice));
-    };
     std::vector<std::string> choices;
     for (const Enum choice : allowed) choices.push_back(nameOf(choice));
-    reasons.push_back(fmt::format("{} = {} (supported: {})", option, nameOf(value), fmt::join(choices, ", ")));
+    reasons.push_back(
+        lowerCase(fmt::format("{} = {} (supported: {})", option, nameOf(value), fmt::join(choices, ", "))));
 }
 
 void checkDynamics(Reasons& reasons, const Parameters& p) {
     using namespace mdp;
-    checkChoice(
-        reasons, "integrator", p.integrator, {Integrator::Md, Integrator::MdVv, Integrator::Sd, Integrator::Steep},
-        {"md", "steep", "cg", "bd", "sd2", "nm", "l-bfgs", "tpi", "tpic", "sd", "md-vv", "md-vv-avek", "mimic"});
-    if (p.removesDrift())
-        checkChoice(reasons, "comm-mode", p.commMode, {CommMode::Linear, CommMode::None},
-                    {"linear", "angular", "none", "linear-acceleration-correction"});
+    checkChoice(reasons, "integrator", p.integrator,
+                {Integrator::Md, Integrator::MdVv, Integrator::Sd, Integrator::Steep});
+    if (p.removesDrift()) checkChoice(reasons, "comm-mode", p.commMode, {CommMode::Linear, CommMode::None});
     if (p.hasThermostat())
-        checkChoice(reasons, "tcoupl", p.tcoupl, {Tcoupl::No, Tcoupl::VRescale, Tcoupl::NoseHoover, Tcoupl::Berendsen},
-                    {"no", "berendsen", "nose-hoover", "yes", "andersen", "andersen-massive", "v-rescale"});
+        checkChoice(reasons, "tcoupl", p.tcoupl, {Tcoupl::No, Tcoupl::VRescale, Tcoupl::NoseHoover, Tcoupl::Berendsen});
     if (p.hasBarostat()) {
         checkChoice(reasons, "pcoupl", p.pcoupl,
-                    {Pcoupl::No, Pcoupl::CRescale, Pcoupl::ParrinelloRahman, Pcoupl::Berendsen},
-                    {"no", "berendsen", "parrinello-rahman", "isotropic", "mttk", "c-rescale"});
+                    {Pcoupl::No, Pcoupl::CRescale, Pcoupl::ParrinelloRahman, Pcoupl::Berendsen});
         checkChoice(reasons, "pcoupltype", p.pcouplType,
-                    {PcouplType::Isotropic, PcouplType::SemiIsotropic, PcouplType::Anisotropic},
-                    {"isotropic", "semiisotropic", "anisotropic", "surface-tension"});
+                    {PcouplType::Isotropic, PcouplType::SemiIsotropic, PcouplType::Anisotropic});
         if (p.pcoupl == Pcoupl::CRescale && p.pcouplType == PcouplType::Anisotropic)
             reasons.emplace_back("pcoupltype = anisotropic with pcoupl = c-rescale (use parrinello-rahman)");
     }
@@ -55,26 +46,19 @@ void checkDynamics(Reasons& reasons, const Parameters& p) {
 
 void checkNonbonded(Reasons& reasons, const Parameters& p) {
     using namespace mdp;
-    const std::vector<std::string_view> modifiers{"potential-shift-verlet", "potential-shift", "none",
-                                                  "potential-switch",       "exact-cutoff",    "force-switch"};
-    checkChoice(reasons, "pbc", p.pbc, {Pbc::Xyz}, {"xyz", "no", "xy", "screw"});
-    checkChoice(reasons, "cutoff-scheme", p.cutoffScheme, {CutoffScheme::Verlet}, {"verlet", "group"});
+    checkChoice(reasons, "pbc", p.pbc, {Pbc::Xyz});
+    checkChoice(reasons, "cutoff-scheme", p.cutoffScheme, {CutoffScheme::Verlet});
     checkChoice(reasons, "coulombtype", p.coulombType,
-                {CoulombType::Pme, CoulombType::ReactionField, CoulombType::ReactionFieldZero, CoulombType::Cutoff},
-                {"cut-off", "reaction-field", "generalized-reaction-field", "pme", "ewald", "p3m-ad", "poisson",
-                 "switch", "shift", "user", "generalized-born", "reaction-field-nec", "encad-shift", "pme-user",
-                 "pme-switch", "pme-user-switch", "reaction-field-zero", "fmm"});
-    checkChoice(reasons, "coulomb-modifier", p.coulombModifier, {Modifier::PotentialShift, Modifier::None}, modifiers);
-    checkChoice(reasons, "vdwtype", p.vdwType, {VdwType::Cutoff, VdwType::Pme},
-                {"cut-off", "switch", "shift", "user", "encad-shift", "pme"});
+                {CoulombType::Pme, CoulombType::ReactionField, CoulombType::ReactionFieldZero, CoulombType::Cutoff});
+    checkChoice(reasons, "coulomb-modifier", p.coulombModifier, {Modifier::PotentialShift, Modifier::None});
+    checkChoice(reasons, "vdwtype", p.vdwType, {VdwType::Cutoff, VdwType::Pme});
     if (p.usesDispersionMesh()) {
-        checkChoice(reasons, "vdw-modifier", p.vdwModifier, {Modifier::PotentialShift, Modifier::None}, modifiers);
+        checkChoice(reasons, "vdw-modifier", p.vdwModifier, {Modifier::PotentialShift, Modifier::None});
         if (p.ljPmeLorentzBerthelot)
             reasons.emplace_back("lj-pme-comb-rule = lorentz-berthelot (supported: geometric)");
     } else {
         checkChoice(reasons, "vdw-modifier", p.vdwModifier,
-                    {Modifier::PotentialShift, Modifier::ForceSwitch, Modifier::PotentialSwitch, Modifier::None},
-                    modifiers);
+                    {Modifier::PotentialShift, Modifier::ForceSwitch, Modifier::PotentialSwitch, Modifier::None});
     }
     if (p.rvdw > p.rcoulomb) reasons.push_back(fmt::format("rvdw = {:g}, above rcoulomb = {:g}", p.rvdw, p.rcoulomb));
     if ((p.usesCoulombMesh() || p.usesDispersionMesh()) &&
@@ -169,8 +153,9 @@ void requireSupported(const RunInput& input, std::string_view fileName) {
     const Reasons reasons = unsupportedFeatures(input);
     if (!reasons.empty())
         throw Error("{} asks for physics that mdmini does not have:\n  - {}\n"
-                    "Change these settings and rerun gmx grompp, or run this input with gmx mdrun.",
-                    fileName, fmt::join(reasons, "\n  - "));
+                    "Change these settings and rerun gmx grompp, or run this input with the mdrun of the GROMACS that "
+                    "made it ({}).",
+                    fileName, fmt::join(reasons, "\n  - "), input.writer);
     requireSaneNumbers(input, fileName);
 }
 

@@ -33,7 +33,8 @@ void Topology::forEachLabel(const std::function<void(const AtomLabel&)>& visit) 
         if (renumbered) ++lastNumber;
         for (const Atom& atom : molecule.atoms) {
             const Residue& residue = molecule.residues[atom.residue];
-            visit({index++, atom.name, residue.name, renumbered ? static_cast<int>(lastNumber) : residue.number});
+            visit({index++, atom.name, residue.name, renumbered ? static_cast<int>(lastNumber) : residue.number,
+                   atom.atomicNumber});
         }
     });
 }

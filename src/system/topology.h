@@ -20,6 +20,7 @@ struct Atom {
     ParticleType particle{};
     int residue = 0;
     std::string name;
+    int atomicNumber = 0; // not positive if it is unknown
 };
 
 struct Residue {
@@ -68,7 +69,7 @@ struct Interaction {
 struct AtomLabel {
     int index;
     std::string_view name, residue;
-    int residueNumber;
+    int residueNumber, atomicNumber;
 };
 
 struct Topology {
@@ -83,6 +84,7 @@ struct Topology {
     std::vector<std::vector<double>> cmaps;
     std::array<AtomGroups, 10> groupsByKind;
     bool hasQuantumRegion = false;
+    bool hasGroupsOfLargerSystem = false; // It was cut from that by gmx convert-tpr -n.
 
     const AtomGroups& groups(GroupKind kind) const { return groupsByKind.at(static_cast<int>(kind)); }
     double c6(int typeA, int typeB) const { return sets[typeA * atomTypeCount + typeB].values[0]; }

@@ -21,6 +21,11 @@ TEST(Options, FilesAreNamedAsMdrunNamesThem) {
               "in.tpr step6.0.log step6.0.edr step6.0.trr t.xtc step6.0.gro");
 }
 
+TEST(Options, ExtensionsMayBeInCapitals) {
+    EXPECT_EQ(fileNames(parse({"-s", "A.TPR", "-c", "b.Pdb", "-x", "C.XTC"}).files),
+              "A.TPR md.log ener.edr traj.trr C.XTC b.Pdb");
+}
+
 TEST(Options, SwitchesAndNumbersTakeEveryForm) {
     const Options options =
         parse({"-v", "yes", "-notunepme", "-confout", "no", "-nsteps", "-1", "-nb", "g", "-resetstep", "0"});
@@ -68,7 +73,8 @@ TEST(Options, MistakesAreNamed) {
         {{"-c", "out.esp"}, "only .gro, .pdb, .g96"},
         {{"-nb", "cpu", "-gpu_id", "0"}, "Keep one"},
         {{"-v", "run.tpr"}, "-v takes yes or no"},
-        {{"-rerun", "a.pdb"}, "no .xtc, .trr or .gro"}};
+        {{"-x", "a.tng"}, "Write a.xtc, and convert that afterwards"},
+        {{"-rerun", "a.dcd"}, "there is no such file"}};
     for (const auto& mistake : mistakes) EXPECT_TRUE(failsWith(mistake.second, [&] { parse(mistake.first); }));
 }
 

@@ -3,7 +3,7 @@
 set -euo pipefail
 topology=$(realpath "$(dirname "$0")/../program/mixture.top")
 export GMX_MAXBACKUP=-1
-mkdir -p "$1"/{tpr,cpt,xtc,trr,gro,work}
+mkdir -p "$1"/{tpr,cpt,xtc,trr,gro,pdb,g96,work}
 cd "$1/work"
 
 # The chain of the tests' mixture, which has every kind of term, with one molecule of each other kind.
@@ -22,4 +22,5 @@ for n in "${!settings[@]}"; do
     tr ';' '\n' <<<"$common;${settings[n]}" >grompp.mdp
     gmx -quiet grompp -r conf.gro -maxwarn 20 -o "../tpr/$n.tpr"
     gmx -quiet mdrun -nt 1 -s "../tpr/$n.tpr" -nsteps 1 -cpo "../cpt/$n" -x "../xtc/$n" -o "../trr/$n" -c "../gro/$n"
+    for format in pdb g96; do gmx -quiet trjconv -s "../tpr/$n.tpr" -f "../trr/$n.trr" -o "../$format/$n.$format" <<<0; done
 done

@@ -21,10 +21,25 @@ TEST(Tpr, ReadsTheExample) {
     EXPECT_TRUE(p.otherMethods.empty());
 }
 
+// Both files hold two argon atoms, and were laid out by a script after GROMACS's fileio/tpxio.cpp. GROMACS 2026 runs
+// the first. The second is from its grompp, with the output options moved as its development branch moves them.
+TEST(Tpr, ReadsTheOldestAndTheNewestVersion) {
+    for (const int version : {oldestTprVersion, newestTprVersion}) {
+        const RunInput input = readTpr(fmt::format("tests/io/version{}.tpr", version));
+        const Parameters& p = input.parameters;
+        EXPECT_EQ(std::tuple(input.formatVersion, input.x.at(1).x, p.nsteps, p.dt, p.nstcomm, p.seed),
+                  std::tuple(version, 1.4F, 77, 0.004, 70, 5));
+        EXPECT_EQ(
+            std::tuple(p.nstcalcenergy, p.nstlog, p.nstxout, p.nstvout, p.nstenergy, p.nstfout, p.nstxoutCompressed),
+            std::tuple(7, 11, 12, 13, 14, 15, 16));
+        EXPECT_EQ(p.compressedPrecision, 250);
+    }
+}
+
 TEST(Tpr, NamesAVersionThatItDoesNotKnow) {
     std::string bytes = exampleBytes();
-    bytes.at(bytes.find(std::string("\0\0\0\4\0\0\0\177", 8)) + 7) = static_cast<char>(139);
-    EXPECT_TRUE(failsWith("format version 139", [&] { parseTpr(bytes, "new.tpr"); }));
+    bytes.at(bytes.find(std::string("\0\0\0\4\0\0\0\177", 8)) + 7) = static_cast<char>(140);
+    EXPECT_TRUE(failsWith("format version 140", [&] { parseTpr(bytes, "new.tpr"); }));
 }
 
 TEST(Tpr, RefusesAnotherKindOfFile) {

@@ -34,6 +34,14 @@ COMPARED = {
     "parrinello-rahman-shear": NOSE_HOOVER | SHEAR | {"pcoupl": "parrinello-rahman", "tau-p": 1},
     "annealed-nose-hoover": NOSE_HOOVER
     | {"annealing": "single no", "annealing-npoints": "2 0", "annealing-time": "0 0.015", "annealing-temp": "350 500"},
+    "annealed-from-elsewhere": NOSE_HOOVER
+    | {
+        "annealing": "single single",
+        "annealing-npoints": "2 2",
+        "annealing-time": "0 1 0 1",
+        "annealing-temp": "60 500 90 30",
+    }
+    | {"tinit": 0.1, "init-step": 200},
     "drift-groups": {"comm-mode": "linear", "comm-grps": "CHN solvent"},
     "frozen": BERENDSEN | {"freezegrps": "NA CL", "freezedim": "Y Y Y N Y N"},
     "periodic-molecules": {"periodic-molecules": "yes"},

@@ -152,6 +152,11 @@ def assert_same_energies(own, expected):
         np.testing.assert_allclose(own[name], values, rtol=5e-5, atol=allowance, err_msg=name)
 
 
+def assert_same_bytes(folder, first, second):
+    for kind in ("edr", "xtc", "trr", "gro"):
+        assert (folder / f"{first}.{kind}").read_bytes() == (folder / f"{second}.{kind}").read_bytes(), kind
+
+
 def start(*arguments, cwd, launcher=(), **environment):
     """mdmini in the background, with its messages in a pipe."""
     env = os.environ | {"GMX_MAXBACKUP": "-1", "OMP_NUM_THREADS": "1"} | environment

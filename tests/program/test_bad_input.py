@@ -7,7 +7,7 @@ import struct
 import numpy as np
 import pytest
 from cases import BERENDSEN, ISOTROPIC
-from harness import MDMINI, gmx, grompp, mdmini, oracle, read_energies, run
+from harness import EXAMPLE, MDMINI, gmx, grompp, mdmini, oracle, read_energies, run
 
 FIRST_W4 = 91  # counted from 0; each has four atoms
 
@@ -171,3 +171,75 @@ def test_a_gro_reads_the_same_in_any_dress(good_files, tmp_path):
         assert with_file("gro", text.encode(), good_files, tmp_path).returncode == 0
         potentials.add(read_energies(tmp_path / "ener.edr")["Potential"][0])
     assert len(potentials) == 1
+
+
+@pytest.mark.parametrize("kind", ["pdb", "g96"])
+def test_other_structures_read_the_same_in_any_dress(kind, good_files, tmp_path):
+    gmx("editconf", "-f", good_files / "good.gro", "-o", f"plain.{kind}", cwd=tmp_path)
+    plain = (tmp_path / f"plain.{kind}").read_text()
+    bare = "".join(line for line in plain.splitlines(True) if not line.startswith(("REMARK", "MODEL", "ENDMDL")))
+    potentials = set()
+    for text in (plain, plain.replace("\n", "\r\n"), plain.rstrip(), "\ufeff" + bare + "\n\n"):
+        assert with_file(kind, text.encode(), good_files, tmp_path).returncode == 0
+        potentials.add(read_energies(tmp_path / "ener.edr")["Potential"][0])
+    assert len(potentials) == 1
+    shifted = re.sub(r"(?m)^(?=.*HW)(.{33})", r"\1    ", plain, count=1)
+    assert f"is not a valid .{kind} file" in with_file(kind, shifted.encode(), good_files, tmp_path).stderr
+
+
+def tear_chain(x, _box):
+    x[6] += [0.7, 0, 0]
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+@pytest.mark.parametrize("integrator", ["steep", "md", "sd", "md-vv"])
+def test_constraints_that_cannot_be_met_are_named(integrator, ranks, mixture, backend, tmp_path):
+    settings = {"integrator": integrator, "constraints": "all-bonds", "continuation": "no", "nsteps": 0}
+    settings |= {"rcoulomb": 1, "rvdw": 1, "rlist": 1}  # grompp wants the torn bond within the cut-off
+    grompp(
+        tmp_path,
+        edit_structure(mixture, tmp_path, tear_chain),
+        BERENDSEN | settings | {"tcoupl": "no", "lincs-iter": 1},
+    )
+    result = mdmini("-ntmpi", ranks, *backend, cwd=tmp_path)
+    for text in (result.stderr, (tmp_path / "md.log").read_text()):
+        assert re.search(r"Warning: .. step 0, constraints could not be met.*atom [5-8] \(C. of CHN 1\) and atom", text)
+
+
+def straighten_water(x, _box):
+    """Corrections along the bonds cannot bend a straight molecule."""
+    x[FIRST_W4 + 1 : FIRST_W4 + 3] = x[FIRST_W4] + [[0.1, 0, 0], [-0.1, 0, 0]]
+
+
+def test_gmx_maxconstrwarn_sets_how_many_failures_end_a_run(mixture, backend, tmp_path):
+    grompp(tmp_path, edit_structure(mixture, tmp_path, straighten_water), {"nsteps": 0})
+    mdmini(*backend, cwd=tmp_path, GMX_MAXCONSTRWARN="-1")
+    assert "failed more than 0 times" in mdmini(*backend, cwd=tmp_path, check=False, GMX_MAXCONSTRWARN="0").stderr
+
+
+@pytest.mark.parametrize("settings", [{}, {"integrator": "steep", "nsteps": 3}], ids=["md", "steep"])
+def test_a_pair_beyond_mdruns_table_draws_one_note(settings, mixture, backend, tmp_path):
+    for extension, notes in ((1, 0), (0.1, 1)):  # The chain's ends are 1.2 nm apart.
+        far = {"topology": "[ pairs ]\n1 12 1", "table-extension": extension}
+        grompp(tmp_path, mixture, settings | far)
+        result = mdmini(*backend, cwd=tmp_path)
+        assert len(re.findall(r"pair of atom 1 .* and atom 12 .* gmx mdrun would skip", result.stderr)) == notes
+
+
+def test_too_little_memory_is_an_error_wherever_it_strikes(tmp_path):
+    """Lowers the limit until the libraries no longer load. Threads get small stacks and share one heap."""
+    outcomes, limit = set(), 2**30
+    environment = {"OMP_STACKSIZE": "256K", "MALLOC_ARENA_MAX": "1"}
+    command = [MDMINI, "-s", EXAMPLE, "-nb", "cpu", "-ntomp", 16, "-nsteps", 0, "-noconfout"]
+
+    def attempt(limit):
+        return run("prlimit", f"--as={limit}", *command, cwd=tmp_path, check=False, **environment)
+
+    for step in (2**k for k in range(29, 17, -1)):
+        limit -= step if attempt(limit - step).returncode == 0 else 0
+    for less in range(1, 25):
+        result = attempt(limit - less * 2**18)
+        if "fftw" not in result.stderr:  # which aborts by itself
+            outcomes.add((result.returncode, "Out of memory" in result.stderr))
+    assert (1, True) in outcomes
+    assert {status for status, _ in outcomes} <= {0, 1}

@@ -4,13 +4,15 @@ import random
 import re
 import shutil
 import signal
+import subprocess
 import time
 
 import numpy as np
 import pytest
-from cases import BERENDSEN, ISOTROPIC, NOSE_HOOVER, SHEAR
+from cases import BERENDSEN, ISOTROPIC, NOSE_HOOVER, SEMI, SHEAR
 from harness import (
     MDMINI,
+    assert_same_bytes,
     assert_same_energies,
     await_line,
     gmx,
@@ -26,16 +28,10 @@ from harness import (
 V_RESCALE = BERENDSEN | {"tcoupl": "v-rescale", "ref-t": "300 300"}
 NPT = V_RESCALE | ISOTROPIC | {"pcoupl": "c-rescale", "tau-p": 2, "ref-p": 1, "nstxout-compressed": 10}
 PISTON = NOSE_HOOVER | ISOTROPIC | {"pcoupl": "parrinello-rahman", "tau-p": 1}
-OUTPUTS = ("edr", "xtc", "trr", "gro")
 
 
 def step_of(checkpoint):
     return int(re.search(r"^step = (\d+)", gmx("dump", "-cp", checkpoint, cwd="/").stdout, re.MULTILINE)[1])
-
-
-def assert_same_bytes(folder, first, second):
-    for kind in OUTPUTS:
-        assert (folder / f"{first}.{kind}").read_bytes() == (folder / f"{second}.{kind}").read_bytes(), kind
 
 
 def assert_every_frame_once(folder, name, last):
@@ -267,3 +263,61 @@ def test_a_full_disk_leaves_a_checkpoint_that_resumes(limit, mixture, tmp_path):
     run(*command, cwd=tmp_path)
     mdmini(*flags, "-deffnm", "whole", cwd=tmp_path)
     assert_same_bytes(tmp_path, "whole", "full")
+
+
+@pytest.mark.parametrize("before", [SEMI, SHEAR], ids=["semiisotropic", "anisotropic"])
+def test_the_box_keeps_its_shape_when_the_coupling_changes(before, mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, BERENDSEN | before | {"nsteps": 40})
+    mdmini(*backend, cwd=tmp_path)
+    first, *_, old = (frame["box"] for frame in read_trr(tmp_path / "traj.trr"))
+    grompp(tmp_path, mixture, BERENDSEN | ISOTROPIC | {"nsteps": 60})
+    result = mdmini("-cpi", "-noappend", *backend, cwd=tmp_path)
+    new = read_trr(tmp_path / "traj.part0002.trr")[-1]["box"]
+    assert np.abs(old / old[0, 0] - first / first[0, 0]).max() > 5e-4
+    np.testing.assert_allclose(new / new[0, 0], old / old[0, 0], atol=1e-6)
+    assert f"pcoupltype has changed from {before['pcoupltype']} to isotropic." in result.stderr
+
+
+@pytest.mark.parametrize("interval", ["nstxout-compressed", "nstfout"])
+def test_md_vv_continues_from_a_stop_on_a_frame_without_velocities(interval, mixture, backend, tmp_path):
+    frames = {"nstxout": 0, "nstvout": 0, "nstfout": 0, interval: 1}
+    grompp(tmp_path, mixture, frames | {"integrator": "md-vv", "nsteps": 100000})
+    mdmini("-s", "topol", "-deffnm", "split", "-noconfout", "-maxh", 1e-7, *backend, cwd=tmp_path)
+    mdmini("-s", "topol", "-deffnm", "split", "-cpi", "-nsteps", 10, *backend, cwd=tmp_path)
+    mdmini("-s", "topol", "-deffnm", "whole", "-nsteps", step_of(tmp_path / "split.cpt"), *backend, cwd=tmp_path)
+    own, expected = (read_energies(tmp_path / f"{name}.edr")["Kinetic En."][-1] for name in ("split", "whole"))
+    assert own == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_third_signal_kills_as_that_signal_does(mixture, tmp_path):
+    grompp(tmp_path, mixture, {"nsteps": -1, "nstlist": 20000, "rlist": 1.1})
+    with start("-nb", "cpu", "-reprod", cwd=tmp_path) as process:
+        await_line(process, "without end")
+        while process.poll() is None:
+            process.terminate()
+            time.sleep(0.05)
+    assert process.returncode == -signal.SIGTERM
+
+
+@pytest.mark.parametrize("appends", [False, True], ids=["first-part", "later-part"])
+def test_the_files_of_a_live_mdrun_are_left_alone(appends, mixture, tmp_path):
+    grompp(tmp_path, mixture, V_RESCALE | {"nsteps": -1})
+    gromacs("-nsteps", 10, cwd=tmp_path)
+    command = ["gmx", "mdrun", "-nt", "1", "-nb", "cpu", "-nobackup", *(["-cpi"] if appends else [])]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as live:
+        try:
+            await_line(live, "starting mdrun")
+            result = mdmini("-nb", "cpu", "-cpi", "-nsteps", 1, cwd=tmp_path, check=False)
+        finally:
+            live.kill()
+    assert (result.returncode, "Another run is still writing" in result.stderr) == (1, True)
+
+
+def test_mdrun_leaves_the_files_of_a_live_mdmini_alone(mixture, tmp_path):
+    grompp(tmp_path, mixture, V_RESCALE | {"nsteps": -1})
+    mdmini("-nb", "cpu", "-nsteps", 10, cwd=tmp_path)
+    with start("-nb", "cpu", "-cpi", cwd=tmp_path) as live:
+        await_line(live, "without end")
+        result = gmx("mdrun", "-nt", 1, "-nb", "cpu", "-cpi", "-nsteps", 1, cwd=tmp_path, check=False)
+        live.kill()
+    assert "Failed to lock" in result.stderr

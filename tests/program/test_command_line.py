@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import pytest
-from harness import EXAMPLE, ROOT, assert_same_energies, gmx, grompp, mdmini, names, read_energies
+from harness import EXAMPLE, MDMINI, ROOT, assert_same_energies, gmx, grompp, mdmini, names, read_energies, run
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
@@ -76,6 +76,11 @@ def test_without_a_gpu_auto_says_why_and_uses_the_cpu(tmp_path):
         ([], "Cannot read topol.tpr"),
         (["-s", EXAMPLE, "-c", "nowhere/out"], "Cannot write nowhere/out.gro"),
         (["-s", EXAMPLE, "-rerun", "none.xtc"], "Cannot read none.xtc"),
+        (["-s", EXAMPLE, "-c", "x" * 252], "a name may have 255 bytes"),
+        (["-s", EXAMPLE, "-deffnm", "x" * 300], "a name may have 255 bytes"),
+        (["-s", EXAMPLE, "-cpo", "x" * 248], "_prev.cpt: a name may have"),
+        (["-s", EXAMPLE, "-cpo", "x" * 244, "-cpnum"], "_step5000.cpt: a name may have"),
+        (["-s", EXAMPLE, "-pmegrid", 42, 42, 40], "the input's mesh, 42 42 42"),
         (["-s", EXAMPLE, "-replex", "10"], "does not support -replex"),
     ],
 )
@@ -140,3 +145,25 @@ def test_a_checkpoint_that_nobody_asked_for_does_not_stop_a_run(tmp_path):
     arguments = ("-s", EXAMPLE, "-nsteps", 1, "-nb", "cpu")
     assert "This run has no checkpoints" in mdmini(*arguments, cwd=tmp_path).stderr
     assert mdmini(*arguments, "-maxh", 1, cwd=tmp_path, check=False).returncode == 1
+
+
+def test_the_longest_names_work(tmp_path):
+    mdmini("-s", EXAMPLE, "-nsteps", 1, "-nb", "cpu", "-c", "x" * 251, "-cpo", "x" * 246, cwd=tmp_path)
+    assert {"x" * 251 + ".gro", "x" * 246 + ".cpt"} <= set(names(tmp_path))
+
+
+@pytest.mark.parametrize("redirection", ["2>/dev/full", "2>&1 | true", "2>&- >&- <&-"])
+def test_a_run_outlives_its_standard_error(redirection, mixture, tmp_path):
+    grompp(tmp_path, mixture, {})
+    mdmini("-nb", "cpu", "-e", "expected", "-noconfout", cwd=tmp_path)
+    script = f'set -o pipefail; "$0" -nb cpu -v {redirection}'
+    run("bash", "-c", script, MDMINI, cwd=tmp_path, GMX_MAXBACKUP="9")
+    assert (tmp_path / "ener.edr").read_bytes() == (tmp_path / "expected.edr").read_bytes()
+    assert (tmp_path / "md.log").read_text().count("Performance:") == 1
+    assert (tmp_path / "confout.gro").exists()
+
+
+def test_gmx_disable_gpu_detection_keeps_a_run_on_the_cpu(tmp_path):
+    arguments, variables = ("-s", EXAMPLE, "-nsteps", 0), {"GMX_DISABLE_GPU_DETECTION": "1", "GMX_GPU_ID": "0"}
+    assert "runs on the CPU" in mdmini(*arguments, cwd=tmp_path, **variables).stderr
+    assert "DETECTION is set. Unset" in mdmini(*arguments, "-nb", "gpu", cwd=tmp_path, check=False, **variables).stderr

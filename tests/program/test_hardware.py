@@ -101,3 +101,16 @@ def test_the_log_says_what_was_loaded_and_times_each_kernel(backend, tmp_path):
         assert re.search(r"^ pairForces<4, Plain, false, false> +19  ", text, re.MULTILINE)
         assert re.search(r"^ cuFFT forward +20 ", text, re.MULTILINE)
     assert re.search(r"GPU \d+ \(.*\), PCI \w{4}:\w\w:\w\w\.0, NUMA node \w+: compatible", log)
+
+
+def test_threads_keep_to_a_cgroups_quota(tmp_path):
+    """The quota is made up, in a mount namespace of the test's own."""
+    if len(CPUS) < 2 or not shutil.which("unshare") or run("unshare", "-rm", "true", cwd="/", check=False).returncode:
+        pytest.skip("needs two CPUs and a mount namespace")
+    if not re.search(r"^0::", Path("/proc/self/cgroup").read_text(), re.MULTILINE):
+        pytest.skip("needs cgroup v2")
+    script = 'mount -t tmpfs none /sys/fs/cgroup && echo 150000 100000 >/sys/fs/cgroup/cpu.max && exec "$@"'
+    command = ["unshare", "-rm", "sh", "-c", script, "sh", MDMINI, "-hwinfo", "-json", "-nb", "cpu"]
+    found = json.loads(run(*command, cwd=tmp_path, OMP_NUM_THREADS="").stdout)
+    assert (found["ranks"][0]["threads"], found["ranks"][0]["binding"]) == (1, "confined")
+    assert "quota of 1.5 CPUs" in json.loads(run(*command, "-ntomp", 2, cwd=tmp_path).stdout)["warnings"][0]

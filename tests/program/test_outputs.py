@@ -83,3 +83,15 @@ def test_frames_fall_on_mdruns_steps(mixture, backend, tmp_path):
 
     assert contents("own") == contents("gmx")
     assert contents("own")[1] == [("27", step, "10000") for step in ("0", "10", "20")]
+
+
+def test_a_pdb_has_mdruns_names_and_elements(mixture, tmp_path):
+    grompp(tmp_path, mixture, {"nsteps": 0})
+    mdmini("-nb", "cpu", "-c", "own.PDB", cwd=tmp_path)
+    oracle("-c", "gmx.pdb", cwd=tmp_path)
+    own, expected = (
+        [line[:21] + line[54:] for line in (tmp_path / name).read_text().splitlines() if line.startswith("ATOM")]
+        for name in ("own.PDB", "gmx.pdb")
+    )
+    assert own == expected
+    assert (own[27][12:16], own[27][-2:]) == ("NA  ", "Na")

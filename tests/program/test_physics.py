@@ -84,7 +84,7 @@ def test_minimisation_takes_gromacs_steps_and_reports_alike(constraints, mixture
     assert np.abs(shortest(frame["x"] - expected_frame["x"], frame["box"])).max() < 1e-4
 
 
-@pytest.mark.parametrize("suffix", ["trr", "xtc", "gro"])
+@pytest.mark.parametrize("suffix", ["trr", "xtc", "gro", "pdb", "g96"])
 def test_rerun_gives_gromacs_energies(suffix, mixture, backend, tmp_path):
     grompp(tmp_path, mixture, cases.COMPARED["centred-references"] | {"nstxout": 5, "dispcorr": "enerpres"})
     oracle("-o", "source.trr", cwd=tmp_path)
@@ -94,6 +94,34 @@ def test_rerun_gives_gromacs_energies(suffix, mixture, backend, tmp_path):
     assert_both_wrote_the_same_energies(tmp_path)
     own, expected = read_trr(tmp_path / "own.trr")[0], read_trr(tmp_path / "gmx.trr")[0]
     assert rms(own["f"] - expected["f"]) < 2e-5 * rms(expected["f"])
+
+
+def test_a_rerun_of_a_checkpoint_gives_the_last_energy_of_its_run(mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, cases.BERENDSEN | cases.ISOTROPIC)
+    oracle(cwd=tmp_path)
+    (tmp_path / "state.cpt").rename(tmp_path / "STATE.CPT")
+    mdmini("-rerun", "STATE.CPT", "-e", "own", *backend, cwd=tmp_path)
+    own, expected = read_energies(tmp_path / "own.edr"), read_energies(tmp_path / "ener.edr")
+    assert (own["Time"], own["Potential"]) == (pytest.approx([0.02]), pytest.approx(expected["Potential"][-1:], abs=1))
+
+
+@pytest.mark.parametrize("group", ["CHN", "W4"])
+def test_an_input_cut_down_by_convert_tpr_reruns_as_in_gromacs(group, mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, cases.BERENDSEN | {"comm-grps": "CHN solvent"}, "-o", "whole")
+    gmx("convert-tpr", "-s", "whole", "-n", "-o", "topol", cwd=tmp_path, stdin=f"{group}\n")
+    oracle("-s", "whole", cwd=tmp_path)
+    gmx("trjconv", "-s", "whole", "-f", "traj.trr", "-n", "-o", "part.trr", cwd=tmp_path, stdin=f"{group}\n")
+    run_both(tmp_path, backend, "-rerun", "part.trr")
+    assert_both_wrote_the_same_energies(tmp_path)
+
+
+def test_a_minimisation_writes_gromacs_frames(mixture, tmp_path):
+    grompp(tmp_path, mixture, cases.MINIMISATION | {"constraints": "none", "nsteps": 14, "nstxout": 3, "nstfout": 2})
+    run_both(tmp_path, ["-nb", "cpu"])
+    own, expected = (
+        [(frame["step"], list(frame)) for frame in read_trr(tmp_path / f"{name}.trr")] for name in ("own", "gmx")
+    )
+    assert own == expected
 
 
 def test_energy_is_conserved_as_well_as_by_gromacs(mixture, backend, tmp_path):

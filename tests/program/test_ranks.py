@@ -209,3 +209,53 @@ def test_two_hosts_work_over_tcp(tmp_path):
     np.testing.assert_allclose(
         *(read_energies(tmp_path / f"{name}.edr")["Potential"] for name in ("one", "many")), atol=1
     )
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "what"),
+    [
+        (["-s", "topol"], ["-s", "other"], "run input"),
+        (["-cpi", "a.cpt"], ["-cpi", "b.cpt"], "checkpoint"),
+        (["-cpi", "a.cpt"], ["-cpi", "missing.cpt"], "checkpoint"),
+        (["-nsteps", 5], ["-nsteps", 6], "-nsteps"),
+    ],
+)
+def test_ranks_that_were_given_different_things_are_refused(first, second, what, mixture, tmp_path):
+    grompp(tmp_path, mixture, {"dt": 0.0005}, "-o", "other")
+    grompp(tmp_path, mixture, {})
+    for name, steps in (("a", 5), ("b", 6)):
+        mdmini("-nb", "cpu", "-cpo", name, "-nsteps", steps, cwd=tmp_path)
+    rank = ["-np", 1, MDMINI, "-nb", "cpu", "-noappend", "-g", "out"]
+    result = run(*MPIRUN, *rank, *first, ":", *rank, *second, cwd=tmp_path, check=False, **AS_ROOT)
+    assert (result.returncode, list(tmp_path.glob("out*"))) == (1, [])
+    assert re.search(f"Ranks 0 and 1 differ in (their )?{what}", result.stderr)
+
+
+def test_copies_that_a_foreign_launcher_starts_are_refused(tmp_path):
+    if "Open MPI" not in mdmini("-version", cwd=tmp_path).stdout:
+        pytest.skip("the variables are those of MPICH's launcher")
+    arguments, launcher = ("-s", EXAMPLE, "-nsteps", 0, "-nb", "cpu"), {"PMI_SIZE": "4", "PMI_RANK": "0"}
+    result = mdmini(*arguments, cwd=tmp_path, check=False, **launcher)
+    assert (result.returncode, list(tmp_path.iterdir())) == (1, [])
+    assert "has started 4 processes, but MPI did not join them" in result.stderr
+    mdmini(*arguments, "-ntmpi", 1, cwd=tmp_path, **launcher)
+
+
+# UCX frees its CUDA resources in MPI_Finalize, and crashes if their context has gone.
+def test_the_gpu_context_outlives_mpi(backend, tmp_path):
+    if "gpu" not in backend:
+        pytest.skip("only for a GPU")
+    (tmp_path / "spy.cpp").write_text("""
+        #include <cstdio>
+        extern "C" int cuDevicePrimaryCtxGetState(int, unsigned*, int*), PMPI_Finalize();
+        extern "C" int MPI_Finalize() {
+            unsigned flags = 0;
+            int active = 0;
+            cuDevicePrimaryCtxGetState(0, &flags, &active);
+            std::fprintf(stderr, "active at the end: %d\\n", active);
+            return PMPI_Finalize();
+        }""")
+    run("c++", "-shared", "-fPIC", "spy.cpp", "-o", "spy.so", cwd=tmp_path)
+    spied = ["env", f"LD_PRELOAD={tmp_path / 'spy.so'} libcuda.so.1", MDMINI]
+    result = run(*MPIRUN, "-np", 2, *spied, "-s", EXAMPLE, "-nsteps", 0, "-gpu_id", 0, cwd=tmp_path, **AS_ROOT)
+    assert result.stderr.count("active at the end: 1") == 2

@@ -103,7 +103,8 @@ TEST_P(Dynamics, AGroupWhoseConstraintFailsLeavesTheOthersRight) {
     for (int k = 0; k < rotors; ++k) input.v[2 * k].z = k == tooFast ? 100 : static_cast<float>(k);
     input.parameters.nsteps = input.parameters.nstxout = 1;
     const History history = simulate(input);
-    EXPECT_EQ(history.reports.at(0).constraintFailures, 1);
+    EXPECT_EQ(history.reports.at(0).mishaps.constraintFailures, 1);
+    EXPECT_EQ(rankedAtom(history.reports.at(0).mishaps.lastFailure), 2 * tooFast);
     for (int k = 0; k < rotors; ++k)
         EXPECT_NEAR(distance(history.frames.at(1), 2 * k, 2 * k + 1), k == tooFast ? std::hypot(length, 0.2) : length,
                     1e-6);

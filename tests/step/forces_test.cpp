@@ -108,6 +108,22 @@ TEST_P(Forces, MatchADirectSumWhenTheListsStartFarTooSmall) {
     expectMatchesDirectSum(input, simulate(input, ListPlan{1, 1, 0.91, 0.91, claimedDensity}));
 }
 
+// A Go model has a type for each bead. Its table fits no GPU's shared memory.
+TEST_P(Forces, MatchADirectSumWithTwoThousandTypes) {
+    constexpr int typeCount = 2000;
+    Dice dice(16);
+    RunInput input = chainFluid(DMat3::diagonal({2.5, 2.5, 2.5}), 7, 1, dice);
+    Topology& top = input.topology;
+    std::vector<ParameterSet> table(square(typeCount), {Function::LennardJones, {1, 1}});
+    const auto renumbered = [](int type) { return 1 + 999 * type; };
+    for (int k = 0; k < square(top.atomTypeCount); ++k)
+        table[renumbered(k / top.atomTypeCount) * typeCount + renumbered(k % top.atomTypeCount)] = top.sets[k];
+    for (Atom& atom : top.moleculeTypes[0].atoms) atom.type = renumbered(atom.type);
+    top.sets = std::move(table);
+    top.atomTypeCount = typeCount;
+    expectMatchesDirectSum(input, evaluate(input));
+}
+
 RunInput rockSalt(double spacing, int perEdge) {
     RunInput input = emptySystem(DMat3::diagonal(spacing * perEdge * DVec3{1, 1, 1}));
     for (const int parity : {0, 1}) {

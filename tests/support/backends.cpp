@@ -13,7 +13,7 @@ void OnBackend::SetUp() {
 
 History OnBackend::simulate(RunInput input, const std::optional<ListPlan>& plan) {
     const Model model(std::move(input));
-    const ListPlan lists = plan ? *plan : planLists(model.input, model.atoms, model.sites, cpuListCosts, 0);
+    const ListPlan lists = plan ? *plan : planStoredLists(model);
     // Long runs take one thread, so that they do not stall when tests share the cores.
     const int threads = model.input.parameters.nsteps > 100 ? 1 : 3;
     const auto backend = GetParam() == Processor::Gpu ? makeGpuBackend(model, lists, {0, false})
@@ -33,7 +33,7 @@ History OnBackend::simulate(RunInput input, const std::optional<ListPlan>& plan)
 History OnBackend::evaluate(RunInput input) {
     input.parameters.nsteps = 0;
     input.parameters.nstxout = input.parameters.nstfout = 1;
-    const ListPlan plan = planSingleUseLists(input);
+    const ListPlan plan = planSingleUseLists(Model(input));
     return simulate(std::move(input), plan);
 }
 

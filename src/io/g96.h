@@ -1,0 +1,16 @@
+// Structures in the format of GROMOS-96: named blocks of text, with nine decimals.
+#pragma once
+
+#include <string_view>
+
+#include "system/run_input.h"
+
+namespace mdmini {
+
+/// With velocities if the frame has them.
+std::string encodeG96(const Topology& top, const Frame& frame);
+
+/// Takes the blocks of one structure off the front of `text`; the box ends it. Velocities are not read.
+Frame decodeG96Frame(std::string_view& text, std::string_view fileName);
+
+} // namespace mdmini

@@ -1,0 +1,28 @@
+// Warnings and notes about what happened during the steps, for every kind of run.
+#pragma once
+
+#include "io/log.h"
+#include "step/report.h"
+#include "system/model.h"
+
+namespace mdmini {
+
+class Notices {
+public:
+    Notices(const Model& model, Log& log) : model_(model), log_(log) {}
+
+    /// Tells the user of the mishaps that are new since the last call.
+    void tell(std::int64_t step, const Mishaps& mishaps);
+    /// Warns, once, if a report shows that the solver has left a constraint far from its length without failing.
+    void checkConstraints(std::int64_t step, const Report& report);
+
+private:
+    std::string describeConstraintsOf(int atom) const;
+
+    const Model& model_;
+    Log& log_;
+    Mishaps told_{};
+    bool toldOfLength_ = false;
+};
+
+} // namespace mdmini

@@ -1,7 +1,5 @@
 # Adds the kernels to mdmini_engine.
-set(kernels bonded.cu control.cu gather.cu pair.cu prune.cu queue.cpp search.cu solve.cu sort.cu spread.cu
-  transfers.cu update.cu)
-list(TRANSFORM kernels PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
+file(GLOB kernels CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cu ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
 target_sources(mdmini_engine PRIVATE ${kernels})
 set_property(SOURCE ${kernels} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(mdmini_engine PRIVATE ${CMAKE_CURRENT_LIST_DIR})

@@ -3,11 +3,11 @@
 
 #include "queue.h"
 
-#include "physics/constraint_network.h"
-#include "step/bonded_terms.h"
-#include "step/mesh_source.h"
-#include "step/pair_terms.h"
-#include "step/search.h"
+#include "forces/bonded/bonded_terms.h"
+#include "forces/pairs/pair_terms.h"
+#include "forces/pairs/search.h"
+#include "forces/pme/pme_atoms.h"
+#include "physics/lincs_shake.h"
 
 namespace mdmini::kernels {
 

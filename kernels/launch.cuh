@@ -1,9 +1,9 @@
 // Every kernel is launched through here, which is how it comes to be loaded at start-up and can be timed by name.
 #pragma once
 
+#include "atoms/particles.h"
+#include "device/global_sums.h"
 #include "queue.h"
-#include "step/ledger.h"
-#include "step/particles.h"
 
 namespace mdmini::kernels {
 

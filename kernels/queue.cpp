@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "system/error.h"
+#include "base/error.h"
 
 namespace mdmini::kernels {
 namespace {

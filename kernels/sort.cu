@@ -1,4 +1,4 @@
-// Sorting atoms into clusters; see step/clusters.h.
+// Sorting atoms into clusters; see atoms/clusters.h.
 #include <cub/device/device_radix_sort.cuh>
 
 #include "operations.cuh"

@@ -1,5 +1,5 @@
-// What travels between ranks; see step/transfers.h.
-#include "step/transfers.h"
+// What travels between ranks; see atoms/transfers.h.
+#include "atoms/transfers.h"
 
 #include "operations.cuh"
 

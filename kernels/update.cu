@@ -1,8 +1,8 @@
-// Moving atoms and virtual sites; see step/update.h and step/sites.h.
-#include "step/update.h"
+// Moving atoms and virtual sites; see integrate/update.h and integrate/sites.h.
+#include "integrate/update.h"
 
+#include "integrate/sites.h"
 #include "operations.cuh"
-#include "step/sites.h"
 
 namespace mdmini::kernels {
 

@@ -1,7 +1,7 @@
 // What the threads of a warp do together. All 32 must take part.
 #pragma once
 
-#include "step/ledger.h"
+#include "device/global_sums.h"
 
 namespace mdmini::kernels {
 

@@ -1,22 +1,24 @@
 # Static, or shared with BUILD_SHARED_LIBS. The kernels are part of it, so that all device code is in one file.
-add_library(mdmini_engine
-  cli/command_line.cpp cli/flags.cpp cli/options.cpp
-  cpu/cpu_backend.cpp cpu/cpu_mesh.cpp cpu/cpu_short_range.cpp cpu/simd.cpp
-  domain/boundaries.cpp domain/collector.cpp domain/halo.cpp domain/layout.cpp domain/partitioner.cpp
-  domain/ranks.cpp domain/units.cpp
-  hardware/affinity.cpp hardware/assignment.cpp hardware/cpu_quota.cpp hardware/device_code.cpp hardware/gpu_diagnosis.cpp
-  hardware/gpu_selection.cpp hardware/machine.cpp hardware/profiler.cpp
-  io/cpt_reader.cpp io/cpt_writer.cpp io/edr.cpp io/file.cpp io/g96.cpp io/gro.cpp io/json.cpp io/log.cpp
-  io/log_parameters.cpp io/md5.cpp io/pdb.cpp io/terminal.cpp io/text_reader.cpp
-  io/output_file.cpp io/structure.cpp io/tpr.cpp io/tpr_other_methods.cpp io/tpr_parameters.cpp io/tpr_topology.cpp
-  io/trajectory_reader.cpp io/trr.cpp io/xdr.cpp io/xtc.cpp
-  run/build_info.cpp run/dynamics.cpp run/energy_terms.cpp run/hardware_report.cpp run/instability.cpp
-  run/list_review.cpp run/notices.cpp run/minimisation.cpp run/output_plan.cpp run/outputs.cpp run/placement.cpp run/recorder.cpp run/rerun.cpp
-  run/restart.cpp run/run_clock.cpp run/schedule.cpp run/signals.cpp run/simulation.cpp run/watch.cpp
-  step/controller.cpp step/parcel.cpp step/pipeline.cpp
-  system/atom_table.cpp system/bonded_table.cpp system/constraint_table.cpp system/dispersion_correction.cpp
-  system/function_types.cpp system/list_buffer.cpp system/list_plan.cpp system/networks.cpp system/nonbonded.cpp
-  system/option_names.cpp system/rational_fit.cpp system/site_table.cpp system/support.cpp system/topology.cpp system/whole_molecules.cpp)
+add_library(mdmini_engine)
+
+# Every file is built, so a new one needs no line here. Its name says if it is for some builds only.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
+set(simdSources forces/pairs/cpu_pairs.cpp integrate/cpu_update.cpp)
+list(REMOVE_ITEM sources app/main.cpp ${simdSources})
+if(MDMINI_MPI AND MPI_FOUND)
+  list(FILTER sources EXCLUDE REGEX "without_mpi")
+  target_link_libraries(mdmini_engine PRIVATE MPI::MPI_CXX)
+else()
+  list(FILTER sources EXCLUDE REGEX "with_mpi|comm/launch")
+endif()
+if(MDMINI_CUDA AND CMAKE_CUDA_COMPILER)
+  list(FILTER sources EXCLUDE REGEX "without_cuda")
+  include(${PROJECT_SOURCE_DIR}/kernels/kernels.cmake)
+else()
+  list(FILTER sources EXCLUDE REGEX "^(device/gpu|(comm|forces|engine)/(.*/)?gpu_)|\\.cu$")
+endif()
+target_sources(mdmini_engine PRIVATE ${sources})
+
 target_include_directories(mdmini_engine
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${FFTW_INCLUDE_DIR} ${HWLOC_INCLUDE_DIR})
@@ -37,7 +39,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(flagsAvx512 -mavx2 -mfma -mavx512f -mavx512dq -mavx512vl)
 endif()
 foreach(level IN LISTS simdLevels)
-  add_library(mdmini_simd_${level} OBJECT cpu/cpu_pairs.cpp cpu/cpu_update.cpp)
+  add_library(mdmini_simd_${level} OBJECT ${simdSources})
   set_target_properties(mdmini_simd_${level} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
   target_compile_options(mdmini_simd_${level} PRIVATE -fopenmp-simd ${flags${level}})
   target_compile_definitions(mdmini_simd_${level} PRIVATE MD_SIMD_LEVEL=${level})
@@ -45,21 +47,6 @@ foreach(level IN LISTS simdLevels)
   target_link_libraries(mdmini_simd_${level} PRIVATE fmt::fmt)
   target_sources(mdmini_engine PRIVATE $<TARGET_OBJECTS:mdmini_simd_${level}>)
 endforeach()
-
-if(MDMINI_MPI AND MPI_FOUND)
-  target_sources(mdmini_engine PRIVATE domain/launch.cpp domain/with_mpi.cpp)
-  target_link_libraries(mdmini_engine PRIVATE MPI::MPI_CXX)
-else()
-  target_sources(mdmini_engine PRIVATE domain/without_mpi.cpp)
-endif()
-
-if(MDMINI_CUDA AND CMAKE_CUDA_COMPILER)
-  target_sources(mdmini_engine PRIVATE gpu/cuda.cpp gpu/cuda_runtime.cpp gpu/fft.cpp gpu/gpu_backend.cpp
-    gpu/gpu_device.cpp gpu/gpu_mesh.cpp gpu/gpu_short_range.cpp gpu/gpu_timer.cpp gpu/gpu_transport.cpp)
-  include(${PROJECT_SOURCE_DIR}/kernels/kernels.cmake)
-else()
-  target_sources(mdmini_engine PRIVATE gpu/without_cuda.cpp)
-endif()
 
 # Sets `result` to the flags that a language is compiled with, for the report.
 function(describe_flags result language)
@@ -73,5 +60,5 @@ describe_flags(reportedCxxFlags CXX ${hostFlags})
 describe_flags(reportedCudaFlags CUDA ${deviceFlags})
 configure_file(build_settings.h.in build_settings.h @ONLY ESCAPE_QUOTES)
 
-add_executable(mdmini main.cpp)
+add_executable(mdmini app/main.cpp)
 target_link_libraries(mdmini PRIVATE mdmini_engine)

@@ -2,19 +2,19 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_executable(mdmini_tests
-  cli/options_test.cpp
-  domain/domain_test.cpp
+  app/options_test.cpp
+  atoms/domain_test.cpp
   hardware/assignment_test.cpp hardware/cpu_quota_test.cpp hardware/device_code_test.cpp hardware/gpu_selection_test.cpp
-  io/cpt_test.cpp io/md5_test.cpp io/trajectory_test.cpp io/tpr_test.cpp
+  io/checkpoint_test.cpp io/md5_test.cpp io/trajectory_test.cpp io/tpr_test.cpp
   physics/bonded_test.cpp physics/geometry_test.cpp physics/pair_test.cpp physics/random_test.cpp
   run/schedule_test.cpp
-  step/dynamics_test.cpp step/ensemble_test.cpp step/forces_test.cpp step/list_room_test.cpp
+  engine/dynamics_test.cpp engine/ensemble_test.cpp engine/forces_test.cpp forces/list_capacity_test.cpp
   support/backends.cpp support/systems.cpp
-  system/list_plan_test.cpp system/networks_test.cpp system/support_test.cpp)
+  model/list_plan_test.cpp model/networks_test.cpp input/support_test.cpp)
 target_include_directories(mdmini_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(mdmini_tests PRIVATE mdmini_engine GTest::gtest_main)
 if(MDMINI_CUDA AND CMAKE_CUDA_COMPILER)
-  target_sources(mdmini_tests PRIVATE gpu/failures_test.cpp)
+  target_sources(mdmini_tests PRIVATE device/gpu_failures_test.cpp)
   target_include_directories(mdmini_tests PRIVATE ${PROJECT_SOURCE_DIR}/kernels ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 # The tests wait for the engine, not for themselves, so they are compiled quickly instead.

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "physics/vec.h"
+#include "base/vec.h"
 
 namespace mdmini {
 namespace {

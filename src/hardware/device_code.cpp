@@ -9,8 +9,8 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include "base/error.h"
 #include "io/file.h"
-#include "system/error.h"
 
 namespace mdmini {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "system/error.h"
+#include "base/error.h"
 
 namespace mdmini {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <hwloc.h>
 
-#include "system/error.h"
+#include "base/error.h"
 
 namespace mdmini {
 namespace {

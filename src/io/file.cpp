@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "system/error.h"
+#include "base/error.h"
 
 namespace mdmini {
 

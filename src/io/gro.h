@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "system/run_input.h"
+#include "input/run_input.h"
 
 namespace mdmini {
 

@@ -6,7 +6,7 @@
 
 #include <fmt/chrono.h>
 
-#include "system/error.h"
+#include "base/error.h"
 
 namespace mdmini {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "system/option_names.h"
+#include "input/option_names.h"
 
 namespace mdmini {
 namespace {

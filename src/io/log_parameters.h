@@ -1,6 +1,6 @@
 #pragma once
 
-#include "system/parameters.h"
+#include "input/parameters.h"
 
 namespace mdmini {
 

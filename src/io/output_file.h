@@ -4,9 +4,9 @@
 #include <functional>
 #include <optional>
 
+#include "base/error.h"
 #include "io/file.h"
 #include "io/md5.h"
-#include "system/error.h"
 
 namespace mdmini {
 

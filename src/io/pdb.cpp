@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/constants.h"
+#include "base/text.h"
 #include "io/text_reader.h"
-#include "physics/constants.h"
-#include "system/text.h"
 
 namespace mdmini {
 namespace {

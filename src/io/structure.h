@@ -1,8 +1,8 @@
 // A structure in the format that a file's name asks for.
 #pragma once
 
+#include "input/run_input.h"
 #include "io/file.h"
-#include "system/run_input.h"
 
 namespace mdmini {
 

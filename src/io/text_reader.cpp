@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "system/error.h"
+#include "base/error.h"
 
 namespace mdmini {
 namespace {

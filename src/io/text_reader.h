@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "system/run_input.h"
+#include "input/run_input.h"
 
 namespace mdmini {
 

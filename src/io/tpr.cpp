@@ -1,6 +1,6 @@
 #include "io/tpr.h"
 
-#include "system/error.h"
+#include "base/error.h"
 
 namespace mdmini {
 namespace {

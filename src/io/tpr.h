@@ -1,9 +1,9 @@
 // GROMACS run inputs. A .tpr has no tags and no index, so every field is read in order.
 #pragma once
 
+#include "input/run_input.h"
 #include "io/file.h"
 #include "io/xdr.h"
-#include "system/run_input.h"
 
 namespace mdmini {
 

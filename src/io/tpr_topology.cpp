@@ -1,8 +1,8 @@
 // The topology section of a .tpr. Every index is checked here, so that nothing later need doubt one.
 #include <fmt/format.h>
 
+#include "base/constants.h"
 #include "io/tpr.h"
-#include "physics/constants.h"
 
 namespace mdmini {
 namespace {

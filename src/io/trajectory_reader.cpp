@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "io/cpt.h"
+#include "io/checkpoint.h"
 #include "io/g96.h"
 #include "io/gro.h"
 #include "io/pdb.h"

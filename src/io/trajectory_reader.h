@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "input/run_input.h"
 #include "io/file.h"
-#include "system/run_input.h"
 
 namespace mdmini {
 

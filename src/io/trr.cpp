@@ -1,6 +1,6 @@
 #include "io/trr.h"
 
-#include "system/error.h"
+#include "base/error.h"
 
 namespace mdmini {
 namespace {

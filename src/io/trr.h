@@ -1,8 +1,8 @@
 // Full-precision trajectories: a file is frames and nothing else.
 #pragma once
 
+#include "input/run_input.h"
 #include "io/xdr.h"
-#include "system/run_input.h"
 
 namespace mdmini {
 

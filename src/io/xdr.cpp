@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "system/error.h"
+#include "base/error.h"
 
 namespace mdmini {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "physics/vec.h"
+#include "base/vec.h"
 
 namespace mdmini {
 

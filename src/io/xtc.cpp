@@ -5,7 +5,7 @@
 
 #include <limits>
 
-#include "system/error.h"
+#include "base/error.h"
 
 namespace mdmini {
 namespace {

@@ -1,8 +1,8 @@
 // Compressed trajectories: positions rounded to a grid, and stored as small steps where atoms are close.
 #pragma once
 
+#include "input/run_input.h"
 #include "io/xdr.h"
-#include "system/run_input.h"
 
 namespace mdmini {
 

@@ -1,8 +1,8 @@
 // Barostats. Each proposes the next box; the atoms then follow it affinely.
 #pragma once
 
+#include "base/constants.h"
 #include "physics/box.h"
-#include "physics/constants.h"
 #include "physics/random.h"
 
 namespace mdmini {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "physics/vec.h"
+#include "base/vec.h"
 
 namespace mdmini {
 

@@ -2,8 +2,8 @@
 // its atoms those of an energy whose derivative with respect to the coordinate is `slope`.
 #pragma once
 
-#include "physics/constants.h"
-#include "physics/vec.h"
+#include "base/constants.h"
+#include "base/vec.h"
 
 namespace mdmini {
 

@@ -1,8 +1,8 @@
 // The short-range interaction of two atoms: Coulomb and Lennard-Jones.
-// `Real` is float, or on the CPU a SIMD pack of them (cpu/pack.h). So a choice is a `select`, never a branch.
+// `Real` is float, or on the CPU a SIMD pack of them (device/cpu/pack.h). So a choice is a `select`, never a branch.
 #pragma once
 
-#include "physics/vec.h"
+#include "base/vec.h"
 
 namespace mdmini {
 

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "physics/constants.h"
-#include "physics/vec.h"
+#include "base/constants.h"
+#include "base/vec.h"
 
 namespace mdmini {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "physics/constants.h"
+#include "base/constants.h"
 #include "physics/random.h"
 
 namespace mdmini {

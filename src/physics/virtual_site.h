@@ -1,7 +1,7 @@
 // Virtual sites: massless particles placed by up to four atoms i, j, k and l, which also take their force.
 #pragma once
 
-#include "physics/vec.h"
+#include "base/vec.h"
 
 namespace mdmini {
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <span>
 
+#include "integrate/report.h"
 #include "io/edr.h"
-#include "step/report.h"
-#include "system/model.h"
+#include "model/model.h"
 
 namespace mdmini {
 

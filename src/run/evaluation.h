@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/backend.h"
 #include "run/energy_terms.h"
-#include "step/backend.h"
 
 namespace mdmini {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "step/status.h"
-#include "system/model.h"
-#include "system/state.h"
+#include "atoms/status.h"
+#include "input/state.h"
+#include "model/model.h"
 
 namespace mdmini {
 

@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "domain/ranks.h"
-#include "io/cpt.h"
-#include "step/report.h"
-#include "system/list_plan.h"
+#include "comm/ranks.h"
+#include "integrate/report.h"
+#include "io/checkpoint.h"
+#include "model/list_plan.h"
 
 namespace mdmini {
 

@@ -1,13 +1,13 @@
 // The three kinds of run.
 #pragma once
 
-#include "domain/ranks.h"
+#include "comm/ranks.h"
+#include "engine/backend.h"
 #include "io/trajectory_reader.h"
+#include "model/model.h"
 #include "run/list_review.h"
 #include "run/outputs.h"
-#include "run/watch.h"
-#include "step/backend.h"
-#include "system/model.h"
+#include "run/stop_monitor.h"
 
 namespace mdmini {
 

@@ -2,12 +2,12 @@
 // proportion. The step grows while the energy falls, and is halved when it does not.
 #include <utility>
 
+#include "base/error.h"
 #include "run/evaluation.h"
 #include "run/loops.h"
 #include "run/notices.h"
 #include "run/run_clock.h"
 #include "run/schedule.h"
-#include "system/error.h"
 
 namespace mdmini {
 namespace {

@@ -1,9 +1,9 @@
 // Warnings and notes about what happened during the steps, for every kind of run.
 #pragma once
 
+#include "integrate/report.h"
 #include "io/log.h"
-#include "step/report.h"
-#include "system/model.h"
+#include "model/model.h"
 
 namespace mdmini {
 

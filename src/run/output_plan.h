@@ -1,8 +1,8 @@
 // Which files a run will write, and whether it may.
 #pragma once
 
-#include "cli/options.h"
-#include "io/cpt.h"
+#include "app/options.h"
+#include "io/checkpoint.h"
 
 namespace mdmini {
 

@@ -2,15 +2,15 @@
 
 #include <utility>
 
+#include "app/build_info.h"
+#include "base/error.h"
 #include "hardware/profiler.h"
+#include "input/whole_molecules.h"
 #include "io/structure.h"
 #include "io/trr.h"
 #include "io/xtc.h"
-#include "run/build_info.h"
 #include "run/restart.h"
 #include "run/schedule.h"
-#include "system/error.h"
-#include "system/whole_molecules.h"
 
 namespace mdmini {
 

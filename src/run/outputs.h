@@ -3,10 +3,10 @@
 
 #include <future>
 
+#include "device/timings.h"
+#include "input/run_input.h"
 #include "io/log.h"
 #include "run/output_plan.h"
-#include "step/timings.h"
-#include "system/run_input.h"
 
 namespace mdmini {
 

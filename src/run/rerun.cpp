@@ -1,10 +1,10 @@
 // The potential energy of each frame of a trajectory. Positions are taken as they are, virtual sites included.
+#include "base/error.h"
 #include "run/evaluation.h"
 #include "run/loops.h"
 #include "run/notices.h"
 #include "run/run_clock.h"
 #include "run/schedule.h"
-#include "system/error.h"
 
 namespace mdmini {
 

@@ -1,7 +1,7 @@
 #include "run/restart.h"
 
+#include "input/option_names.h"
 #include "physics/box.h"
-#include "system/option_names.h"
 
 namespace mdmini {
 namespace {

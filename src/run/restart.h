@@ -1,8 +1,8 @@
 // Continuing from the checkpoint that -cpi names.
 #pragma once
 
-#include "cli/options.h"
-#include "io/cpt.h"
+#include "app/options.h"
+#include "io/checkpoint.h"
 
 namespace mdmini {
 

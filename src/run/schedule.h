@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "step/work.h"
-#include "system/list_plan.h"
+#include "device/work.h"
+#include "model/list_plan.h"
 
 namespace mdmini {
 

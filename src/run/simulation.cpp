@@ -2,19 +2,19 @@
 
 #include <sys/resource.h>
 
-#include "cpu/cpu_backend.h"
-#include "gpu/gpu_backend.h"
+#include "app/build_info.h"
+#include "app/hardware_report.h"
+#include "app/signals.h"
+#include "base/error.h"
+#include "engine/cpu_backend.h"
+#include "engine/gpu_backend.h"
 #include "hardware/profiler.h"
+#include "input/support.h"
 #include "io/log_parameters.h"
 #include "io/tpr.h"
-#include "run/build_info.h"
 #include "run/energy_terms.h"
-#include "run/hardware_report.h"
 #include "run/loops.h"
 #include "run/restart.h"
-#include "run/signals.h"
-#include "system/error.h"
-#include "system/support.h"
 
 namespace mdmini {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/options.h"
-#include "domain/ranks.h"
+#include "app/options.h"
+#include "comm/ranks.h"
 
 namespace mdmini {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "cli/options.h"
+#include "app/options.h"
 
 namespace mdmini {
 

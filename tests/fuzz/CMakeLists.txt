@@ -6,7 +6,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(fmt 8 REQUIRED)
 
 set(src ${PROJECT_SOURCE_DIR}/../../src)
-file(GLOB sources CONFIGURE_DEPENDS ${src}/io/*.cpp ${src}/system/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS ${src}/io/*.cpp ${src}/input/*.cpp ${src}/model/*.cpp)
 add_library(parsers STATIC ${sources})
 target_include_directories(parsers PUBLIC ${src})
 target_compile_definitions(parsers PUBLIC _GLIBCXX_ASSERTIONS)

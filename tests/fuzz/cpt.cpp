@@ -1,4 +1,4 @@
-#include "io/cpt.h"
+#include "io/checkpoint.h"
 
 #include "fuzz.h"
 

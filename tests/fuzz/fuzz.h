@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "system/error.h"
+#include "base/error.h"
 
 namespace mdmini {
 void parse(std::string_view bytes);

@@ -1,9 +1,9 @@
 #include "io/tpr.h"
 
 #include "fuzz.h"
-#include "system/list_plan.h"
-#include "system/model.h"
-#include "system/support.h"
+#include "input/support.h"
+#include "model/list_plan.h"
+#include "model/model.h"
 
 /// As far as the tables, since a file can be well formed and still absurd.
 void mdmini::parse(std::string_view bytes) {

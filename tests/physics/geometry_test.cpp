@@ -1,5 +1,5 @@
 #include "physics/box.h"
-#include "physics/mesh.h"
+#include "physics/pme.h"
 #include "physics/virtual_site.h"
 #include "support/expect.h"
 

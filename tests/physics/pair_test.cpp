@@ -1,5 +1,5 @@
+#include "model/nonbonded.h"
 #include "support/systems.h"
-#include "system/nonbonded.h"
 
 namespace mdmini {
 namespace {

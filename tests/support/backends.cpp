@@ -1,7 +1,7 @@
 #include "support/backends.h"
 
-#include "cpu/cpu_backend.h"
-#include "gpu/gpu_backend.h"
+#include "engine/cpu_backend.h"
+#include "engine/gpu_backend.h"
 #include "run/schedule.h"
 
 namespace mdmini {

@@ -5,9 +5,9 @@
 
 #include <gtest/gtest.h>
 
+#include "engine/backend.h"
 #include "hardware/gpu_selection.h"
-#include "step/backend.h"
-#include "system/list_plan.h"
+#include "model/list_plan.h"
 
 namespace mdmini {
 

@@ -5,8 +5,8 @@
 
 #include <gtest/gtest.h>
 
-#include "physics/vec.h"
-#include "system/error.h"
+#include "base/error.h"
+#include "base/vec.h"
 
 namespace mdmini {
 

@@ -1,6 +1,6 @@
 #include "support/systems.h"
 
-#include "physics/constants.h"
+#include "base/constants.h"
 
 namespace mdmini {
 

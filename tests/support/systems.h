@@ -1,8 +1,8 @@
 // Small run inputs made in memory.
 #pragma once
 
+#include "input/run_input.h"
 #include "support/expect.h"
-#include "system/run_input.h"
 
 namespace mdmini {
 

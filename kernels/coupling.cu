@@ -1,0 +1,27 @@
+// Sums, coupling and frames; see integrate/coupling.h and integrate/atom_passes.h.
+#include "integrate/atom_passes.h"
+#include "operations.cuh"
+
+namespace mdmini::kernels {
+
+MD_FOR_EACH_KERNEL(TotalLedger);
+MD_FOR_EACH_KERNEL(PrepareBox);
+MD_FOR_EACH_KERNEL(SetBox);
+MD_FOR_EACH_KERNEL(SaveCoupling);
+MD_FOR_EACH_KERNEL(OpenStep);
+MD_FOR_EACH_KERNEL(TakeMotion);
+MD_FOR_EACH_KERNEL(CloseStep);
+MD_FOR_EACH_KERNEL(AdvanceClock);
+
+MD_SUM_KERNELS(SumMotion);
+MD_SUM_KERNELS(SumConstraintError);
+MD_SUM_KERNELS(MeasureForces);
+MD_SUM_KERNELS(SumDipole);
+MD_SUM_KERNELS(AddSlabForce);
+MD_FOR_EACH_KERNEL(Rescale);
+MD_FOR_EACH_KERNEL(CaptureFrame);
+MD_FOR_EACH_KERNEL(FoldForces);
+MD_FOR_EACH_KERNEL(SaveAtoms);
+MD_FOR_EACH_KERNEL(RestoreAtoms);
+
+} // namespace mdmini::kernels

@@ -1,0 +1,60 @@
+#include "pme_tile.cuh"
+
+namespace mdmini::kernels {
+namespace {
+
+/// Adds the mesh's forces to the atoms.
+/// Threads: a block per brick, a thread per atom.
+template <int Order>
+__global__ __launch_bounds__(MeshTile<Order>::threads) void gatherBricks(const __grid_constant__ MeshView mesh) {
+    admitNext();
+    using Tile = MeshTile<Order>;
+    __shared__ Float4 runs[Tile::runCount];
+    const Tile tile(mesh.bricks);
+    const Span atoms = Tile::atoms(mesh.bricks);
+    if (atoms.size() == 0) return;
+    const MeshLaw& law = mesh.part.law;
+    const Box box = mesh.source.cell->box;
+    const auto slotAt = [&](int k) { return mesh.bricks.atoms[std::min(k, atoms.end - 1)]; };
+    int slot = slotAt(atoms.begin + threadIdx.x);
+    Float4 atom = mesh.source.at(slot, law.kind);
+    const float* __restrict__ potential = mesh.potential;
+    if (tile.runsAreWhole()) {
+        tile.forEachRun(
+            [&](int run, int row, int z) { runs[run] = *reinterpret_cast<const Float4*>(potential + row + z); });
+    } else {
+        tile.forEachRun([&](int run, int row, int z) {
+            const auto at = [&](int k) { return potential[row + wrapOnce(z + k, tile.meshSize.z)]; };
+            runs[run] = {at(0), at(1), at(2), at(3)};
+        });
+    }
+    __syncthreads();
+
+    for (int k = atoms.begin + threadIdx.x; k - laneIndex() < atoms.end;) {
+        const MeshPoint point = mesh.part.locate(atom, box);
+        const bool counts = k < atoms.end && atom.w != 0;
+        const int corner = tile.find(point.cell);
+        const float* points = &runs[0].x + std::max(corner, 0);
+        Vec3 gradient =
+            meshGradient<Order>(point.offset, [&](int x, int y, int z) { return points[Tile::index(x, y, z)]; });
+        forEachFlaggedLane(counts && corner < 0, [&](int owner) {
+            Vec3 part{};
+            shareStray<Order>(point, owner, tile.meshSize,
+                              [&](int index, float, Vec3 slope) { part += potential[index] * slope; });
+            part = {warpSum(part.x), warpSum(part.y), warpSum(part.z)};
+            if (laneIndex() == owner) gradient = part;
+        });
+        if (counts) addAtomically(mesh.source.f[slot], meshForce(gradient, atom.w, box, law.size));
+        k += Tile::threads;
+        if (k < atoms.end) atom = mesh.source.at(slot = slotAt(k), law.kind);
+    }
+}
+
+} // namespace
+
+void gather(Queue queue, const MeshView& mesh) {
+    withMeshOrder(mesh.part.law.order,
+                  [&]<int Order>() { launch<gatherBricks<Order>>(queue, MeshTile<Order>::grid(mesh.bricks), mesh); });
+}
+
+} // namespace mdmini::kernels

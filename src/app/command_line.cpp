@@ -1,0 +1,97 @@
+#include "app/command_line.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "base/text.h"
+
+namespace mdmini {
+namespace {
+
+/// As opposed to a value, such as a negative number.
+bool looksLikeFlag(std::string_view word) {
+    return word.size() > 1 && word[0] == '-' && word[1] != '.' &&
+           std::isdigit(static_cast<unsigned char>(word[1])) == 0;
+}
+
+/// The flag, and whether it has the prefix "no".
+std::pair<const Flag*, bool> identify(std::string_view word) {
+    if (!looksLikeFlag(word))
+        throw Error("\"{}\" belongs to no flag. The run input goes after -s, and mdrun is the only command of gmx that "
+                    "mdmini stands in for; see mdmini -h.",
+                    word);
+    const std::string_view name = word.substr(word.starts_with("--") ? 2 : 1);
+    if (const Flag* flag = findFlag(name == "help" ? "h" : name)) return {flag, false};
+    if (const Flag* flag = name.starts_with("no") ? findFlag(name.substr(2)) : nullptr;
+        flag != nullptr && flag->isSwitch())
+        return {flag, true};
+    const std::string meant = suggestFlag(name);
+    throw Error("Unknown flag -{}. {}mdmini -h lists the flags.", name,
+                meant.empty() ? "" : fmt::format("Did you mean -{}? ", meant));
+}
+
+/// For a file flag whose value has a format that mdmini does not use there. `usual` is the name in one that it does.
+std::string remedyForFormat(std::string_view flag, const std::string& usual) {
+    if (flag == "s") return "Make a run input with gmx grompp, and name that.";
+    if (flag == "cpi")
+        return "Name the checkpoint that the run wrote, or start from this structure with gmx grompp -c.";
+    if (flag == "o" || flag == "x")
+        return fmt::format("Write {}, and convert that afterwards with gmx trjconv -s.", usual);
+    if (flag == "c") return fmt::format("Write {}, and convert that afterwards with gmx editconf.", usual);
+    return fmt::format("Name it {}.", usual);
+}
+
+} // namespace
+
+CommandLine::CommandLine(std::span<const std::string> words) {
+    // As with gmx, only switches may come before the command.
+    const auto command = std::ranges::find_if_not(
+        words, [](const std::string& word) { return looksLikeFlag(word) && identify(word).first->isSwitch(); });
+    const auto isCommand = [&](auto word) { return word == command && *word == "mdrun"; };
+    for (auto word = words.begin(); word != words.end();) {
+        if (isCommand(word) && ++word == words.end()) break;
+        const auto [flag, negated] = identify(*word++);
+        std::optional<std::string> value;
+        for (int left = flag->mostWords(); left > 0 && word != words.end() && !looksLikeFlag(*word) && !isCommand(word);
+             --left)
+            value = value ? *value + ' ' + *word++ : *word++;
+
+        add(*flag, negated, value);
+    }
+}
+
+void CommandLine::add(const Flag& flag, bool negated, std::optional<std::string> value) {
+    if (negated && value) throw Error("-no{} takes no value, but \"{}\" follows it.", flag.name, *value);
+    if (flag.needsValue() && !value) throw Error("-{} needs a value: {}.", flag.name, flag.value);
+    if (flag.isSwitch() && !value) value = negated ? "no" : "yes";
+    if (!values_.emplace(flag.name, value.value_or("")).second) throw Error("-{} is given twice. Keep one.", flag.name);
+}
+
+std::optional<std::string> CommandLine::text(std::string_view name) const {
+    const auto found = values_.find(name);
+    return found == values_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool CommandLine::isOn(std::string_view name, bool otherwise) const {
+    const std::string value = text(name).value_or(otherwise ? "yes" : "no");
+    if (value == "yes" || value == "true" || value == "1") return true;
+    if (value == "no" || value == "false" || value == "0") return false;
+    throw Error("-{} takes yes or no, not \"{}\".", name, value);
+}
+
+std::filesystem::path CommandLine::file(std::string_view name, const std::filesystem::path& usual,
+                                        std::initializer_list<std::string_view> others) const {
+    const std::string extension = usual.extension().string(), value = text(name).value_or("");
+    if (value.empty()) return text("deffnm").value_or(usual.stem().string()) + extension;
+    const auto endsValue = [&](std::string_view end) { return lowerCase(value).ends_with(end); };
+    if (endsValue(extension) || std::ranges::any_of(others, endsValue)) return value;
+    std::vector<std::string_view> known{extension};
+    known.insert(known.end(), others);
+    if (std::ranges::any_of(std::array{".pdb", ".g96", ".brk", ".ent", ".esp", ".tng", ".cpt"}, endsValue))
+        throw Error("-{} {}: mdmini uses only {} here. {}", name, value, fmt::join(known, ", "),
+                    remedyForFormat(name, std::filesystem::path(value).replace_extension(extension).string()));
+    return value + extension;
+}
+
+} // namespace mdmini

@@ -1,0 +1,64 @@
+// The words of a command line, sorted into flags and their values.
+#pragma once
+
+#include <charconv>
+#include <filesystem>
+#include <limits>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "app/flags.h"
+#include "base/error.h"
+
+namespace mdmini {
+
+/// Every failure is an Error that names the flag.
+class CommandLine {
+public:
+    /// Without the program's name. They may include the command `mdrun`.
+    explicit CommandLine(std::span<const std::string> words);
+
+    /// A switch has "yes" or "no", and a file flag on its own an empty text.
+    std::optional<std::string> text(std::string_view name) const;
+    bool isOn(std::string_view name, bool otherwise = false) const;
+
+    template <class Number>
+    std::optional<Number> number(std::string_view name, Number least,
+                                 Number most = std::numeric_limits<Number>::max() / 2) const {
+        const auto value = text(name);
+        if (!value) return {};
+        Number parsed = 0;
+        const char* last = value->data() + value->size();
+        const auto [end, failure] = std::from_chars(value->data(), last, parsed);
+        if (failure != std::errc{} || end != last || !(parsed >= least && parsed <= most))
+            throw Error("-{} takes a {}number from {} to {}, not \"{}\".", name,
+                        std::is_integral_v<Number> ? "whole " : "", least, most, *value);
+        return parsed;
+    }
+
+    /// The value may be shortened. The first choice is the default.
+    template <class T>
+    T choice(std::string_view name, std::initializer_list<std::pair<std::string_view, T>> choices) const {
+        const std::optional<std::string> value = text(name);
+        std::vector<std::string_view> names;
+        for (const auto& [word, meaning] : choices) {
+            if (!value || (!value->empty() && word.starts_with(*value))) return meaning;
+            names.push_back(word);
+        }
+        throw Error("-{} takes {} or {}, not \"{}\".", name, fmt::join(names.begin(), names.end() - 1, ", "),
+                    names.back(), *value);
+    }
+
+    /// The flag's value, else -deffnm's, else the default. It gets the default's extension unless it has that or
+    /// one of the `others`.
+    std::filesystem::path file(std::string_view name, const std::filesystem::path& usual,
+                               std::initializer_list<std::string_view> others = {}) const;
+
+private:
+    void add(const Flag& flag, bool negated, std::optional<std::string> value);
+
+    std::map<std::string_view, std::string> values_;
+};
+
+} // namespace mdmini

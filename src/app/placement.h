@@ -1,0 +1,28 @@
+// Starts the ranks, and gives each its GPU and CPUs.
+#pragma once
+
+#include "app/options.h"
+#include "comm/ranks.h"
+
+namespace mdmini {
+
+/// What one rank runs on. It must outlive the back end.
+struct Placement {
+    std::string host;
+    Machine machine;
+    CpuSet allowed, allowedOnNode;   // to this rank, and to any of its node
+    std::optional<GpuSurvey> survey; // none with -nb cpu, which looks for no GPU
+    GpuChoice choice;
+    int ranksOnGpu = 0; // this one included
+    CpuShare cpus;
+    std::vector<std::string> notes, warnings;
+};
+
+/// Does not return if the flags ask for several ranks and no launcher has started them.
+/// `mostRanks` lowers a count that only follows from a list of GPUs to one that the system allows.
+void startRanks(const Options& options, const Ranks& ranks, const std::function<int(int)>& mostRanks);
+
+/// Collective. Initialises the GPU and binds the threads. Throws unless all ranks get a GPU, or none does.
+Placement placeRank(const Resources& resources, const GpuRuntime& runtime, Ranks& ranks);
+
+} // namespace mdmini

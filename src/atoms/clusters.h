@@ -1,0 +1,111 @@
+// Sorting atoms into clusters. The brick is cut into columns along z; each column's atoms are sorted by
+// height and taken eight at a time, so that a cluster is roughly a cube.
+#pragma once
+
+#include "atoms/particles.h"
+#include "model/list_plan.h"
+
+namespace mdmini {
+
+/// The first index in `range` at which the ascending `values` reach `value`.
+template <class T> MD_HD int lowerBound(const T* values, Span range, T value) {
+    while (range.begin < range.end) {
+        const int middle = range.begin + range.size() / 2;
+        if (values[middle] < value) range.begin = middle + 1;
+        else range.end = middle;
+    }
+    return range.begin;
+}
+
+/// Each zone has columns of its own, so the home atoms fill the first clusters.
+enum class Zone { Home, Halo };
+
+struct ColumnGrid {
+    static constexpr int heightBits = 11, heights = 1 << heightBits;
+
+    int columnsX, columnsY, zones;
+    const unsigned* sortedKeys; // column, then height
+    const int* columnStart;     // in the sorted atoms; one more than there are columns
+
+    MD_HD int firstColumn(Zone zone) const { return static_cast<int>(zone) * columnsX * columnsY; }
+    MD_HD int columnCount() const { return zones * columnsX * columnsY; }
+
+    MD_HD static unsigned key(int column, float z, const Box& box) {
+        return static_cast<unsigned>(column) * heights + clampedIndex(z * box.inverse.z.z * heights, heights);
+    }
+    MD_HD int columnAt(Vec3 x, const Box& box) const {
+        return clampedIndex(x.x * box.inverse.x.x * static_cast<float>(columnsX), columnsX) * columnsY +
+               clampedIndex(x.y * box.inverse.y.y * static_cast<float>(columnsY), columnsY);
+    }
+
+    /// Every column starts a cluster. Leaving it one cluster of slack makes that possible without a prefix sum.
+    MD_HD int slotOf(int column, int sortedIndex) const {
+        return roundUp(columnStart[column], clusterSize) + clusterSize * column + sortedIndex - columnStart[column];
+    }
+    int slotCount(int atomCount) const { return roundUp(atomCount, clusterSize) + clusterSize * columnCount(); }
+    int homeClusterCount(int homeCount) const { return divideUp(homeCount, clusterSize) + firstColumn(Zone::Halo); }
+};
+
+/// Per atom: wraps it into the brick and gives it its sort key.
+struct KeyAtoms {
+    Particles particles;
+    ColumnGrid grid;
+    Float4* xq; // in atom order
+    unsigned* keys;
+    int* atoms;
+
+    MD_HD void operator()(int atom) const {
+        const Box& box = particles.cell->box;
+        const Vec3 x = box.wrap(xq[atom].xyz());
+        if (!(norm2(xq[atom].xyz()) < square(farAway / 2))) particles.flag(Trouble::Runaway, 0, atom, HUGE_VALF);
+        if (!particles.status->incident.happened()) xq[atom] = pack(x, xq[atom].w);
+        const Zone zone = atom < particles.count ? Zone::Home : Zone::Halo;
+        keys[atom] = ColumnGrid::key(grid.firstColumn(zone) + grid.columnAt(x, box), x.z, box);
+        atoms[atom] = atom;
+    }
+};
+
+/// Per bin, and one more: where it starts among sorted keys whose low `shift` bits order the bin's contents.
+struct FindBinStarts {
+    const unsigned* sortedKeys;
+    int keyCount;
+    unsigned shift;
+    int* start;
+
+    MD_HD void operator()(int bin) const {
+        start[bin] = lowerBound(sortedKeys, {0, keyCount}, static_cast<unsigned>(bin) << shift);
+    }
+};
+
+/// Per slot: makes it padding, which is out of every atom's reach.
+struct ClearSlots {
+    Particles particles;
+    int paddingType;
+
+    MD_HD void operator()(int slot) const {
+        particles.xq[slot] = {-farAway, -farAway, -farAway, 0};
+        particles.f[slot] = {};
+        particles.type[slot] = paddingType;
+        particles.atomOf[slot] = -1;
+    }
+};
+
+/// Per sorted atom.
+struct FillSlots {
+    Particles particles;
+    ColumnGrid grid;
+    const int* sortedAtoms;
+    const Float4* xq; // in atom order
+    const int* typeOfAtom;
+
+    MD_HD void operator()(int index) const {
+        const int atom = sortedAtoms[index];
+        const int slot = grid.slotOf(static_cast<int>(grid.sortedKeys[index] / ColumnGrid::heights), index);
+        particles.xq[slot] = xq[atom];
+        particles.type[slot] = typeOfAtom[atom];
+        particles.atomOf[slot] = atom;
+        particles.slotOf[atom] = slot;
+    }
+};
+
+} // namespace mdmini

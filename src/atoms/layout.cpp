@@ -1,0 +1,100 @@
+#include "atoms/layout.h"
+
+#include <limits>
+
+#include "base/error.h"
+
+namespace mdmini {
+namespace {
+
+bool hasMesh(const Parameters& p) { return p.usesCoulombMesh() || p.usesDispersionMesh(); }
+
+int domainsFor(const RunInput& input, int rankCount, const DomainOptions& options) {
+    return rankCount > 1 && options.dedicatedMeshRank && hasMesh(input.parameters) ? rankCount - 1 : rankCount;
+}
+
+/// Any width would be correct, but a domain narrower than half the cut-off is nearly all halo.
+IVec3 finestGrid(const RunInput& input) {
+    constexpr double most = 1024;
+    IVec3 counts{};
+    for (int axis = 0; axis < 3; ++axis)
+        counts[axis] = static_cast<int>(std::min(2 * input.box[axis][axis] / input.parameters.cutoff(), most));
+    return counts;
+}
+
+/// The grid with the smallest halo. Among equals it cuts x first, as the mesh's slabs do.
+std::optional<IVec3> bestGrid(const RunInput& input, int domains) {
+    const IVec3 finest = finestGrid(input);
+    std::optional<IVec3> best;
+    double least = std::numeric_limits<double>::infinity();
+    for (int x = std::min(domains, finest.x); x > 0; --x) {
+        for (int y = std::min(domains / x, finest.y); y > 0; --y) {
+            const IVec3 grid{x, y, domains / (x * y)};
+            if (x * y * grid.z != domains || grid.z > finest.z) continue;
+            double withHalo = 1;
+            for (int axis = 0; axis < 3; ++axis) {
+                const double edge = input.box[axis][axis];
+                withHalo *= grid[axis] == 1 ? edge : edge / grid[axis] + 2 * input.parameters.cutoff();
+            }
+            if (withHalo >= 0.999 * least) continue;
+            least = withHalo;
+            best = grid;
+        }
+    }
+    return best;
+}
+
+IVec3 chooseGrid(const RunInput& input, int rankCount, const DomainOptions& options) {
+    const int domains = domainsFor(input, rankCount, options);
+    const IVec3 finest = finestGrid(input);
+    if (const std::optional<IVec3>& g = options.grid) {
+        if (g->x * g->y * g->z != domains)
+            throw Error("-dd {} {} {} makes {} domains, but there are {} ranks for domains. Change one of the two, or "
+                        "leave out -dd.",
+                        g->x, g->y, g->z, g->x * g->y * g->z, domains);
+        if (g->x > finest.x || g->y > finest.y || g->z > finest.z)
+            throw Error("The box is too small for -dd {} {} {}: a domain must be half a cut-off wide, which allows {} "
+                        "{} {} at most. Leave out -dd, and use fewer ranks if need be.",
+                        g->x, g->y, g->z, finest.x, finest.y, finest.z);
+        return *g;
+    }
+    if (const std::optional<IVec3> grid = bestGrid(input, domains)) return *grid;
+    std::vector<int> working;
+    for (int count = 1; count < 2 * rankCount; ++count)
+        if (bestGrid(input, domainsFor(input, count, options))) working.push_back(count);
+    throw Error("The box is too small for {} ranks: a domain must be half a cut-off wide, which allows {} x {} x {} "
+                "domains at most. These numbers of ranks work: {}.",
+                rankCount, finest.x, finest.y, finest.z, fmt::join(working, ", "));
+}
+
+} // namespace
+
+Layout::Layout(const RunInput& input, int rankCount, const DomainOptions& options)
+    : rankCount_(rankCount), grid_(chooseGrid(input, rankCount, options)),
+      domainWidth_(std::min({input.box.x.x / grid_.x, input.box.y.y / grid_.y, input.box.z.z / grid_.z})) {
+    const Parameters& p = input.parameters;
+    if (!hasMesh(p)) return;
+    // An atom must not reach a slab from both of its sides.
+    const bool divides = divideUp(p.fourierSize.x, 2) + MeshPart::paddingFor(p.pmeOrder) <= p.fourierSize.x;
+    if (domainCount() < rankCount) meshRanks_ = {rankCount - 1, rankCount};
+    else meshRanks_ = {0, divides ? std::min({rankCount, p.fourierSize.x, p.fourierSize.y}) : 1};
+}
+
+int Layout::mostRanks(const RunInput& input, int limit, const DomainOptions& options) {
+    while (limit > 1 && !options.grid && !bestGrid(input, domainsFor(input, limit, options))) --limit;
+    return limit;
+}
+
+MeshPart Layout::meshPart(const MeshLaw& law, int rank) const {
+    if (!meshRanks_.contains(rank)) return {law, {}, {}};
+    const int place = rank - meshRanks_.begin;
+    return {law, evenShare(law.size.x, place, meshRanks_.size()), evenShare(law.size.y, place, meshRanks_.size())};
+}
+
+std::string Layout::describe() const {
+    std::string text = fmt::format("{} ranks, with {} x {} x {} domains", rankCount_, grid_.x, grid_.y, grid_.z);
+    if (meshRanks_.size() > 1) return fmt::format("{} and the mesh in {} slabs.", text, meshRanks_.size());
+    return meshRanks_.size() == 1 ? fmt::format("{} and the mesh on rank {}.", text, meshRanks_.begin) : text + '.';
+}
+
+} // namespace mdmini

@@ -1,0 +1,62 @@
+// The per-atom arrays as kernels see them.
+//
+// Atoms have two orders. Velocities, and all that the topology gives, are in atom order and never move.
+// Positions and forces are in slot order: clusters of eight neighbours, made anew by every search.
+#pragma once
+
+#include "atoms/status.h"
+#include "model/atom_table.h"
+#include "physics/box.h"
+
+namespace mdmini {
+
+struct Particles {
+    int count; // of home atoms, which come first; the others are the halo
+
+    // In slot order
+    Float4* xq;         // position and charge
+    Float4* f;          // every force term adds here; the update clears it
+    ExactForce* exactF; // with -reprod, takes their place where several threads add to one slot; else null
+    int* type;
+    int* atomOf; // -1 for padding
+
+    // In atom order
+    int* slotOf;
+    Float4* v; // velocity and inverse mass; in a minimisation, force and 1
+    const float* mass;
+    const AtomTraits* traits;
+    const int* globalIndex; // null on a single rank
+    bool anyFrozen;
+
+    Cell* cell;
+    Status* status;
+    const std::int64_t* batchStart;
+
+    /// The atom's number in the whole system.
+    MD_HD int numberOf(int atom) const { return globalIndex != nullptr ? globalIndex[atom] : atom; }
+    MD_HD Vec3 position(int atom) const { return xq[slotOf[atom]].xyz(); }
+
+    template <bool Exact> MD_HD void addForce(int slot, Vec3 force) const {
+        if (Exact && norm2(force) < square(ExactForce::largest)) exactF[slot].add(force);
+        else addAtomically(f[slot], force);
+    }
+    /// For kernels too short to need variants.
+    MD_HD void addForce(int slot, Vec3 force) const {
+        if (exactF != nullptr) addForce<true>(slot, force);
+        else addForce<false>(slot, force);
+    }
+
+    /// `offset` is that of the step in its batch, and `distance` how far the atom moved.
+    MD_HD void flag(Trouble kind, int offset, int atom, float distance) const {
+        status->incident.flag(kind, *batchStart + offset, volume(cell->box.vectors), numberOf(atom), distance);
+    }
+
+    /// `d` without the components along which the atom is frozen.
+    MD_HD Vec3 freePart(int atom, Vec3 d) const {
+        if (!anyFrozen) return d;
+        const unsigned frozen = traits[atom].frozenAxes;
+        return {(frozen & 1U) != 0 ? 0 : d.x, (frozen & 2U) != 0 ? 0 : d.y, (frozen & 4U) != 0 ? 0 : d.z};
+    }
+};
+
+} // namespace mdmini

@@ -1,0 +1,90 @@
+// Owners for CUDA's resources. All are move-only, and every failure is an Error that names what was being done.
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include <cuda_runtime_api.h>
+
+#include "base/error.h"
+
+namespace mdmini {
+
+struct OutOfGpuMemory : Error {
+    /// `need` is as in "200 MiB are needed for the positions".
+    explicit OutOfGpuMemory(std::string_view need);
+};
+
+void check(cudaError_t status, std::string_view doing);
+
+template <auto Release> struct ReleaseWith {
+    void operator()(auto* resource) const noexcept { Release(resource); }
+};
+template <class Pointer, auto Release>
+using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, ReleaseWith<Release>>;
+
+using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
+using CudaEvent = Owned<cudaEvent_t, cudaEventDestroy>;
+using GraphExec = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;
+
+using PinnedMemory = Owned<void*, cudaFreeHost>;
+
+struct ReleaseDeviceMemory {
+    std::size_t bytes;
+    void operator()(void* address) const noexcept;
+};
+using DeviceMemory = std::unique_ptr<void, ReleaseDeviceMemory>;
+
+/// From now on, released device memory is kept for the next array of about its size. The driver
+/// takes longer to free and allocate a rank's arrays than the host takes to fill them.
+void recycleDeviceMemory();
+void releaseRecycledMemory();
+
+enum class Priority { Low, High };
+
+Stream makeStream(Priority priority);
+CudaEvent makeEvent(unsigned flags = cudaEventDisableTiming);
+/// A copy of `initial`, or zeros if that is null. Complete on return.
+DeviceMemory allocateOnDevice(std::string_view name, std::size_t bytes, const void* initial);
+PinnedMemory allocatePinned(std::size_t bytes);
+
+void beginCapture(cudaStream_t stream);
+GraphExec endCapture(cudaStream_t stream);
+
+template <class T> class DeviceArray {
+public:
+    DeviceArray() = default;
+    DeviceArray(std::string_view name, std::integral auto size)
+        : size_(size), memory_(allocateOnDevice(name, bytes(), nullptr)) {}
+    DeviceArray(std::string_view name, const std::vector<T>& values)
+        : size_(values.size()), memory_(allocateOnDevice(name, bytes(), values.data())) {}
+
+    T* data() const { return static_cast<T*>(memory_.get()); }
+    std::size_t size() const { return size_; }
+    std::size_t bytes() const { return size_ * sizeof(T); }
+
+private:
+    std::size_t size_ = 0;
+    DeviceMemory memory_;
+};
+
+/// Host memory that the GPU can copy to while the host goes on.
+template <class T> class PinnedArray {
+public:
+    bool holds(std::size_t size) const { return size <= size_; }
+    /// Drops the contents if it has to grow.
+    void reserve(std::size_t size) {
+        if (holds(size)) return;
+        memory_ = allocatePinned(size * sizeof(T));
+        size_ = size;
+    }
+    T* data() const { return static_cast<T*>(memory_.get()); }
+
+private:
+    std::size_t size_ = 0;
+    PinnedMemory memory_;
+};
+
+} // namespace mdmini

@@ -1,0 +1,112 @@
+#include "device/gpu/gpu_device.h"
+
+#include <bit>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "forces/pme/gpu_fft.h"
+#include "hardware/profiler.h"
+
+namespace mdmini {
+
+GpuDevice::GpuDevice(const Options& options) : options_(options) {
+    check(cudaSetDevice(options.id), "starting");
+    stream_ = makeStream(Priority::High);
+}
+
+std::string GpuDevice::describe() const {
+    return fmt::format("Every part of the step runs on GPU {}: search, pair, mesh and bonded forces, virtual sites, "
+                       "update, constraints and coupling.",
+                       options_.id);
+}
+
+IVec3 GpuDevice::chooseMeshSize(const MeshLaw& law) const {
+    return options_.tuneMesh ? fastestMeshSize(law, stream()) : law.size;
+}
+
+void GpuDevice::sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,
+                          const Array<int>& sortedValues, unsigned keyLimit) {
+    if (keys.size() == 0) return;
+    const kernels::SortJob job{keys.data(),
+                               values.data(),
+                               sortedKeys.data(),
+                               sortedValues.data(),
+                               static_cast<int>(keys.size()),
+                               static_cast<int>(std::bit_width(keyLimit))};
+    std::size_t bytes = 0;
+    check(kernels::sortPairs(queue(), job, nullptr, bytes), "planning a sort");
+    if (bytes > sortScratch_.bytes()) { // never while a graph is recorded, since each has run once before
+        synchronise();
+        sortScratch_ = {"sort scratch", bytes + bytes / 8};
+    }
+    check(kernels::sortPairs(queue(), job, sortScratch_.data(), bytes), "sorting");
+}
+
+void GpuDevice::beginBatch() {
+    // The first batch warms the GPU up, so the sample is the second, and then so few that they cost no time.
+    constexpr int batchesPerSample = 1000, partsPerSample = 200;
+    samplesLeft_ = batches_++ % batchesPerSample == 1 ? partsPerSample : 0;
+    if (isSampling()) timer_.collect();
+}
+
+void GpuDevice::replay(const std::vector<StepWork>& key, const std::function<void()>& work) {
+    constexpr std::size_t mostRecordings = 256; // odd output intervals can give patterns without end
+    const auto found = recordings_.find(key);
+    if (found == recordings_.end() || isSampling() || !options_.graphs) {
+        if (recordings_.size() < mostRecordings) recordings_.try_emplace(key);
+        return work();
+    }
+    Recording& recording = found->second;
+    if (!recording.graph) {
+        std::swap(timings_, recording.calls);
+        beginCapture(stream());
+        work();
+        recording.graph = endCapture(stream());
+        std::swap(timings_, recording.calls);
+    }
+    const ProfilerRange range("graph");
+    check(cudaGraphLaunch(recording.graph.get(), stream()), "starting a graph");
+    for (std::size_t k = 0; k < timings_.parts.size(); ++k) timings_.parts[k].calls += recording.calls.parts[k].calls;
+}
+
+void GpuDevice::forgetRecordings() {
+    synchronise();
+    recordings_.clear();
+}
+
+void GpuDevice::record(const Event& event) const {
+    check(cudaEventRecord(event.handle.get(), stream()), "recording an event");
+}
+
+void GpuDevice::wait(const Event& event) {
+    const ProfilerRange range("wait");
+    const Stopwatch watch;
+    check(cudaEventSynchronize(event.handle.get()), "running a step");
+    timings_.waitingSeconds += watch.seconds();
+}
+
+void GpuDevice::timed(Part part, const std::function<void()>& work) {
+    const ProfilerRange range(nameOf(part).range);
+    ++timings_[part].calls;
+    if (!isSampling()) return work();
+    timer_.time(stream(), timings_[part], work);
+    --samplesLeft_;
+}
+
+Timings& GpuDevice::timings() {
+    timer_.collect();
+    return timings_;
+}
+
+void GpuDevice::queueCopy(void* to, const void* from, std::size_t bytes) const {
+    if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying");
+}
+
+void GpuDevice::synchronise() {
+    const Stopwatch watch;
+    check(cudaStreamSynchronize(stream()), "running a step");
+    timings_.waitingSeconds += watch.seconds();
+}
+
+} // namespace mdmini

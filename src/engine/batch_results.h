@@ -1,0 +1,71 @@
+#pragma once
+
+#include <utility>
+
+#include "engine/backend.h"
+#include "engine/domain_arrays.h"
+#include "integrate/atom_passes.h"
+
+namespace mdmini {
+
+/// From the layout that CaptureFrame writes.
+Frame unpackFrame(const Vec3* captured, StepWork work, std::size_t atomCount);
+
+/// The results of one batch, on their way to the host.
+template <class Device> class Parcel {
+public:
+    /// Queues the copies behind the batch's steps.
+    void send(Device& device, const Storage<Device>& storage, const Batch& batch) {
+        batch_ = batch;
+        atomCount_ = storage.homeCount;
+        bathCount_ = storage.common.baths.size();
+        const std::size_t reports = std::ranges::count(batch.steps, true, &StepWork::report);
+        device.fetch(reports_, storage.common.reports, reports);
+        device.fetch(bathReports_, storage.common.bathReports, reports * bathCount_);
+        if (const auto framed = std::ranges::find_if(batch.steps, &StepWork::hasFrame); framed != batch.steps.end())
+            device.fetch(frame_, storage.frame, CaptureFrame::length(*framed, atomCount_));
+        device.fetch(status_, storage.common.status, 1);
+        device.record(arrived_);
+    }
+
+    /// Waits for what was sent, if anything.
+    Incident await(Device& device) {
+        if (batch_.steps.empty()) return {};
+        device.wait(arrived_);
+        return status_.data()->incident;
+    }
+
+    /// Hands over the results of the steps before the incident.
+    void deliver(Observer& observer, const Incident& incident) {
+        const Batch batch = std::exchange(batch_, {});
+        std::size_t reports = 0;
+        std::int64_t step = batch.firstStep;
+        for (const StepWork work : batch.steps) {
+            if (step >= incident.step()) return;
+            if (work.hasFrame()) {
+                Frame frame = unpackFrame(frame_.data(), work, atomCount_);
+                frame.step = step;
+                observer.onFrame(std::move(frame));
+            }
+            if (work.report) {
+                observer.onReport(step, reports_.data()[reports],
+                                  {bathReports_.data() + reports * bathCount_, bathCount_});
+                ++reports;
+            }
+            ++step;
+        }
+    }
+
+private:
+    template <class T> using Mirror = typename Device::template Mirror<T>;
+
+    Batch batch_;
+    std::size_t atomCount_ = 0, bathCount_ = 0;
+    Mirror<Report> reports_;
+    Mirror<BathReport> bathReports_;
+    Mirror<Vec3> frame_;
+    Mirror<Status> status_;
+    typename Device::Event arrived_;
+};
+
+} // namespace mdmini

@@ -1,0 +1,178 @@
+// The forces of a step on one of several ranks.
+//
+// A rank computes the whole short-range force on its home atoms, so a pair or bonded term across a boundary is
+// computed on both sides. That costs a little arithmetic, and saves sending forces back on every step.
+// Charges go to the slabs of the mesh that they may touch, and each slab returns its part of their force.
+#pragma once
+
+#include "atoms/partitioner.h"
+#include "atoms/transfers.h"
+#include "engine/interactions.h"
+#include "hardware/profiler.h"
+
+namespace mdmini {
+
+template <class Device> class DomainInteractions final : public Interactions {
+public:
+    /// `storage` may be rebuilt in place, after which `follow` must be called.
+    DomainInteractions(Device& device, const Storage<Device>& storage, Ranks& ranks, const Layout& layout,
+                       Transport transport)
+        : device_(device), s_(storage), ranks_(ranks), shortRange_(device, storage),
+          transport_(device, ranks, transport), meshCount_(storage.common.model.nonbonded.meshes.size()),
+          hasSlabs_(layout.meshRanks().size() > 1) {
+        const std::vector<MeshLaw>& laws = storage.common.model.nonbonded.meshes;
+        if (layout.meshRanks().contains(ranks.index()))
+            for (const MeshLaw& law : laws) meshes_.emplace_back(device, layout.meshPart(law, ranks.index()));
+        if (hasSlabs_) planTranspose(layout, laws.front());
+    }
+
+    void follow(const Partition& partition) {
+        halo_ = Leg(partition.halo);
+        mesh_ = Leg(partition.mesh);
+        meshTypes_ = {"mesh atom types", partition.meshTypes};
+        meshForces_ = {"mesh atom forces", meshTypes_.size()};
+    }
+
+    /// Brings the halo's positions up to date outside a step.
+    void refreshHalo() {
+        pack(halo_);
+        receiveHalo();
+    }
+
+    void followSort() override { meshNeedsSorting_ = true; } // its atoms arrive with the next step
+
+    void search() override {
+        shortRange_.search(Zone::Home);
+        shortRange_.search(Zone::Halo);
+    }
+
+    void addForces(StepWork work) override {
+        pack(halo_);
+        pack(mesh_);
+        // A GPU works on the home pairs while the host exchanges. A CPU would only keep the other ranks waiting.
+        shortRange_.fork();
+        if (Device::queues) shortRange_.addPairs(Zone::Home, work);
+        receiveHalo();
+        if (meshCount_ > 0) exchange(mesh_.sent.data(), mesh_.received.data(), mesh_.route);
+        shortRange_.fork();
+        if (!Device::queues) shortRange_.addPairs(Zone::Home, work);
+        shortRange_.addBonded(work);
+        shortRange_.addPairs(Zone::Halo, work);
+        if (meshCount_ > 0) addLongRange(work);
+        shortRange_.join();
+    }
+
+    void completeSums(Span columns) override {
+        std::vector<double> totals = device_.download(s_.common.totals);
+        ranks_.sum(std::span(totals).subspan(columns.begin, columns.size()));
+        device_.upload(s_.common.totals, totals);
+    }
+
+    std::string describeTransport() const { return transport_.describe(); }
+
+private:
+    template <class T> using Array = typename Device::template Array<T>;
+
+    /// A Shipment on the device.
+    struct Leg {
+        Leg() = default;
+        explicit Leg(const Shipment& shipment)
+            : route(shipment.route), atoms("atoms to send", shipment.atoms), sent("positions to send", atoms.size()),
+              received("positions received", route.receiveStart.back() / sizeof(Float4)) {}
+
+        Route route;
+        Array<int> atoms;
+        Array<Float4> sent, received;
+    };
+
+    template <class T> static int countOf(const Array<T>& array) { return static_cast<int>(array.size()); }
+
+    void pack(const Leg& leg) {
+        device_.forEach(countOf(leg.atoms), PackPositions{s_.particles(), leg.atoms.data(), leg.sent.data()});
+    }
+    void exchange(const void* sent, void* received, const Route& route) {
+        const ProfilerRange range("exchange");
+        transport_.exchange(sent, received, route);
+    }
+
+    void receiveHalo() {
+        exchange(halo_.sent.data(), halo_.received.data(), halo_.route);
+        device_.forEach(countOf(halo_.received), UnpackHalo{s_.particles(), halo_.received.data()});
+    }
+
+    void addLongRange(StepWork work) {
+        const Ledger ledger = s_.common.ledger();
+        const MeshSource source{countOf(meshTypes_),
+                                mesh_.received.data(),
+                                meshForces_.data(),
+                                meshTypes_.data(),
+                                s_.common.meshCoefficient.data(),
+                                s_.common.cell.data()};
+        device_.forEach(source.count, ClearForces{source.f});
+        for (auto& mesh : meshes_) {
+            if (meshNeedsSorting_) mesh.followSort(source);
+            addMeshForces(
+                device_, mesh, source, work.energy ? &ledger : nullptr, [&] { planesToLines(mesh); },
+                [&] { linesToPlanes(mesh); });
+        }
+        meshNeedsSorting_ = false;
+        // Exchanges are collective, so a rank without a slab joins in with nothing.
+        for (std::size_t k = 0; hasSlabs_ && meshes_.empty() && k < 2 * meshCount_; ++k)
+            exchange(nullptr, nullptr, transpose_);
+
+        exchange(source.f, mesh_.sent.data(), mesh_.route.reversed());
+        device_.forEach(countOf(mesh_.atoms), AddReturnedForces{s_.particles(), mesh_.atoms.data(), mesh_.sent.data()});
+    }
+
+    void planTranspose(const Layout& layout, const MeshLaw& law) {
+        const MeshPart own = layout.meshPart(law, ranks_.index());
+        std::vector<int> sent, received;
+        std::vector<Span> rowsWith;
+        for (int rank = 0; rank < ranks_.size(); ++rank) {
+            const MeshPart other = layout.meshPart(law, rank);
+            sent.push_back(own.planes.size() * other.rows.size() * own.depth());
+            received.push_back(other.planes.size() * own.rows.size() * own.depth());
+            rowsWith.insert(rowsWith.end(), other.rows.size(), other.rows);
+        }
+        transpose_ = {sent, received, sizeof(Complex)};
+        rowsWith_ = {"mesh rows", rowsWith};
+        packedModes_ = {"modes to send", own.planeModeCount()};
+    }
+
+    void reorder(typename Device::Mesh& mesh, bool packs) {
+        const MeshPart& part = mesh.part();
+        device_.forEach(part.planeModeCount(), ReorderModes{mesh.planeModes(), packedModes_.data(), part.planes.size(),
+                                                            part.law.size.y, part.depth(), rowsWith_.data(), packs});
+    }
+
+    void planesToLines(typename Device::Mesh& mesh) {
+        if (!hasSlabs_) return;
+        reorder(mesh, true);
+        exchange(packedModes_.data(), mesh.modes(), transpose_);
+    }
+
+    void linesToPlanes(typename Device::Mesh& mesh) {
+        if (!hasSlabs_) return;
+        exchange(mesh.modes(), packedModes_.data(), transpose_.reversed());
+        reorder(mesh, false);
+    }
+
+    Device& device_;
+    const Storage<Device>& s_;
+    Ranks& ranks_;
+    typename Device::ShortRange shortRange_;
+    typename Device::Link transport_;
+    Leg halo_, mesh_;
+
+    std::size_t meshCount_; // of the system
+    bool hasSlabs_;
+    std::vector<typename Device::Mesh> meshes_; // this rank's parts, if any
+    Array<int> meshTypes_;
+    Array<Float4> meshForces_;
+    bool meshNeedsSorting_ = true;
+    Route transpose_;
+    Array<Span> rowsWith_;
+    Array<Complex> packedModes_;
+};
+
+} // namespace mdmini

@@ -1,0 +1,233 @@
+// The Backend of one of several ranks. It runs the same Stepper as a single rank, on a Share that is
+// made again on the host whenever atoms have travelled too far for the halo.
+#pragma once
+
+#include "engine/collector.h"
+#include "engine/domain_interactions.h"
+#include "engine/pipeline.h"
+
+namespace mdmini {
+
+template <class Device> class DomainPipeline final : public Backend {
+public:
+    DomainPipeline(const Model& model, const ListPlan& plan, const typename Device::Options& options,
+                   const Decomposition& d)
+        : model_(model), ranks_(d.ranks), layout_(d.layout),
+          margins_(model, plan, Device::haloSlack(d.layout.domainWidth())),
+          partitioner_(model, d.ranks, d.layout, margins_, d.options.balances), device_(options),
+          commons_(model, plan, options.reproducible), storage_(std::in_place, commons_, Share{}),
+          interactions_(device_, *storage_, d.ranks, d.layout, d.options.transport),
+          stepper_(device_, *storage_, interactions_) {
+        Device::recycleMemory();
+        distribute(partitioner_.initialAtoms(), model.input.box);
+    }
+
+    void run(const Batch& batch, Observer& observer) override {
+        device_.beginBatch();
+        if (batch.steps.front().search) search(batch.firstStep);
+        stepper_.runSteps(batch.steps);
+        hasIntegrated_ = batch.steps.back().motion == Motion::Integrate;
+        parcel_.send(device_, *storage_, batch);
+        Collector collector(ranks_, homeIndices(), observer);
+        const Incident incident = earliestOfRanks(parcel_.await(device_));
+        parcel_.deliver(collector, incident);
+        requireSound(incident);
+    }
+
+    void drain(Observer& /*observer*/) override {}
+
+    void prepareStart() override { stepper_.prepareStart(); }
+
+    void resume(const State& state) override {
+        std::vector<Migrant> atoms = homeAtoms();
+        for (Migrant& m : atoms) m = {m.atom, state.x[m.atom], state.v[m.atom]};
+        distribute(atoms, state.box);
+        stepper_.resume(state, storage_->share.x, storage_->share.v);
+    }
+
+    State state() override {
+        if (!isUnstable_) stepper_.saveState(); // a device knows only of its own incidents
+        State own = stepper_.savedState();
+        Frame whole = collectFrame(ranks_, {0, 0, {}, own.x, own.v, {}}, homeIndices());
+        own.x = std::move(whole.x);
+        own.v = std::move(whole.v);
+        return own;
+    }
+
+    void replan(const ListPlan& plan) override {
+        commons_.replan(device_, plan);
+        hasNewPlan_ = true;
+    }
+
+    void setPositions(const Frame& frame) override {
+        std::vector<Migrant> atoms = homeAtoms();
+        for (Migrant& m : atoms) m.x = frame.x[m.atom];
+        distribute(atoms, frame.box.as<double>());
+    }
+
+    void keepAsBest() override {
+        best_ = homeAtoms();
+        bestIsHome_ = true;
+        bestSnapshot_ = {{"best positions", storage_->localCount}, {"best forces", storage_->localCount}};
+        stepper_.save(bestSnapshot_);
+    }
+
+    void descend(float scale) override {
+        if (bestIsHome_) stepper_.restore(bestSnapshot_);
+        else distribute(best_, model_.input.box);
+        stepper_.descend(scale);
+    }
+
+    Frame bestFrame() override {
+        Frame frame;
+        frame.box = model_.input.box.as<float>();
+        std::vector<int> atoms;
+        for (const Migrant& m : best_) {
+            atoms.push_back(m.atom);
+            frame.x.push_back(m.x);
+            frame.f.push_back(m.v);
+        }
+        return collectFrame(ranks_, frame, atoms);
+    }
+
+    Timings& timings() override { return device_.timings(); }
+    Load load() override {
+        return {storage_->homeCount, storage_->localCount - storage_->homeCount, countPairs(device_, *storage_)};
+    }
+
+    std::vector<std::string> describe() const override {
+        std::vector<std::string> lines{layout_.describe(), device_.describe(),
+                                       fmt::format("Ranks exchange data by {}.", interactions_.describeTransport())};
+        for (const MeshLaw& law : model_.nonbonded.meshes) lines.push_back(describeMesh(law));
+        return lines;
+    }
+
+private:
+    std::span<const int> homeIndices() const {
+        return std::span(storage_->share.globalIndex).first(storage_->homeCount);
+    }
+
+    Incident earliestOfRanks(const Incident& own) {
+        return std::ranges::max(ranks_.gather(own), {},
+                                [](const Incident& i) { return std::tuple(i.earliness, i.trouble, i.worst); });
+    }
+
+    void requireSound(const Incident& incident) {
+        isUnstable_ = incident.happened();
+        mdmini::requireSound(incident, model_, commons_.plan);
+    }
+
+    void search(std::int64_t step) {
+        stepper_.prepareBox();
+        const DMat3 box = device_.download(commons_.coupling).front().box;
+        requireSound(earliestOfRanks(status().incident));
+        // With -reprod the shares must follow from the state alone, or a restart would have others. The travel is
+        // measured all the same, since that finds atoms that are lost.
+        if (partitionHolds(box, step) && !commons_.reproducible && !hasNewPlan_) {
+            interactions_.refreshHalo();
+        } else {
+            margins_ = Margins(model_, commons_.plan, margins_.halo);
+            hasNewPlan_ = false;
+            distribute(homeAtoms(), box);
+        }
+        do {
+            stepper_.search();
+        } while (enlargeLists(device_, commons_, *storage_, status()));
+    }
+
+    /// Whether the halo still has every atom that a list made now could need.
+    bool partitionHolds(const DMat3& box, std::int64_t step) {
+        device_.upload(farthest_, std::vector{0});
+        device_.forEach(storage_->homeCount, MeasureTravel{storage_->particles(), origins_.data(), farthest_.data()});
+        const double travel =
+            std::ranges::max(ranks_.gather(std::bit_cast<float>(device_.download(farthest_).front())));
+        if (travel >= farAway) requireFinitePositions(step);
+
+        const DMat3 strain = invertBox(partitionBox_) * box - DMat3::identity();
+        const double stretch = std::sqrt(norm2(strain.x) + norm2(strain.y) + norm2(strain.z));
+        const bool sameLattice = stretch < 0.25; // and not one with a tilt reduced, in which travel means nothing
+        if (hasIntegrated_ && layout_.meshRanks().size() > 1 && sameLattice && travel > margins_.mesh)
+            throw Error("By step {} an atom has travelled {:.2f} nm, beyond the {:.2f} nm that the slabs of the mesh "
+                        "allow for. The system has probably blown up: minimise and equilibrate it further. If it is "
+                        "sound, use -npme 1.",
+                        step, travel, margins_.mesh);
+        return 2 * travel + stretch * margins_.reach < margins_.halo;
+    }
+
+    void requireFinitePositions(std::int64_t step) {
+        const std::vector<Migrant> atoms = homeAtoms();
+        const auto lost = std::ranges::find_if(atoms, [](const Migrant& m) { return !(norm(m.x) < farAway / 2); });
+        Incident own{};
+        if (lost != atoms.end()) own.flag(Trouble::Runaway, step, 0, lost->atom, HUGE_VALF);
+        requireSound(earliestOfRanks(own));
+    }
+
+    /// Collective. Replaces the share by one made from every rank's `atoms`.
+    void distribute(const std::vector<Migrant>& atoms, const DMat3& box) {
+        const ProfilerRange range(nameOf(Part::Partition).range);
+        const Stopwatch watch;
+        Partition partition = partitioner_.partition(atoms, box, workPerAtom());
+        const Mat3 inverse = Box::from(box).inverse;
+        std::vector<Vec3> origins(partition.share.homeCount);
+        for (std::size_t k = 0; k < origins.size(); ++k) origins[k] = partition.share.x[k] * inverse;
+        device_.forgetRecordings();
+        origins_ = {"positions at the partition", origins};
+        partitionBox_ = box;
+        bestIsHome_ = false;
+        interactions_.follow(partition);
+        storage_.emplace(commons_, std::move(partition.share));
+        device_.timings()[Part::Partition].add(watch.seconds());
+        stepper_.adoptSavedPositions(box);
+    }
+
+    /// In pairs. Before the first search there are none, and all atoms count alike.
+    double workPerAtom() {
+        constexpr double otherWork = 150; // the rest of the step costs about as much as this many pairs
+        if (commons_.reproducible) return 1;
+        return otherWork + static_cast<double>(countPairs(device_, *storage_)) / std::max(storage_->homeCount, 1);
+    }
+
+    std::vector<Migrant> homeAtoms() {
+        stepper_.save(storage_->saved);
+        const std::vector<Float4> xq = device_.download(storage_->saved.xq), v = device_.download(storage_->saved.v);
+        std::vector<Migrant> atoms(storage_->homeCount);
+        for (std::size_t k = 0; k < atoms.size(); ++k)
+            atoms[k] = {storage_->share.globalIndex[k], xq[k].xyz(), v[k].xyz()};
+        return atoms;
+    }
+
+    Status status() { return device_.download(commons_.status).front(); }
+
+    const Model& model_;
+    Ranks& ranks_;
+    const Layout& layout_;
+    Margins margins_;
+    Partitioner partitioner_;
+
+    Device device_;
+    Commons<Device> commons_;
+    std::optional<Storage<Device>> storage_; // rebuilt in place, so that references to it stay good
+    DomainInteractions<Device> interactions_;
+    Stepper<Device> stepper_;
+    Parcel<Device> parcel_;
+
+    typename Device::template Array<Vec3> origins_;
+    typename Device::template Array<int> farthest_{"farthest travel", 1};
+    DMat3 partitionBox_{};
+    bool hasIntegrated_ = false, isUnstable_ = false, hasNewPlan_ = false;
+
+    // A minimiser's best state, with forces for velocities. The snapshot serves until atoms change ranks.
+    std::vector<Migrant> best_;
+    typename Storage<Device>::Snapshot bestSnapshot_;
+    bool bestIsHome_ = false;
+};
+
+/// The back end for any number of ranks.
+template <class Device>
+std::unique_ptr<Backend> makePipeline(const Model& model, const ListPlan& plan, const typename Device::Options& options,
+                                      const Decomposition* decomposition) {
+    if (decomposition == nullptr) return std::make_unique<Pipeline<Device>>(model, plan, options);
+    return std::make_unique<DomainPipeline<Device>>(model, plan, options, *decomposition);
+}
+
+} // namespace mdmini

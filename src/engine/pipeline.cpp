@@ -1,0 +1,21 @@
+#include "engine/pipeline.h"
+
+namespace mdmini {
+
+void requireSound(const Incident& incident, const Model& model, const ListPlan& plan) {
+    if (!incident.happened()) return;
+    if (incident.trouble == static_cast<int>(Trouble::Box))
+        throw Unstable(incident,
+                       fmt::format("its box no longer suits a cut-off of {:g} nm and a list radius of {:.3f} nm",
+                                   model.input.parameters.cutoff(), plan.outerRadius));
+    const std::string atom = model.input.topology.describeAtom(rankedAtom(incident.worst));
+    if (incident.trouble == static_cast<int>(Trouble::Constraints))
+        throw Unstable(incident,
+                       fmt::format("constraints have failed more than {} times (GMX_MAXCONSTRWARN), now those of {}",
+                                   model.input.parameters.mostConstraintFailures, atom));
+    const float distance = rankedSize(incident.worst);
+    throw Unstable(incident, distance < farAway ? fmt::format("{} moved {:.3g} nm in one step", atom, distance)
+                                                : atom + " no longer has a finite position");
+}
+
+} // namespace mdmini

@@ -1,0 +1,157 @@
+#include "forces/cpu_short_range.h"
+
+#include <utility>
+
+#include "base/thread_failure.h"
+
+namespace mdmini {
+namespace {
+
+MD_MULTIVERSION void searchCluster(const SearchInput& input, int cluster) {
+    std::array<int, 3> sizes{};
+    if (!input.isEmpty(cluster)) {
+        const Neighbourhood near(input, cluster);
+        for (int shift = 0; shift < shiftCount; ++shift) {
+            const ColumnWindow window = near.window(shift);
+            const Vec3 offset = input.particles.cell->shifts[shift].xyz();
+            for (int column = 0; column < window.count; ++column) {
+                const Span slots = near.candidates(window, column);
+                for (int slot = slots.begin; slot < slots.end; ++slot) {
+                    const ListEntry entry = ListEntry::of(slot, shift);
+                    const auto [section, mask] = near.judge(slot, offset);
+                    if (section != Section::OutOfReach)
+                        input.lists.store(cluster, section, sizes[static_cast<int>(section)]++, entry, mask);
+                }
+            }
+        }
+    }
+    input.lists.finish(cluster, {sizes[0], sizes[1], sizes[2]}, *input.particles.status);
+}
+
+using BondedSums = std::array<double, sum::fixedCount>;
+
+template <class AddForce>
+MD_MULTIVERSION void addBatch(const BondedTerms& terms, int batch, AddForce addForce, BondedSums* sums) {
+    for (int index = batch * BondedTable::batchSize; index < (batch + 1) * BondedTable::batchSize; ++index) {
+        const TermSums term = terms.evaluate(index, addForce);
+        if (sums == nullptr || !terms.countsHere(index)) continue;
+        (*sums)[sum::bonded(terms.functionOf(index))] += term.energy;
+        (*sums)[sum::coulombListed] += term.coulombEnergy;
+        for (std::size_t k = 0; k < term.virial.size(); ++k) (*sums)[sum::virial + k] += term.virial[k];
+    }
+}
+
+} // namespace
+
+void CpuShortRange::search(Zone zone) {
+    const SearchInput input = storage_.searchInput(zone);
+    ThreadFailure failure;
+#pragma omp parallel
+    {
+#pragma omp for schedule(dynamic, 8)
+        for (int cluster = 0; cluster < input.lists.clusterCount; ++cluster) searchCluster(input, cluster);
+#pragma omp single
+        shareClusters(input.lists);
+        failure.guard([&] { noteNeighbours(input.lists); });
+    }
+    failure.rethrow();
+}
+
+void CpuShortRange::shareClusters(const PairLists& lists) {
+    const auto costOf = [&](int cluster) {
+        const SectionSizes sizes = lists.outerSizes[cluster];
+        return sizes.total() == 0 ? 0 : 100 + 8 * sizes.masked + 5 * sizes.withLj + 4 * sizes.chargeOnly;
+    };
+    std::int64_t total = 0, shared = 0;
+    for (int cluster = 0; cluster < lists.clusterCount; ++cluster) total += costOf(cluster);
+    int next = 0;
+    for (int thread = 0; thread < std::ssize(workers_); ++thread) {
+        const int first = next;
+        while (next < lists.clusterCount && shared * std::ssize(workers_) <= total * (thread + 1))
+            shared += costOf(next++);
+        workers_[thread].clusters.at(static_cast<int>(lists.zone)) = {first, next};
+    }
+}
+
+/// Finds the slots that the calling thread will add to.
+void CpuShortRange::noteNeighbours(const PairLists& lists) {
+    Worker& worker = ownWorker();
+    if (lists.zone == Zone::Home) {
+        worker.touches.assign(divideUp(storage_.slotCount, blockSlots), 0);
+        worker.forces.resize(worker.touches.size() * blockSlots);
+    }
+    std::uint8_t* touches = worker.touches.data();
+    const Span own = worker.clusters.at(static_cast<int>(lists.zone));
+    for (int cluster = own.begin; cluster < own.end; ++cluster) {
+        const SectionSizes sizes = lists.outerSizes[cluster];
+        touches[cluster * clusterSize / blockSlots] = 1;
+        for (const auto& [section, count] : {std::pair{Section::Masked, sizes.masked},
+                                             {Section::WithLj, sizes.withLj},
+                                             {Section::ChargeOnly, sizes.chargeOnly}})
+            for (int k = 0; k < count; ++k)
+                touches[lists.outerOf(cluster)[lists.outerPlace(section, k)].slot() / blockSlots] = 1;
+    }
+}
+
+void CpuShortRange::join() {
+    device_.timed(Part::Reduce, [&] {
+#pragma omp parallel
+        {
+            const Span blocks = ownShare(divideUp(storage_.slotCount, blockSlots));
+            for (Worker& worker : workers_)
+                for (int block = blocks.begin; block < blocks.end; ++block) {
+                    if (worker.touches[block] == 0) continue;
+                    Float4 *total = storage_.f.data() + block * blockSlots, *part = &worker.forces[block * blockSlots];
+                    for (int k = 0; k < std::min(int{blockSlots}, storage_.slotCount - block * blockSlots); ++k) {
+                        total[k] = {total[k].x + part[k].x, total[k].y + part[k].y, total[k].z + part[k].z,
+                                    total[k].w + part[k].w};
+                        part[k] = {};
+                    }
+                }
+        }
+    });
+}
+
+void CpuShortRange::addBonded(StepWork work) {
+    const BondedTerms terms = storage_.bondedTerms();
+    device_.timed(Part::Bonded, [&] {
+#pragma omp parallel if (terms.count > 0)
+        {
+            const auto addForce = [forces = ownWorker().forces.data(),
+                                   touches = ownWorker().touches.data()](int slot, Vec3 force) {
+                forces[slot] = pack(forces[slot].xyz() + force, 0);
+                if (touches[slot / blockSlots] == 0)
+                    touches[slot / blockSlots] = 1; // other threads keep their copy of the line
+            };
+            BondedSums sums{};
+#pragma omp for schedule(static, 4) nowait
+            for (int batch = 0; batch < terms.count / BondedTable::batchSize; ++batch)
+                addBatch(terms, batch, addForce, work.energy ? &sums : nullptr);
+            if (work.energy) post(storage_.common.ledger(), 0, sums);
+        }
+    });
+}
+
+void CpuShortRange::addPairs(Zone zone, StepWork work) {
+    const PairInput input = storage_.pairInput(zone);
+    const auto index = static_cast<int>(zone);
+    if (work.prune) {
+        device_.timed(Part::Prune, [&] {
+#pragma omp parallel
+            kernels_.prune(input.particles, input.lists, ownWorker().clusters.at(index));
+        });
+    }
+    device_.timed(zone == Zone::Home ? Part::Pair : Part::HaloPair, [&] {
+#pragma omp parallel
+        {
+            Worker& worker = ownWorker();
+            PairSums sums = kernels_.addForces(
+                input, {worker.clusters.at(index), storage_.common.typeHasLj.data(), worker.forces.data()},
+                work.energy);
+            for (double& value : sums) value *= input.lists.countedShare();
+            if (work.energy) post(storage_.common.ledger(), sum::virial, sums);
+        }
+    });
+}
+
+} // namespace mdmini

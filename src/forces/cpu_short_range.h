@@ -1,0 +1,46 @@
+#pragma once
+
+#include "device/cpu/cpu_device.h"
+#include "engine/domain_arrays.h"
+#include "forces/pairs/cpu_pairs.h"
+
+namespace mdmini {
+
+/// Pair lists, pair forces and bonded terms on the CPU. Between two searches a thread keeps the same run of
+/// clusters, so their lists stay in its cache and it adds forces to only a part of the atoms.
+class CpuShortRange {
+public:
+    CpuShortRange(CpuDevice& device, const Storage<CpuDevice>& storage)
+        : device_(device), storage_(storage), workers_(device.threads()) {}
+
+    /// The home zone comes first.
+    void search(Zone zone);
+
+    // Forces are added between these two calls.
+    static void fork() {}
+    void join();
+
+    void addBonded(StepWork work);
+    void addPairs(Zone zone, StepWork work);
+
+private:
+    static constexpr int blockSlots = 32;
+
+    /// Each thread adds to an array of its own, which is far cheaper than atomic additions.
+    struct Worker {
+        std::vector<Float4> forces;        // zero between steps
+        std::vector<std::uint8_t> touches; // per block of slots
+        std::array<Span, 2> clusters{};    // per zone
+    };
+
+    Worker& ownWorker() { return workers_[omp_get_thread_num()]; }
+    void shareClusters(const PairLists& lists);
+    void noteNeighbours(const PairLists& lists);
+
+    CpuDevice& device_;
+    const Storage<CpuDevice>& storage_;
+    PairKernels kernels_ = pickForCpu([]<SimdLevel Level>() { return pairKernels<Level>(); });
+    std::vector<Worker> workers_;
+};
+
+} // namespace mdmini

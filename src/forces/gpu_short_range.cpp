@@ -1,0 +1,43 @@
+#include "forces/gpu_short_range.h"
+
+#include <utility>
+
+namespace mdmini {
+
+void GpuShortRange::search(Zone zone) const { kernels::search(device_.queue(), storage_.searchInput(zone)); }
+
+void GpuShortRange::fork() { check(cudaEventRecord(forked_.get(), device_.stream()), "forking a stream"); }
+
+kernels::Queue GpuShortRange::open(Branch& branch) {
+    if (device_.isSampling()) return device_.queue();
+    check(cudaStreamWaitEvent(branch.stream.get(), forked_.get()), "forking a stream");
+    branch.isOpen = true;
+    return {branch.stream.get()};
+}
+
+void GpuShortRange::join() {
+    for (Branch* branch : {&others_, &homePairs_}) {
+        if (!std::exchange(branch->isOpen, false)) continue;
+        check(cudaEventRecord(branch->done.get(), branch->stream.get()), "joining a stream");
+        check(cudaStreamWaitEvent(device_.stream(), branch->done.get()), "joining a stream");
+    }
+}
+
+void GpuShortRange::addBonded(StepWork work) {
+    if (storage_.terms.size() == 0) return;
+    const Ledger ledger = storage_.common.ledger();
+    device_.timed(Part::Bonded, [&] {
+        kernels::addBondedForces(open(others_), storage_.bondedTerms(), work.energy ? &ledger : nullptr);
+    });
+}
+
+void GpuShortRange::addPairs(Zone zone, StepWork work) {
+    const Ledger ledger = storage_.common.ledger();
+    const PairInput input = storage_.pairInput(zone);
+    const kernels::Queue queue = open(zone == Zone::Home ? homePairs_ : others_);
+    if (work.prune) device_.timed(Part::Prune, [&] { kernels::prune(queue, input.particles, input.lists); });
+    device_.timed(zone == Zone::Home ? Part::Pair : Part::HaloPair,
+                  [&] { kernels::addPairForces(queue, input, work.energy ? &ledger : nullptr); });
+}
+
+} // namespace mdmini

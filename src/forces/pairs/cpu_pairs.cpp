@@ -1,0 +1,219 @@
+// A register's lanes hold a row of list entries. A run of rows is copied to a tile, which each atom of the cluster then
+// goes through. So an entry is fetched, and its force stored, once for all eight.
+#include "forces/pairs/cpu_pairs.h"
+
+#include <bit>
+#include <span>
+#include <tuple>
+
+#include "forces/pairs/pair_rows.h"
+
+namespace mdmini::MD_SIMD_LEVEL {
+namespace {
+
+/// The places in a cluster, with the atoms of one type together. Ranking by counting has no branch to mispredict.
+MD_HD std::array<int, clusterSize> orderByType(const int* types) {
+    std::array<int, clusterSize> order{};
+    for (int i = 0; i < clusterSize; ++i) {
+        int rank = 0;
+#pragma omp simd reduction(+ : rank)
+        for (int k = 0; k < clusterSize; ++k) rank += types[k] * clusterSize + k < types[i] * clusterSize + i ? 1 : 0;
+        order[rank] = i;
+    }
+    return order;
+}
+
+/// Lists outgrow the caches, and are too short for the processor to see a stream in them.
+MD_HD void prefetch(const ListEntry* entries, int count) {
+    constexpr int perLine = 64 / sizeof(ListEntry);
+    for (int k = 0; k < count; k += perLine) __builtin_prefetch(entries + k);
+}
+
+template <int Degree, LjKernel Kernel, bool Energy> class Tile {
+public:
+    MD_HD Tile(const PairInput& input, const PairTask& task) : in_(input), task_(task) {}
+
+    MD_HD void addCluster(int cluster, PairSums& sums) {
+        const int* types = in_.particles.type + cluster * clusterSize;
+        const std::array<int, clusterSize> order = orderByType(types);
+        const int size = in_.lists.innerSizes[cluster].total();
+        for (int first = 0; first < size; first += capacity) {
+            const ListEntry* entries = in_.lists.innerOf(cluster) + first;
+            const ListEntry* next = first + capacity < size ? entries + capacity : in_.lists.innerOf(cluster + 1);
+            fill(cluster, first);
+            int type = -1;
+            for (const int i : order) {
+                prefetch(next + i * (capacity / clusterSize), capacity / clusterSize);
+                const int ljRows = task_.typeHasLj[types[i]] != 0 ? ljRows_ : maskedRows_;
+                if (std::exchange(type, types[i]) != types[i]) findFactors(type, ljRows);
+                addAtom(cluster * clusterSize + i, i, ljRows);
+            }
+            for (int r = 0; r < rowCount_; ++r) addToRow(task_.forces, entries + r * laneCount, rows_[r].force);
+        }
+        for (std::size_t k = 0; Energy && k < sums.size(); ++k) {
+            const Floats terms = std::exchange(sums_[k], Floats{});
+            for (int lane = 0; lane < laneCount; ++lane) sums[k] += (k < virialTerms ? -0.5 : 1) * terms[lane];
+        }
+    }
+
+private:
+    static constexpr int capacity = 384; // entries, in 18 kB: within the first cache
+    static constexpr int maxRows = capacity / laneCount;
+    static constexpr std::size_t virialTerms = std::tuple_size_v<Tensor>;
+
+    struct Row {
+        Vectors x, force;
+        Floats charge;
+        RowMasks masks;
+        RowTypes types;
+        // With the current atom of the cluster
+        Floats dispersion, repulsion, meshC6;
+        Floats scalar; // the squared distance, and then the force over the distance
+    };
+
+    /// Takes the list's entries from `first` on. A row that straddles sections counts to the first of them, whose
+    /// loop serves the later ones too.
+    MD_HD void fill(int cluster, int first) {
+        const SectionSizes sizes = in_.lists.innerSizes[cluster];
+        const auto rowsUpTo = [&](int end) { return std::clamp(divideUp(end - first, laneCount), 0, int{maxRows}); };
+        maskedRows_ = rowsUpTo(sizes.masked);
+        ljRows_ = rowsUpTo(sizes.masked + sizes.withLj);
+        rowCount_ = rowsUpTo(sizes.total());
+
+        const ListEntry* entries = in_.lists.innerOf(cluster) + first;
+        for (int r = 0; r < rowCount_; ++r) {
+            Row& row = rows_[r]; // set a register at a time, since g++ copies a struct in smaller pieces
+            const auto [x, y, z, charge] = loadAtoms(in_.particles, entries + r * laneCount);
+            std::tie(row.x.x, row.x.y, row.x.z, row.charge) = std::tie(x, y, z, charge);
+            row.force.x = row.force.y = row.force.z = Floats{};
+        }
+        for (int r = 0; r < ljRows_; ++r) {
+            MD_UNROLL
+            for (int lane = 0; lane < laneCount; ++lane)
+                rows_[r].types[lane] = in_.particles.type[entries[r * laneCount + lane].slot()];
+        }
+        for (int r = 0, at = first; r < maskedRows_; ++r, at += laneCount)
+            rows_[r].masks = RowMasks::of(in_.lists.masksOf(cluster) + at, sizes.masked - at);
+    }
+
+    MD_HD void findFactors(int type, int rowCount) {
+        for (Row& row : std::span(rows_).first(rowCount)) {
+            const LjFactors<Floats> factors = loadFactors(in_.ljTable + type * in_.typeCount, row.types);
+            row.dispersion = factors.dispersion;
+            row.repulsion = factors.repulsion;
+            if (Kernel != LjKernel::General || in_.law.ljModifier != LjModifier::Ewald) continue;
+            for (int lane = 0; lane < laneCount; ++lane)
+                row.meshC6[lane] = in_.meshCoefficient[type] * in_.meshCoefficient[row.types[lane]];
+        }
+    }
+
+    /// In three passes, because a pair's whole chain of operations is longer than a processor looks ahead.
+    /// In one pass it takes 13 to 17 % longer on a Zen 3.
+    MD_HD void addAtom(int slot, int i, int ljRows) {
+        const Vectors x = inEveryLane(in_.particles.xq[slot].xyz());
+        const Pack charge = in_.particles.xq[slot].w * in_.law.coulombScale;
+        const std::span<Row> rows(rows_.data(), rowCount_);
+        for (Row& row : rows) row.scalar = norm2(x - row.x);
+
+        int r = 0;
+        for (; r < maskedRows_; ++r) meet<Section::Masked>(rows[r], charge, i);
+        for (; r < ljRows; ++r) meet<Section::WithLj>(rows[r], charge, i);
+        for (; r < rowCount_; ++r) meet<Section::ChargeOnly>(rows[r], charge, i);
+
+        Vectors total{};
+        for (Row& row : rows) {
+            const Vectors d = x - row.x, f = row.scalar * d;
+            total += f;
+            row.force -= f;
+            if constexpr (Energy) {
+                const std::array terms{d.x * f.x, d.y * f.y, d.z * f.z, d.x * f.y, d.x * f.z, d.y * f.z};
+                MD_UNROLL
+                for (std::size_t k = 0; k < virialTerms; ++k) sums_[k] += terms[k];
+            }
+        }
+        addAllLanes(task_.forces[slot], total);
+    }
+
+    template <Section From> MD_HD void meet(Row& row, Pack charge, int i) {
+        const PairResult<Pack> pair = interact<Degree, Kernel, From, Pack>(
+            in_.law, row.scalar, charge * row.charge, {row.dispersion, row.repulsion}, row.meshC6, row.masks, i);
+        row.scalar = pair.forceOverR.lanes;
+        if constexpr (Energy) {
+            sums_[virialTerms] += pair.ljEnergy.lanes;
+            sums_[virialTerms + 1] += pair.coulombEnergy.lanes;
+        }
+    }
+
+    const PairInput& in_;
+    const PairTask& task_;
+    int maskedRows_ = 0, ljRows_ = 0, rowCount_ = 0; // where each section ends
+    std::array<Row, maxRows> rows_{};
+    std::array<Floats, std::tuple_size_v<PairSums>> sums_{};
+};
+
+/// Takes copies, which the compiler knows no force to change.
+template <int Degree, LjKernel Kernel, bool Energy> PairSums addClusters(PairInput input, PairTask task) {
+    PairSums sums{};
+    Tile<Degree, Kernel, Energy> tile(input, task);
+    for (int cluster = task.clusters.begin; cluster < task.clusters.end; ++cluster) tile.addCluster(cluster, sums);
+    return sums;
+}
+
+PairSums addForces(const PairInput& input, const PairTask& task, bool withEnergy) {
+    PairSums (*add)(PairInput, PairTask) = nullptr;
+    withPairVariant(input.law, [&]<int Degree, LjKernel Kernel>() {
+        add = withEnergy ? addClusters<Degree, Kernel, true> : addClusters<Degree, Kernel, false>;
+    });
+    return add(input, task);
+}
+
+/// Copies to `next` those of the entries that are near an atom of the cluster, and returns how many.
+int keepNear(const Particles particles, int cluster, float radius, const ListEntry* entries, int count,
+             ListEntry* next) {
+    const auto findNear = [&](const ListEntry* row) MD_INLINED {
+        const auto [x, y, z, charge] = loadAtoms(particles, row);
+        Integers near{};
+        MD_UNROLL
+        for (int i = 0; i < clusterSize; ++i)
+            near |=
+                norm2(inEveryLane(particles.xq[cluster * clusterSize + i].xyz()) - Vectors{x, y, z}) < square(radius);
+        return std::uint64_t{bitsOf(near)};
+    };
+    // Judging comes apart from storing, or every load would wait to learn where the store before it goes.
+    constexpr int run = 64;
+    int kept = 0;
+    for (int first = 0; first < count; first += run) {
+        const auto size = static_cast<unsigned>(std::min(run, count - first));
+        std::array<ListEntry, run> some{};
+        std::copy_n(entries + first, size, some.begin());
+        std::uint64_t near = 0;
+        for (unsigned k = 0; k < size; k += laneCount) near |= findNear(&some[k]) << k;
+        near &= ~std::uint64_t{0} >> (run - size);
+        for (; near != 0; near &= near - 1) next[kept++] = some[std::countr_zero(near)];
+    }
+    return kept;
+}
+
+void prune(const Particles& particles, const PairLists& lists, Span clusters) {
+    for (int cluster = clusters.begin; cluster < clusters.end; ++cluster) {
+        const SectionSizes sizes = lists.outerSizes[cluster];
+        const ListEntry* outer = lists.outerOf(cluster);
+        ListEntry* inner = lists.innerOf(cluster);
+        std::copy_n(outer, sizes.masked, inner);
+        SectionSizes kept{sizes.masked, 0, 0};
+        kept.withLj = keepNear(particles, cluster, lists.innerRadius, outer + lists.outerPlace(Section::WithLj, 0),
+                               sizes.withLj, inner + kept.total());
+        kept.chargeOnly = keepNear(particles, cluster, lists.innerRadius,
+                                   outer + lists.outerPlace(Section::ChargeOnly, sizes.chargeOnly - 1),
+                                   sizes.chargeOnly, inner + kept.total());
+        std::fill(inner + kept.total(), inner + roundUp(kept.total(), laneCount), ListEntry::padding());
+        lists.innerSizes[cluster] = kept;
+    }
+}
+
+} // namespace
+} // namespace mdmini::MD_SIMD_LEVEL
+
+template <> mdmini::PairKernels mdmini::pairKernels<mdmini::SimdLevel::MD_SIMD_LEVEL>() {
+    return {MD_SIMD_LEVEL::prune, MD_SIMD_LEVEL::addForces};
+}

@@ -1,0 +1,154 @@
+// The pair list: for each cluster, the single atoms near it. Each pair is in one list only.
+//
+// An entry is a slot and a periodic shift. A list has three sections, so that the pair kernel can use a
+// leaner loop for each: atoms that need a mask, atoms with Lennard-Jones, and atoms with only a charge.
+#pragma once
+
+#include "atoms/clusters.h"
+
+namespace mdmini {
+
+struct ListEntry {
+    static constexpr unsigned slotBits = 26;
+    static constexpr int maxSlots = 1 << slotBits;
+
+    unsigned bits;
+
+    MD_HD static ListEntry of(int slot, int shift) {
+        return {static_cast<unsigned>(shift) << slotBits | static_cast<unsigned>(slot)};
+    }
+    MD_HD static ListEntry padding() { return of(0, farShift); }
+    MD_HD int slot() const { return static_cast<int>(bits % maxSlots); }
+    MD_HD int shift() const { return static_cast<int>(bits >> slotBits); }
+
+    /// Where the listed image of the atom is, and its charge.
+    MD_HD Float4 image(const Particles& particles) const {
+        const Float4 xq = particles.xq[slot()], offset = particles.cell->shifts[shift()];
+        return pack(xq.xyz() + offset.xyz(), xq.w);
+    }
+};
+
+/// Two bits for each atom of the cluster.
+struct PairMask {
+    std::uint16_t bits;
+
+    MD_HD static PairMask none() { return {0}; }
+    MD_HD static unsigned excludedBit(int i) { return 1U << static_cast<unsigned>(i); }
+    /// Within one cluster, each pair comes up twice and each atom meets itself.
+    MD_HD static unsigned skippedFrom(int i) { return excludedBit(2 * clusterSize) - excludedBit(clusterSize + i); }
+    MD_HD bool included(int i) const { return (bits & excludedBit(i)) == 0; }
+    MD_HD bool computed(int i) const { return (bits & excludedBit(clusterSize + i)) == 0; }
+};
+
+enum class Section { Masked, WithLj, ChargeOnly, OutOfReach };
+
+/// The lengths of a list's sections.
+struct alignas(16) SectionSizes {
+    int masked, withLj, chargeOnly;
+    MD_HD int total() const { return masked + withLj + chargeOnly; }
+};
+
+/// Every outer list has the same room, so that it can be written before its length is known. That length bounds
+/// the inner list's, which takes just so much from a pool. So pruning cannot overflow.
+struct PairLists {
+    /// Inner lists are padded to whole chunks, and all room is a multiple of it.
+    static constexpr int chunk = 32;
+
+    Zone zone; // of the listed atoms; the clusters are all of home atoms
+    int clusterCount;
+    int maskedCapacity, otherCapacity;
+    float outerRadius, innerRadius;
+    /// The masked entries; then those with Lennard-Jones from the front, and the others from the back.
+    ListEntry* outer;
+    SectionSizes* outerSizes;
+    PairMask* masks;
+    /// The three sections with no gaps. Pruning keeps every masked entry, so the same masks apply.
+    ListEntry* inner;
+    SectionSizes* innerSizes;
+    /// In chunks: the size of the pool, where each list starts in it, and how much of it has been asked for.
+    unsigned poolSize;
+    unsigned *innerStart, *poolTaken;
+
+    /// The rank that owns a halo atom computes its pairs too, so each counts half of their energy and virial.
+    MD_HD float countedShare() const { return zone == Zone::Home ? 1 : 0.5F; }
+    MD_HD int stride() const { return maskedCapacity + otherCapacity; }
+    MD_HD ListEntry* outerOf(int cluster) const { return outer + static_cast<std::size_t>(cluster) * stride(); }
+    MD_HD ListEntry* innerOf(int cluster) const { return inner + std::size_t{innerStart[cluster]} * chunk; }
+    MD_HD PairMask* masksOf(int cluster) const { return masks + static_cast<std::size_t>(cluster) * maskedCapacity; }
+
+    /// Where the k-th entry of a section is in an outer list.
+    MD_HD int outerPlace(Section section, int k) const {
+        if (section == Section::Masked) return k;
+        return section == Section::WithLj ? maskedCapacity + k : stride() - 1 - k;
+    }
+
+    /// Drops the entry if there is no room; `finish` then reports the overflow.
+    MD_HD void store(int cluster, Section section, int k, ListEntry entry, PairMask mask) const {
+        if (k >= (section == Section::Masked ? maskedCapacity : otherCapacity)) return;
+        outerOf(cluster)[outerPlace(section, k)] = entry;
+        if (section == Section::Masked) masksOf(cluster)[k] = mask;
+    }
+
+    /// Gives the inner list its room. A list that overflowed, or that the pool cannot serve, is left empty. The
+    /// host then enlarges the lists, and repeats the steps since the search.
+    MD_HD void finish(int cluster, SectionSizes sizes, Status& status) const {
+        const auto chunks = static_cast<unsigned>(divideUp(sizes.total(), chunk));
+        const unsigned start = addAtomically(*poolTaken, chunks);
+        const std::int64_t end = std::int64_t{start} + chunks;
+        const int others = sizes.withLj + sizes.chargeOnly;
+        const bool fits = sizes.masked <= maskedCapacity && others <= otherCapacity && end <= poolSize;
+        outerSizes[cluster] = fits ? sizes : SectionSizes{};
+        innerStart[cluster] = fits && chunks > 0 ? start : 0;
+        if (fits) return;
+        raiseAtomically(status.roomNeeded.masked, sizes.masked);
+        raiseAtomically(status.roomNeeded.others, others);
+        raiseAtomically(status.roomNeeded.mean, static_cast<int>(end * chunk / clusterCount) + 1);
+    }
+};
+
+/// Once, before a search.
+struct ClearListPool {
+    PairLists lists;
+
+    MD_HD void operator()(int /*item*/) const { *lists.poolTaken = 0; }
+};
+
+/// Tells whether a point is near any atom of a cluster, in three multiply-adds an atom.
+class ClusterProbe {
+public:
+    MD_HD ClusterProbe(const Particles& particles, int cluster) : origin_(particles.xq[cluster * clusterSize].xyz()) {
+        MD_UNROLL
+        for (int i = 1; i < clusterSize; ++i) {
+            const Vec3 r = particles.xq[cluster * clusterSize + i].xyz() - origin_;
+            x_[i] = -2 * r.x;
+            y_[i] = -2 * r.y;
+            z_[i] = -2 * r.z;
+            r2_[i] = norm2(r);
+        }
+    }
+
+    MD_HD bool reaches(Vec3 point, float radius) const {
+        const Vec3 p = point - origin_;
+        const float limit = square(radius) - norm2(p);
+#ifdef __CUDACC__
+        float nearest = 0;
+        MD_UNROLL
+        for (int i = 1; i < clusterSize; ++i) nearest = fminf(nearest, excess(i, p));
+        return nearest < limit;
+#else
+        int within = 0;
+#pragma omp simd reduction(| : within)
+        for (int i = 0; i < clusterSize; ++i) within |= excess(i, p) < limit ? 1 : 0;
+        return within != 0;
+#endif
+    }
+
+private:
+    /// |p - r|^2 - |p|^2, for atom i at r.
+    MD_HD float excess(int i, Vec3 p) const { return x_[i] * p.x + (y_[i] * p.y + (z_[i] * p.z + r2_[i])); }
+
+    Vec3 origin_;
+    std::array<float, clusterSize> x_{}, y_{}, z_{}, r2_{};
+};
+
+} // namespace mdmini

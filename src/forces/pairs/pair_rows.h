@@ -1,0 +1,83 @@
+// A row is as many consecutive list entries as a register has lanes. These move its data in and out of registers.
+#pragma once
+
+#include <cstring>
+
+#include "device/cpu/pack.h"
+#include "forces/pairs/pair_terms.h"
+
+namespace mdmini::MD_SIMD_LEVEL {
+
+static_assert(PairLists::chunk % laneCount == 0, "a list must have room for its last row");
+
+using Vectors = Vector<Floats>;
+using RowTypes = std::array<int, laneCount>;
+
+template <class Value> MD_HD Value load(const void* from) {
+    Value value;
+    std::memcpy(&value, from, sizeof(value));
+    return value;
+}
+
+MD_HD Vectors inEveryLane(Vec3 v) { return {Pack(v.x).lanes, Pack(v.y).lanes, Pack(v.z).lanes}; }
+
+/// The x, y, z and charge of the listed images.
+MD_HD std::array<Floats, 4> loadAtoms(const Particles& particles, const ListEntry* row) {
+    const auto everyFourth = [&](int first) MD_INLINED {
+        return joinQuads([&](int lane) MD_INLINED {
+            const ListEntry entry = row[first + lane];
+            return load<Quad>(particles.xq + entry.slot()) + load<Quad>(&particles.cell->shifts[entry.shift()]);
+        });
+    };
+    return transposeQuads(everyFourth(0), everyFourth(1), everyFourth(2), everyFourth(3));
+}
+
+/// `withType` is a line of the Lennard-Jones table.
+MD_HD LjFactors<Floats> loadFactors(const LjPair* withType, const RowTypes& types) {
+    using TwoPairs = double __attribute__((vector_size(2 * sizeof(LjPair))));
+    const auto twoFrom = [&](int first) MD_INLINED {
+        return joinQuads([&](int lane) MD_INLINED {
+            const int* two = &types[first + lane];
+            return Quad(TwoPairs{load<double>(withType + two[0]), load<double>(withType + two[1])});
+        });
+    };
+    const Floats low = twoFrom(0), high = twoFrom(2);
+    return {shuffleQuads<0, 2, 4, 6>(low, high), shuffleQuads<1, 3, 5, 7>(low, high)};
+}
+
+/// A PairMask in each lane.
+struct RowMasks {
+    /// Only the first `count` entries have masks.
+    MD_HD static RowMasks of(const PairMask* masks, int count) {
+        using Shorts = std::uint16_t __attribute__((vector_size(sizeof(PairMask) * laneCount)));
+        Integers lanes{};
+        MD_UNROLL
+        for (int lane = 0; lane < laneCount; ++lane) lanes[lane] = lane;
+        return {__builtin_convertvector(load<Shorts>(masks), Integers) & (lanes < count)};
+    }
+
+    MD_HD Truths included(int i) const { return (bits & static_cast<int>(PairMask::excludedBit(i))) == 0; }
+    MD_HD Truths computed(int i) const { return included(clusterSize + i); }
+
+    Integers bits;
+};
+
+/// Like the two after it, this leaves a number without meaning in the fourth place.
+MD_HD void addForce(Float4& total, Quad force) { total = std::bit_cast<Float4>(load<Quad>(&total) + force); }
+
+MD_HD void addToRow(Float4* forces, const ListEntry* row, const Vectors& f) {
+    const std::array<Floats, 4> quads = transposeQuads(f.x, f.y, f.z, f.z);
+    MD_UNROLL
+    for (int first = 0; first < 4; ++first)
+        splitQuads(quads[first],
+                   [&](int lane, Quad force) MD_INLINED { addForce(forces[row[first + lane].slot()], force); });
+}
+
+MD_HD void addAllLanes(Float4& total, const Vectors& f) {
+    const auto [a, b, c, d] = transposeQuads(f.x, f.y, f.z, f.z);
+    Quad sum{};
+    splitQuads((a + b) + (c + d), [&](int /*lane*/, Quad part) MD_INLINED { sum += part; });
+    addForce(total, sum);
+}
+
+} // namespace mdmini::MD_SIMD_LEVEL

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "forces/pairs/pair_list.h"
+#include "physics/pair.h"
+
+namespace mdmini {
+
+/// What a pair kernel reads.
+struct PairInput {
+    Particles particles;
+    PairLists lists;
+    PairLaw law;
+    const LjPair* ljTable;
+    int typeCount;
+    const float* meshCoefficient; // per type
+};
+
+template <class Real> struct PairResult { Real forceOverR, ljEnergy, coulombEnergy; };
+
+/// Atom `i` of a cluster and an entry of the given section; or with packs and their masks, several such pairs.
+/// All zero beyond the cut-off.
+template <int Degree, LjKernel Kernel, Section From, class Real, class Mask>
+MD_HD PairResult<Real> interact(const PairLaw& law, Real r2, Real qq, const LjFactors<Real>& c, Real meshC6, Mask mask,
+                                int i) {
+    constexpr bool masked = From == Section::Masked;
+    const Separation<Real> r(r2, masked ? mask.included(i) : Truth<Real>(true));
+    const PairTerm<Real> coulomb = coulombPair<Degree>(law, r, qq);
+    PairResult<Real> result{coulomb.forceOverR, 0, coulomb.energy};
+    if constexpr (From != Section::ChargeOnly) {
+        const PairTerm<Real> lj = ljPair<Kernel>(law, r, c, meshC6);
+        result.forceOverR = result.forceOverR + lj.forceOverR;
+        result.ljEnergy = lj.energy;
+    }
+    const Truth<Real> counts = (r2 < law.cutoff2) && (masked ? mask.computed(i) : Truth<Real>(true));
+    return {keepIf(counts, result.forceOverR), keepIf(counts, result.ljEnergy), keepIf(counts, result.coulombEnergy)};
+}
+
+} // namespace mdmini

@@ -1,0 +1,136 @@
+// Finding a cluster's neighbours. A back end loops over shifts, their columns and each column's slots.
+#pragma once
+
+#include "forces/pairs/pair_list.h"
+
+namespace mdmini {
+
+struct SearchInput {
+    Particles particles;
+    ColumnGrid grid;
+    PairLists lists;
+    const int *exclusionStart, *exclusions;
+    const std::uint8_t* typeHasLj;
+
+    /// After an incident all count as empty, since in a collapsed box every atom would be near every other.
+    MD_HD bool isEmpty(int cluster) const {
+        return particles.atomOf[cluster * clusterSize] < 0 || particles.status->incident.happened();
+    }
+};
+
+/// The columns that may hold neighbours through one shift.
+struct ColumnWindow {
+    Vec3 low, high; // the cluster's bounds, moved against the shift
+    int firstX, firstY, countY, count;
+};
+
+struct Verdict {
+    Section section;
+    PairMask mask;
+};
+
+class Neighbourhood {
+public:
+    /// The cluster must not be empty.
+    MD_HD Neighbourhood(const SearchInput& in, int cluster)
+        : in_(in), cluster_(cluster), probe_(in.particles, cluster), low_(in.particles.xq[cluster * clusterSize].xyz()),
+          high_(low_),
+          column_(in.grid.columnAt(low_, box())), ownColumn_{
+                                                      in.grid.slotOf(column_, in.grid.columnStart[column_]),
+                                                      in.grid.slotOf(column_, in.grid.columnStart[column_ + 1])} {
+        MD_UNROLL
+        for (int i = 0; i < clusterSize; ++i) {
+            const int atom = atomAt(i);
+            excludedIds_[i] = {0, 0};
+            if (atom < 0) continue;
+            excludedIds_[i] = {in.exclusions[in.exclusionStart[atom]],
+                               in.exclusions[in.exclusionStart[atom + 1] - 1] + 1};
+            const Vec3 x = in.particles.xq[cluster * clusterSize + i].xyz();
+            low_ = lowerCorner(low_, x);
+            high_ = upperCorner(high_, x);
+        }
+    }
+
+    MD_HD ColumnWindow window(int shift) const {
+        const Vec3 offset = in_.particles.cell->shifts[shift].xyz(), low = low_ - offset, high = high_ - offset;
+        const Vec3 margin{radius(), radius(), radius()}, from = low - margin, to = high + margin,
+                                                         edge = diagonalOf(box().vectors);
+        if (!(from.x < edge.x && from.y < edge.y && from.z < edge.z && to.x > 0 && to.y > 0 && to.z > 0)) return {};
+        const int rows = in_.grid.columnsY, first = in_.grid.columnAt(from, box()), last = in_.grid.columnAt(to, box());
+        const int countY = last % rows - first % rows + 1;
+        return {low, high, first / rows, first % rows, countY, (last / rows - first / rows + 1) * countY};
+    }
+
+    /// The slots of the window's k-th column that are worth a look.
+    MD_HD Span candidates(const ColumnWindow& window, int k) const {
+        const ColumnGrid& grid = in_.grid;
+        const int x = window.firstX + k / window.countY, y = window.firstY + k % window.countY,
+                  column = grid.firstColumn(in_.lists.zone) + x * grid.columnsY + y;
+        if (in_.lists.zone == Zone::Home && !owns(column_, column)) return {};
+        const auto gap = [](float low, float high, int index, float width) {
+            return std::max(
+                std::max(static_cast<float>(index) * width - high, low - static_cast<float>(index + 1) * width), 0.F);
+        };
+        const float spare =
+            square(radius()) -
+            square(gap(window.low.x, window.high.x, x, box().vectors.x.x / static_cast<float>(grid.columnsX))) -
+            square(gap(window.low.y, window.high.y, y, box().vectors.y.y / static_cast<float>(grid.columnsY)));
+        if (!(spare > 0)) return {};
+        const float reach = std::sqrt(spare);
+        const Span all{grid.columnStart[column], grid.columnStart[column + 1]};
+        const int begin = lowerBound(grid.sortedKeys, all, ColumnGrid::key(column, window.low.z - reach, box()));
+        const int end =
+            lowerBound(grid.sortedKeys, {begin, all.end}, ColumnGrid::key(column, window.high.z + reach, box()) + 1);
+        return {grid.slotOf(column, begin), grid.slotOf(column, end)};
+    }
+
+    /// `offset` is the shift that the slot is seen through.
+    MD_HD Verdict judge(int slot, Vec3 offset) const {
+        const Particles& particles = in_.particles;
+        const int atom = particles.atomOf[slot], other = slot / clusterSize;
+        const bool hasLj = in_.typeHasLj[particles.type[slot]] != 0;
+        const bool listedThere = ownColumn_.contains(slot) && !owns(cluster_, other);
+        if (!probe_.reaches(particles.xq[slot].xyz() + offset, radius()) || listedThere)
+            return {Section::OutOfReach, {}};
+
+        bool mayBeExcluded = false;
+        MD_UNROLL
+        for (const Span ids : excludedIds_) mayBeExcluded |= ids.contains(atom);
+        const PairMask mask = mayBeExcluded ? maskFor(slot, atom) : PairMask::none();
+        if (mask.bits != 0) return {Section::Masked, mask};
+        return {hasLj ? Section::WithLj : Section::ChargeOnly, mask};
+    }
+
+private:
+    /// Which of two columns, or of two clusters in one column, lists their pairs. The alternation
+    /// gives every cluster about half of its neighbours, in any box.
+    MD_HD static bool owns(int mine, int other) { return mine == other || (mine < other) == ((mine + other) % 2 == 1); }
+
+    MD_HD const Box& box() const { return in_.particles.cell->box; }
+    MD_HD float radius() const { return in_.lists.outerRadius; }
+    MD_HD int atomAt(int i) const { return in_.particles.atomOf[cluster_ * clusterSize + i]; }
+    /// `other` must not be beyond the last atom that `atom` excludes.
+    MD_HD bool excludes(int atom, int other) const {
+        return in_.exclusions[lowerBound(in_.exclusions, {in_.exclusionStart[atom], in_.exclusionStart[atom + 1]},
+                                         other)] == other;
+    }
+
+    MD_HD PairMask maskFor(int slot, int atom) const {
+        unsigned bits = 0;
+        MD_UNROLL
+        for (int i = 0; i < clusterSize; ++i)
+            if (excludedIds_[i].contains(atom) && excludes(atomAt(i), atom)) bits |= PairMask::excludedBit(i);
+        if (slot / clusterSize == cluster_) bits |= PairMask::skippedFrom(slot % clusterSize);
+        return {static_cast<std::uint16_t>(bits)};
+    }
+
+    const SearchInput& in_;
+    int cluster_;
+    ClusterProbe probe_;
+    Vec3 low_, high_;
+    int column_;
+    Span ownColumn_;                              // its slots
+    std::array<Span, clusterSize> excludedIds_{}; // a quick test before the exact one
+};
+
+} // namespace mdmini

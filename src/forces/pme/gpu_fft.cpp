@@ -1,0 +1,135 @@
+#include "forces/pme/gpu_fft.h"
+
+#include <limits>
+
+#include "base/error.h"
+#include "kernels.h"
+
+namespace mdmini {
+namespace {
+
+void checkFft(cufftResult status, std::string_view doing) {
+    if (status == CUFFT_ALLOC_FAILED) throw OutOfGpuMemory(fmt::format("cuFFT needs more for {}", doing));
+    if (status != CUFFT_SUCCESS)
+        throw Error("cuFFT failed with error {} while {}. The GPU may be short of memory: stop other programs on it, "
+                    "or run with -nb cpu.",
+                    static_cast<int>(status), doing);
+}
+
+/// The first size from `least` on that has small factors only, and that the mesh kernels can move in fours.
+int nextSmoothSize(int least) {
+    for (int size = roundUp(least, 4);; size += 4) {
+        int rest = size;
+        for (const int factor : {2, 3, 5, 7})
+            while (rest % factor == 0) rest /= factor;
+        if (rest == 1) return size;
+    }
+}
+
+/// Seconds for both transforms, replayed from a graph as they are in a run.
+double timeTransforms(const MeshLaw& law, cudaStream_t stream) {
+    constexpr int repeats = 10;
+    const MeshTransform transform(MeshPart::whole(law), stream);
+    beginCapture(stream);
+    for (int k = 0; k < repeats; ++k) {
+        transform.forward();
+        transform.back();
+    }
+    const GraphExec graph = endCapture(stream);
+    const CudaEvent start = makeEvent(cudaEventDefault), stop = makeEvent(cudaEventDefault);
+    for (const CudaEvent* event : {&start, &stop}) { // the first round warms up
+        check(cudaGraphLaunch(graph.get(), stream), "timing a mesh");
+        check(cudaEventRecord(event->get(), stream), "timing a mesh");
+    }
+    check(cudaEventSynchronize(stop.get()), "timing a mesh");
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "timing a mesh");
+    return milliseconds / 1000.0 / repeats;
+}
+
+} // namespace
+
+void MeshTransform::Destroy::operator()(const cufftHandle* plan) const noexcept {
+    cufftDestroy(*plan);
+    delete plan;
+}
+
+/// The `batch` transforms follow each other in memory, or if `stride` is above 1, are interleaved.
+MeshTransform::Plan MeshTransform::makePlan(std::vector<int> size, cufftType type, int batch, int stride,
+                                            cudaStream_t stream) {
+    cufftHandle handle = 0;
+    int* layout = stride > 1 ? size.data() : nullptr;
+    checkFft(cufftPlanMany(&handle, static_cast<int>(size.size()), size.data(), layout, stride, 1, layout, stride, 1,
+                           type, batch),
+             fmt::format("planning a transform of {} points", fmt::join(size, " x ")));
+    Plan plan(new cufftHandle(handle));
+    checkFft(cufftSetStream(handle, stream), "taking a stream");
+    return plan;
+}
+
+MeshTransform::MeshTransform(const MeshPart& part, cudaStream_t stream)
+    : density("mesh density", part.storedPointCount()), potential("mesh potential", part.storedPointCount()),
+      modes("mesh modes", part.modeCount()), planeModes("slab modes", part.planeModeCount()),
+      firstPoint_(part.padding() * part.law.size.y * part.law.size.z),
+      transformed_(reinterpret_cast<cufftComplex*>((part.isWhole() ? modes : planeModes).data())) {
+    const IVec3 n = part.law.size;
+    const bool solvesLines = kernels::solvesLines(part.law), inOne = part.isWhole() && !solvesLines;
+    const std::vector size = inOne ? std::vector{n.x, n.y, n.z} : std::vector{n.y, n.z};
+    const int batch = inOne ? 1 : part.planes.size(), lines = part.rows.size() * part.depth();
+    forward_ = makePlan(size, CUFFT_R2C, batch, 1, stream);
+    back_ = makePlan(size, CUFFT_C2R, batch, 1, stream);
+    if (!inOne && !solvesLines) lines_ = makePlan({n.x}, CUFFT_C2C, lines, lines, stream);
+    // Once on zeros, which makes cuFFT load its kernels now.
+    forward();
+    if (hasLines())
+        for (const int direction : {CUFFT_FORWARD, CUFFT_INVERSE}) alongLines(direction);
+    back();
+}
+
+void MeshTransform::forward() const {
+    checkFft(cufftExecR2C(*forward_, density.data() + firstPoint_, transformed_), "transforming the density");
+}
+
+void MeshTransform::back() const {
+    checkFft(cufftExecC2R(*back_, transformed_, potential.data() + firstPoint_), "transforming the potential");
+}
+
+void MeshTransform::alongLines(int direction) const {
+    auto* data = reinterpret_cast<cufftComplex*>(modes.data());
+    checkFft(cufftExecC2C(*lines_, data, data, direction), "transforming a slab");
+}
+
+std::string cufftVersion() {
+    std::array<int, 3> parts{};
+    for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL})
+        cufftGetProperty(part, &parts.at(part));
+    return fmt::format("{}", fmt::join(parts, "."));
+}
+
+IVec3 fastestMeshSize(MeshLaw law, cudaStream_t stream) {
+    const IVec3 least = law.size;
+    std::vector<IVec3> candidates{least};
+    for (const double stretch : {1.0, 1.05, 1.1, 1.15, 1.2}) {
+        IVec3 size{};
+        for (int axis = 0; axis < 3; ++axis) size[axis] = nextSmoothSize(static_cast<int>(least[axis] * stretch));
+        if (size != candidates.back()) candidates.push_back(size);
+    }
+
+    // What a point costs to spread, solve and gather, fitted to whole steps on an H100 with 42^3 to 128^3 points.
+    // It is thrice that where a row cannot move in fours.
+    constexpr double secondsPerPoint = 22e-12;
+    IVec3 best = least;
+    double bestSeconds = std::numeric_limits<double>::infinity();
+    for (const IVec3 size : candidates) {
+        law.size = size;
+        const double alongX = kernels::solvesLines(law) ? 0.3 : 0; // what the solver then takes on, beside cuFFT's time
+        const double seconds = (1 + alongX) * timeTransforms(law, stream) +
+                               secondsPerPoint * MeshPart::whole(law).storedPointCount() * (size.z % 4 == 0 ? 1 : 3);
+        if (seconds >= bestSeconds) continue;
+        best = size;
+        bestSeconds = seconds;
+    }
+    return best;
+}
+
+} // namespace mdmini

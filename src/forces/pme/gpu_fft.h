@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+
+#include <cufft.h>
+
+#include "device/gpu/cuda.h"
+#include "physics/pme.h"
+
+namespace mdmini {
+
+/// A mesh's arrays, and cuFFT's plans from the density to its modes and from those to the potential.
+class MeshTransform {
+public:
+    MeshTransform(const MeshPart& part, cudaStream_t stream);
+
+    // A slab has these along y and z, to and from `planeModes`, and then `alongLines` on `modes` along x.
+    // Where the solver transforms along x, they are along y and z only.
+    void forward() const;
+    void back() const;
+    bool hasLines() const { return lines_ != nullptr; }
+    void alongLines(int direction) const; // only if it `hasLines`
+
+    DeviceArray<float> density, potential;
+    DeviceArray<Complex> modes, planeModes;
+
+private:
+    struct Destroy {
+        void operator()(const cufftHandle* plan) const noexcept;
+    };
+    using Plan = std::unique_ptr<cufftHandle, Destroy>;
+    static Plan makePlan(std::vector<int> size, cufftType type, int batch, int stride, cudaStream_t stream);
+
+    int firstPoint_; // after a slab's padding
+    cufftComplex* transformed_;
+    Plan forward_, back_, lines_;
+};
+
+/// Of the library that was loaded.
+std::string cufftVersion();
+
+/// cuFFT's speed is very uneven: 56 points a side take half as long as 52. So this times a few meshes
+/// that are at least as fine as the given one, and so at least as accurate, and returns the quickest.
+IVec3 fastestMeshSize(MeshLaw law, cudaStream_t stream);
+
+} // namespace mdmini

@@ -1,0 +1,51 @@
+#include "forces/pme/gpu_pme.h"
+
+namespace mdmini {
+
+GpuMesh::GpuMesh(GpuDevice& device, const MeshPart& part)
+    : device_(device), part_(part), transform_(part, device.stream()),
+      inverseModuli_("spline moduli", inverseSplineModuli(part.law)) {
+    brickStart_ = {"brick starts", bricks().count() + 1};
+}
+
+float GpuMesh::spreadingUnit(const MeshSource& source) const {
+    const float largest = part_.law.largestAmount > 0 ? part_.law.largestAmount : 1;
+    if (!device_.options().reproducible) return largest * 0x1p-24F; // a tile has room for 128 such charges on one point
+    // Floats add multiples of a power of two exactly, and so in any order, up to 2^24 of them.
+    const float crowding = 8 + 2.F * static_cast<float>(source.count) / static_cast<float>(part_.storedPointCount());
+    return std::exp2(std::ceil(std::log2(largest * crowding)) - 24);
+}
+
+kernels::MeshView GpuMesh::view(const MeshSource& source) const {
+    return {part_,
+            source,
+            bricks(),
+            spreadingUnit(source),
+            inverseModuli_.data(),
+            transform_.density.data(),
+            transform_.modes.data(),
+            transform_.potential.data()};
+}
+
+void GpuMesh::followSort(const MeshSource& source) {
+    if (keys_.size() != static_cast<std::size_t>(source.count)) {
+        keys_ = {"brick keys", source.count};
+        sortedKeys_ = {"sorted brick keys", source.count};
+        atoms_ = {"brick atoms", source.count};
+        sortedAtoms_ = {"sorted brick atoms", source.count};
+    }
+    if (source.count > 0) kernels::keyBricks(device_.queue(), view(source), keys_.data(), atoms_.data());
+    device_.sortPairs(keys_, atoms_, sortedKeys_, sortedAtoms_, bricks().count() + 1);
+    device_.forEach(bricks().count() + 1, FindBinStarts{sortedKeys_.data(), source.count, 0, brickStart_.data()});
+}
+
+void GpuMesh::solve(const MeshSource& source, const Ledger* ledger) const {
+    const auto alongLines = [&](int direction) {
+        if (transform_.hasLines()) device_.queue().run("cuFFT along x", [&] { transform_.alongLines(direction); });
+    };
+    alongLines(CUFFT_FORWARD);
+    kernels::solve(device_.queue(), view(source), ledger);
+    alongLines(CUFFT_INVERSE);
+}
+
+} // namespace mdmini

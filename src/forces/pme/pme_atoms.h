@@ -1,0 +1,27 @@
+#pragma once
+
+#include "atoms/particles.h"
+#include "device/global_sums.h"
+#include "physics/pme.h"
+
+namespace mdmini {
+
+/// The atoms that a mesh takes its charges from and gives its forces to.
+struct MeshSource {
+    int count;
+    const Float4* xq;
+    Float4* f;
+    const int* type;
+    const float* typeCoefficient;
+    const Cell* cell;
+
+    /// Position and amount: the charge, or for dispersion a coefficient of the type. It is 0 for padding.
+    MD_HD Float4 at(int index, MeshKind kind) const {
+        const Float4 atom = xq[index];
+        return kind == MeshKind::Coulomb ? atom : pack(atom.xyz(), typeCoefficient[type[index]]);
+    }
+};
+
+MD_HD int energyColumn(MeshKind kind) { return kind == MeshKind::Coulomb ? sum::coulombMesh : sum::ljMesh; }
+
+} // namespace mdmini

@@ -1,0 +1,122 @@
+// The .mdp settings of a run, as grompp resolved them. Enumerators have the numbers that a .tpr stores.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/vec.h"
+#include "physics/thermostat.h"
+
+namespace mdmini {
+
+namespace mdp {
+enum class Pbc { Xyz = 0 };
+enum class Integrator { Md = 0, Steep = 1, Sd = 9, MdVv = 10 };
+enum class CutoffScheme { Verlet = 0 };
+enum class CommMode { Linear = 0, None = 2 };
+enum class CoulombType { Cutoff = 0, ReactionField = 1, Pme = 3, ReactionFieldZero = 16 };
+enum class VdwType { Cutoff = 0, Pme = 5 };
+enum class Modifier { PotentialShift = 1, None = 2, PotentialSwitch = 3, ForceSwitch = 5 };
+enum class DispCorr { No, EnerPres, Ener, AllEnerPres, AllEner };
+enum class Tcoupl { No = 0, Berendsen = 1, NoseHoover = 2, VRescale = 6 };
+enum class Pcoupl { No = 0, Berendsen = 1, ParrinelloRahman = 2, CRescale = 5 };
+enum class PcouplType { Isotropic, SemiIsotropic, Anisotropic };
+enum class RefcoordScaling { No, All, Com };
+enum class Annealing { No, Single, Periodic };
+} // namespace mdp
+
+constexpr int mostTemperatureGroups = 256; // an atom's group is stored in a byte
+constexpr std::int64_t mostSteps = std::int64_t{1} << 60U;
+
+struct TemperatureGroup {
+    double degreesOfFreedom = 0, refT = 0, tauT = -1;
+    mdp::Annealing annealing{};
+    std::vector<AnnealingPoint> annealingPoints;
+
+    /// In K: ref-t, or what annealing makes of it at this time.
+    double targetAt(double time) const {
+        if (annealingPoints.empty()) return std::max(refT, 0.0);
+        return annealedTemperature(annealingPoints.data(), static_cast<int>(annealingPoints.size()),
+                                   annealing == mdp::Annealing::Periodic, time);
+    }
+};
+
+struct Parameters {
+    mdp::Pbc pbc{};
+    bool periodicMolecules = false;
+    mdp::Integrator integrator{};
+    std::int64_t nsteps = 0, initStep = 0; // nsteps = -1: no limit
+    double tinit = 0, dt = 0;
+    bool continuation = false;
+    std::int64_t seed = 0;
+    double emstep = 0, emtol = 0;
+
+    int nstcalcenergy = 0, nstlog = 0, nstenergy = 0, nstxout = 0, nstvout = 0, nstfout = 0, nstxoutCompressed = 0;
+    double compressedPrecision = 0;
+    int energyGroupCount = 1;
+
+    mdp::CommMode commMode = mdp::CommMode::None;
+    int nstcomm = 0;
+
+    mdp::CutoffScheme cutoffScheme{};
+    int nstlist = 0;
+    double rlist = 0, bufferTolerance = -1, bufferPressureTolerance = -1;
+
+    mdp::CoulombType coulombType{};
+    mdp::Modifier coulombModifier = mdp::Modifier::PotentialShift;
+    double rcoulomb = 0, epsilonR = 1, epsilonRf = 0; // an epsilon of 0 means infinity
+    mdp::VdwType vdwType{};
+    mdp::Modifier vdwModifier = mdp::Modifier::PotentialShift;
+    double rvdwSwitch = 0, rvdw = 0;
+    mdp::DispCorr dispCorr{};
+    double tableExtension = 1, fourierSpacing = 0; // only for messages
+    IVec3 fourierSize{};
+    int pmeOrder = 4;
+    double ewaldRtol = 0, ewaldRtolLj = 0, epsilonSurface = 0;
+    bool slabGeometry = false, ljPmeLorentzBerthelot = false;
+
+    mdp::Tcoupl tcoupl{};
+    int nsttcouple = 0;
+    bool printNoseHooverVariables = false;
+    int noseHooverChainLength = 0; // only for checkpoints: leap-frog has no chain
+    std::vector<TemperatureGroup> temperatureGroups;
+    double ensembleTemperature = -1; // negative: that of the first group
+
+    mdp::Pcoupl pcoupl{};
+    mdp::PcouplType pcouplType{};
+    int nstpcouple = 0;
+    double tauP = 0;
+    DMat3 refP{}, compressibility{};
+    mdp::RefcoordScaling refcoordScaling{};
+    std::vector<DVec3> posresCom; // box fractions: one for all, or one per centre-of-mass group
+
+    bool shake = false;
+    double shakeTolerance = 0;
+    int lincsOrder = 4, lincsIterations = 1;
+    std::uint64_t mostConstraintFailures = 1000; // from GMX_MAXCONSTRWARN, not the .tpr
+    std::vector<IVec3> freezeDims;
+
+    /// The .mdp names of switched-on methods whose own settings are not kept, such as "pull".
+    std::vector<std::string> otherMethods;
+
+    bool isDynamics() const { return integrator != mdp::Integrator::Steep; }
+    bool usesCoulombMesh() const { return coulombType == mdp::CoulombType::Pme; }
+    bool usesDispersionMesh() const { return vdwType == mdp::VdwType::Pme; }
+    bool hasThermostat() const {
+        return isDynamics() && integrator != mdp::Integrator::Sd && tcoupl != mdp::Tcoupl::No;
+    }
+    bool hasBarostat() const { return isDynamics() && pcoupl != mdp::Pcoupl::No; }
+    bool removesDrift() const { return isDynamics() && commMode != mdp::CommMode::None && nstcomm > 0; }
+    double degreesOfFreedom() const {
+        double sum = 0;
+        for (const TemperatureGroup& group : temperatureGroups) sum += group.degreesOfFreedom;
+        return sum;
+    }
+    double cutoff() const { return std::max(rcoulomb, rvdw); }
+    /// In nm: the end of mdrun's table for listed pairs, unless it widens the pair list.
+    double tableReach() const { return rlist + tableExtension; }
+    double timeAt(std::int64_t step) const { return tinit + static_cast<double>(step) * dt; }
+};
+
+} // namespace mdmini

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/vec.h"
+
+namespace mdmini {
+
+struct BathState {
+    DMat3 kinetic{};
+    double removedEnergy = 0, friction = 0, frictionIntegral = 0;
+};
+
+/// All that carries a run of dynamics forward, as it is just before a step. Random numbers follow from the step.
+struct State {
+    std::int64_t step = 0;
+    DMat3 box{}, boxVelocity{};
+    DMat3 pressure{}; // of the last energy step; zero if there was none
+    double barostatWork = 0;
+    std::vector<BathState> baths;
+    bool hasKinetic = false;   // the baths' kinetic energies are those after the last move
+    bool velocitiesLag = true; // by half a step; velocity Verlet may have caught up
+    std::vector<Vec3> x, v;
+
+    bool isFinite() const {
+        const auto total = [](const DMat3& m) { return norm2(m.x) + norm2(m.y) + norm2(m.z); };
+        double sum = total(box) + total(boxVelocity) + total(pressure) + barostatWork;
+        for (const BathState& bath : baths)
+            sum += total(bath.kinetic) + bath.removedEnergy + bath.friction + bath.frictionIntegral;
+        for (const std::vector<Vec3>* vectors : {&x, &v})
+            for (const Vec3 value : *vectors) sum += norm2(value);
+        return std::isfinite(sum);
+    }
+};
+
+} // namespace mdmini

@@ -1,0 +1,162 @@
+#include "input/support.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "input/option_names.h"
+#include "physics/box.h"
+#include "physics/pme.h"
+
+namespace mdmini {
+namespace {
+
+using Reasons = std::vector<std::string>;
+
+/// Refuses a value of an enumerated option that is not among `allowed`.
+template <class Enum>
+void checkChoice(Reasons& reasons, std::string_view option, Enum value, std::initializer_list<Enum> allowed) {
+    if (std::ranges::find(allowed, value) != allowed.end()) return;
+    std::vector<std::string> choices;
+    for (const Enum choice : allowed) choices.push_back(nameOf(choice));
+    reasons.push_back(
+        lowerCase(fmt::format("{} = {} (supported: {})", option, nameOf(value), fmt::join(choices, ", "))));
+}
+
+void checkDynamics(Reasons& reasons, const Parameters& p) {
+    using namespace mdp;
+    checkChoice(reasons, "integrator", p.integrator,
+                {Integrator::Md, Integrator::MdVv, Integrator::Sd, Integrator::Steep});
+    if (p.removesDrift()) checkChoice(reasons, "comm-mode", p.commMode, {CommMode::Linear, CommMode::None});
+    if (p.hasThermostat())
+        checkChoice(reasons, "tcoupl", p.tcoupl, {Tcoupl::No, Tcoupl::VRescale, Tcoupl::NoseHoover, Tcoupl::Berendsen});
+    if (p.hasBarostat()) {
+        checkChoice(reasons, "pcoupl", p.pcoupl,
+                    {Pcoupl::No, Pcoupl::CRescale, Pcoupl::ParrinelloRahman, Pcoupl::Berendsen});
+        checkChoice(reasons, "pcoupltype", p.pcouplType,
+                    {PcouplType::Isotropic, PcouplType::SemiIsotropic, PcouplType::Anisotropic});
+        if (p.pcoupl == Pcoupl::CRescale && p.pcouplType == PcouplType::Anisotropic)
+            reasons.emplace_back("pcoupltype = anisotropic with pcoupl = c-rescale (use parrinello-rahman)");
+    }
+    if (p.integrator == Integrator::MdVv && p.tcoupl == Tcoupl::NoseHoover)
+        reasons.emplace_back("tcoupl = nose-hoover with integrator = md-vv (use v-rescale, or integrator = md)");
+    if (p.integrator == Integrator::MdVv && p.hasBarostat())
+        reasons.emplace_back("pcoupl with integrator = md-vv (use integrator = md)");
+}
+
+void checkNonbonded(Reasons& reasons, const Parameters& p) {
+    using namespace mdp;
+    checkChoice(reasons, "pbc", p.pbc, {Pbc::Xyz});
+    checkChoice(reasons, "cutoff-scheme", p.cutoffScheme, {CutoffScheme::Verlet});
+    checkChoice(reasons, "coulombtype", p.coulombType,
+                {CoulombType::Pme, CoulombType::ReactionField, CoulombType::ReactionFieldZero, CoulombType::Cutoff});
+    checkChoice(reasons, "coulomb-modifier", p.coulombModifier, {Modifier::PotentialShift, Modifier::None});
+    checkChoice(reasons, "vdwtype", p.vdwType, {VdwType::Cutoff, VdwType::Pme});
+    if (p.usesDispersionMesh()) {
+        checkChoice(reasons, "vdw-modifier", p.vdwModifier, {Modifier::PotentialShift, Modifier::None});
+        if (p.ljPmeLorentzBerthelot)
+            reasons.emplace_back("lj-pme-comb-rule = lorentz-berthelot (supported: geometric)");
+    } else {
+        checkChoice(reasons, "vdw-modifier", p.vdwModifier,
+                    {Modifier::PotentialShift, Modifier::ForceSwitch, Modifier::PotentialSwitch, Modifier::None});
+    }
+    if (p.rvdw > p.rcoulomb) reasons.push_back(fmt::format("rvdw = {:g}, above rcoulomb = {:g}", p.rvdw, p.rcoulomb));
+    if ((p.usesCoulombMesh() || p.usesDispersionMesh()) &&
+        (p.pmeOrder < lowestMeshOrder || p.pmeOrder > highestMeshOrder))
+        reasons.push_back(
+            fmt::format("pme-order = {} (supported: {} to {})", p.pmeOrder, lowestMeshOrder, highestMeshOrder));
+    if (p.usesCoulombMesh() && p.epsilonSurface != 0)
+        reasons.push_back(fmt::format("epsilon-surface = {:g} (supported: 0)", p.epsilonSurface));
+}
+
+std::string_view topologyName(Function function) {
+    switch (function) {
+    case Function::DistanceRestraint: return "disre, [ distance_restraints ]";
+    case Function::OrientationRestraint: return "orire, [ orientation_restraints ]";
+    case Function::NonbondedPair: return "couple-intramol, [ pairs_nb ]";
+    default: return function >= Function::Polarization ? "polarisable shells" : "tabulated bonded terms";
+    }
+}
+
+void checkTopology(Reasons& reasons, const Topology& top) {
+    for (int id = 0; id < functionCount; ++id) {
+        const auto function = static_cast<Function>(id);
+        if (!info(function).supported && top.uses(function))
+            reasons.push_back(fmt::format("{} (the energy term \"{}\")", topologyName(function), info(function).name));
+    }
+    if (!top.sets.empty() && top.sets[0].function == Function::Buckingham)
+        reasons.emplace_back("nbfunc = 2 in [ defaults ], the Buckingham potential");
+    if (top.repulsionPower != 12)
+        reasons.push_back(fmt::format("a repulsion power of {:g} in [ defaults ] (supported: 12)", top.repulsionPower));
+    if (top.hasQuantumRegion) reasons.emplace_back("qmmm-grps");
+    const bool hasShells = std::ranges::any_of(top.blocks, [&](const MoleculeBlock& block) {
+        return block.count > 0 &&
+               std::ranges::count(top.moleculeTypes[block.type].atoms, ParticleType::Shell, &Atom::particle) > 0;
+    });
+    if (hasShells) reasons.emplace_back("shell particles (ptype S in [ atomtypes ])");
+    bool flexible = false;
+    for (const Function function : {Function::Constraint, Function::UnconnectedConstraint})
+        top.forEachInteraction(function,
+                               [&](const Interaction& c) { flexible = flexible || top.sets[c.set].values[0] == 0; });
+    if (flexible) reasons.emplace_back("flexible constraints (length 0 in [ constraints ])");
+}
+
+/// Values that grompp never writes, and that would make a run hang or divide by zero.
+void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
+    const Parameters& p = input.parameters;
+    const auto require = [&](bool holds, std::string_view what) {
+        if (!holds) throw Error("{} has an impossible {}. Make the file again with gmx grompp.", fileName, what);
+    };
+    const auto isFinite = [](Vec3 v) { return std::isfinite(norm2(v)); };
+    constexpr int mostAtoms = 178'000'000; // a .trr counts the bytes of their positions in 31 bits
+    if (input.topology.atomCount > mostAtoms)
+        throw Error("{} has {} atoms, and mdmini takes {} at most. Run it with gmx mdrun.", fileName,
+                    input.topology.atomCount, mostAtoms);
+    require(input.topology.atomCount > 0, "atom count");
+    require(!p.isDynamics() || (p.dt > 0 && std::isfinite(p.dt)), "dt");
+    require(p.nsteps < mostSteps && p.initStep > -mostSteps && p.initStep < mostSteps, "nsteps or init-step");
+    require(isBox(input.box), "box");
+    require(p.rlist < trace(input.box), "rlist");
+    require(p.rvdw > 0 && p.rcoulomb > 0, "rvdw or rcoulomb");
+    require(!p.hasThermostat() || p.nsttcouple > 0, "nsttcouple");
+    require(!p.hasBarostat() || (p.nstpcouple > 0 && p.tauP > 0), "nstpcouple or tau-p");
+    require(!p.usesCoulombMesh() || (p.ewaldRtol > 0 && p.ewaldRtol < 1), "ewald-rtol");
+    require(!p.usesDispersionMesh() || (p.ewaldRtolLj > 0 && p.ewaldRtolLj < 1), "ewald-rtol-lj");
+    if (p.usesCoulombMesh() || p.usesDispersionMesh()) {
+        const DVec3 n = p.fourierSize.as<double>();
+        constexpr double finestSpacing = 0.005; // nm
+        const bool isAbsurd = n.x * finestSpacing > norm(input.box.x) || n.y * finestSpacing > norm(input.box.y) ||
+                              n.z * finestSpacing > norm(input.box.z);
+        require(std::min({n.x, n.y, n.z}) >= p.pmeOrder && n.x * n.y * n.z < 2e9 && !isAbsurd,
+                "fourier-nx, -ny or -nz");
+    }
+    require(std::ranges::all_of(input.x, isFinite) && std::ranges::all_of(input.v, isFinite), "coordinate or velocity");
+
+    if (!(longestCutoff(input.box) >= p.cutoff()))
+        throw Error(
+            "{}: the box allows a cut-off of {:.3f} nm at most, but the run asks for {:g} nm, so an atom would meet "
+            "two images of another. Enlarge the box (gmx editconf -d), solvate again and rerun gmx grompp.",
+            fileName, longestCutoff(input.box), p.cutoff());
+}
+
+} // namespace
+
+std::vector<std::string> unsupportedFeatures(const RunInput& input) {
+    Reasons reasons = input.parameters.otherMethods;
+    checkDynamics(reasons, input.parameters);
+    checkNonbonded(reasons, input.parameters);
+    checkTopology(reasons, input.topology);
+    return reasons;
+}
+
+void requireSupported(const RunInput& input, std::string_view fileName) {
+    const Reasons reasons = unsupportedFeatures(input);
+    if (!reasons.empty())
+        throw Error("{} asks for physics that mdmini does not have:\n  - {}\n"
+                    "Change these settings and rerun gmx grompp, or run this input with the mdrun of the GROMACS that "
+                    "made it ({}).",
+                    fileName, fmt::join(reasons, "\n  - "), input.writer);
+    requireSaneNumbers(input, fileName);
+}
+
+} // namespace mdmini

@@ -1,0 +1,128 @@
+// The molecules of a system as a .tpr stores them: types, and blocks of copies.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/vec.h"
+#include "input/function_types.h"
+
+namespace mdmini {
+
+enum class ParticleType { Atom, Nucleus, Shell, Bond, VirtualSite };
+
+struct Atom {
+    double mass = 0, charge = 0;
+    int type = 0;
+    ParticleType particle{};
+    int residue = 0;
+    std::string name;
+    int atomicNumber = 0; // not positive if it is unknown
+};
+
+struct Residue {
+    std::string name;
+    int number = 0;
+};
+
+/// Per function type: for each entry, a parameter set and then its atoms.
+using InteractionLists = std::array<std::vector<int>, functionCount>;
+
+struct MoleculeType {
+    std::string name;
+    std::vector<Atom> atoms;
+    std::vector<Residue> residues;
+    InteractionLists lists;
+    std::vector<int> exclusionStart, exclusions; // symmetric; every atom excludes itself
+};
+
+struct MoleculeBlock {
+    int type = 0, count = 0;
+    std::vector<DVec3> restraintPositions; // none, or one for every atom of the block
+};
+
+/// The values in the order of FunctionInfo::layout, with angles in radians.
+struct ParameterSet {
+    Function function{};
+    std::array<double, 12> values{};
+};
+
+enum class GroupKind { Temperature = 0, Freeze = 3, Drift = 6, Compressed = 7 };
+
+struct AtomGroups {
+    std::vector<std::string> names;
+    std::vector<std::uint8_t> ofAtom; // empty if all are in the first group
+
+    int of(int atom) const { return ofAtom.empty() ? 0 : ofAtom[atom]; }
+};
+
+/// One entry of a list, in one copy of its molecule.
+struct Interaction {
+    int set;
+    std::array<int, 5> atoms; // numbered over the whole system
+};
+
+/// An atom as structure files name it.
+struct AtomLabel {
+    int index;
+    std::string_view name, residue;
+    int residueNumber, atomicNumber;
+};
+
+struct Topology {
+    std::string name;
+    int atomCount = 0, atomTypeCount = 0;
+    std::vector<ParameterSet> sets; // the first atomTypeCount^2 are the non-bonded pair table
+    double repulsionPower = 12, fudgeQq = 1;
+    std::vector<MoleculeType> moleculeTypes;
+    std::vector<MoleculeBlock> blocks;
+    InteractionLists intermolecular;
+    int cmapSide = 0;
+    std::vector<std::vector<double>> cmaps;
+    std::array<AtomGroups, 10> groupsByKind;
+    bool hasQuantumRegion = false;
+    bool hasGroupsOfLargerSystem = false; // It was cut from that by gmx convert-tpr -n.
+
+    const AtomGroups& groups(GroupKind kind) const { return groupsByKind.at(static_cast<int>(kind)); }
+    double c6(int typeA, int typeB) const { return sets[typeA * atomTypeCount + typeB].values[0]; }
+    double c12(int typeA, int typeB) const { return sets[typeA * atomTypeCount + typeB].values[1]; }
+
+    /// Whether any molecule that is present, or the intermolecular list, has the function.
+    bool uses(Function function) const;
+    /// Such as "atom 17 (CA of ALA 2)", counting atoms from 1 as users do.
+    std::string describeAtom(int atom) const;
+
+    /// Molecules of one residue, such as water, are numbered on from the highest residue of the others.
+    void forEachLabel(const std::function<void(const AtomLabel&)>& visit) const;
+
+    /// Calls `visit(type, firstAtom)` for each molecule in order.
+    template <class Visit> void forEachMolecule(Visit visit) const {
+        int first = 0;
+        for (const MoleculeBlock& block : blocks) {
+            const MoleculeType& type = moleculeTypes[block.type];
+            for (int copy = 0; copy < block.count; ++copy, first += static_cast<int>(type.atoms.size()))
+                visit(type, first);
+        }
+    }
+
+    /// Calls `visit(Interaction)` for each entry of the function in the whole system.
+    template <class Visit> void forEachInteraction(Function function, Visit visit) const {
+        if (!uses(function)) return;
+        const int width = info(function).atoms;
+        const auto visitList = [&](const InteractionLists& lists, int first) {
+            const std::vector<int>& list = lists[static_cast<int>(function)];
+            for (std::size_t at = 0; at < list.size(); at += width + 1) {
+                Interaction entry{list[at], {}};
+                for (int k = 0; k < width; ++k) entry.atoms[k] = first + list[at + 1 + k];
+                visit(entry);
+            }
+        };
+        forEachMolecule([&](const MoleculeType& type, int first) { visitList(type.lists, first); });
+        visitList(intermolecular, 0);
+    }
+};
+
+} // namespace mdmini

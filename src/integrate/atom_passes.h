@@ -1,0 +1,158 @@
+// Passes over all atoms that only some steps need: sums, rescaling, the slab force, frames and copies.
+#pragma once
+
+#include "integrate/coupling.h"
+#include "physics/pme.h"
+
+namespace mdmini {
+
+/// Per atom: its kinetic energy if it is in bath `group`, and its momentum if it is in drift group `group`.
+struct SumMotion {
+    Particles particles;
+    int group;
+
+    MD_HD std::array<float, sum::perGroup> operator()(int atom) const {
+        const AtomTraits traits = particles.traits[atom];
+        const Vec3 v = particles.v[atom].xyz(), momentum = particles.mass[atom] * v;
+        Tensor k{};
+        if (traits.bath == group) addOuter(k, 0.5F * momentum, v);
+        const Vec3 p = traits.driftGroup == group ? momentum : Vec3{};
+        return {k[0], k[1], k[2], k[3], k[4], k[5], p.x, p.y, p.z};
+    }
+};
+
+/// Per atom: takes out the centre-of-mass velocity, and follows a change of the box.
+struct Rescale {
+    Particles particles;
+    Controller controller;
+    bool removeDrift, followBox;
+
+    MD_HD void operator()(int atom) const {
+        const Float4 old = particles.v[atom];
+        Vec3 v = old.xyz();
+        const int group = particles.traits[atom].driftGroup;
+        if (removeDrift && old.w > 0 && group < controller.settings->driftGroupCount)
+            v -= particles.freePart(atom, controller.driftGroups[group].velocity);
+        if (followBox) {
+            v += elementwise(controller.state->velocityStrain, v);
+            Float4& xq = particles.xq[particles.slotOf[atom]];
+            xq = pack(xq.xyz() + particles.freePart(atom, xq.xyz() * controller.state->strain), xq.w);
+        }
+        particles.v[atom] = pack(v, old.w);
+    }
+};
+
+/// Per listed constraint.
+struct SumConstraintError {
+    Particles particles;
+    const DistanceConstraint* constraints;
+
+    MD_HD std::array<float, 1> operator()(int index) const {
+        const DistanceConstraint c = constraints[index];
+        const Vec3 bond = particles.cell->box.nearImage(particles.position(c.first) - particles.position(c.second));
+        const float error = std::abs(norm(bond) / c.length - 1);
+        constexpr float allowedError = 0.02F; // LINCS's default settings leave less than a tenth of this
+        if (error > allowedError)
+            raiseAtomically(particles.status->worstConstraint, rankAtom(error, particles.numberOf(c.first)));
+        return {square(error)};
+    }
+};
+
+/// Per atom, on a minimiser's stored forces. In double precision: the square of a clash's force overflows a float.
+struct MeasureForces {
+    Particles particles;
+
+    MD_HD std::array<double, 1> operator()(int atom) const {
+        const double squared = norm2(particles.v[atom].xyz().as<double>());
+        const float size =
+            squared < 1e76 ? static_cast<float>(std::sqrt(squared)) : HUGE_VALF; // NaN counts as infinite
+        raiseAtomically(particles.status->largestForce, rankAtom(size, particles.numberOf(atom)));
+        return {squared};
+    }
+};
+
+/// Per atom.
+struct SumDipole {
+    Particles particles;
+
+    MD_HD std::array<double, 4> operator()(int atom) const {
+        const Float4 xq = particles.xq[particles.slotOf[atom]];
+        const double q = xq.w;
+        return {q * xq.x, q * xq.y, q * xq.z, q * xq.z * xq.z};
+    }
+};
+
+/// Per atom, after SumDipole. The first atom returns the energy.
+struct AddSlabForce {
+    Particles particles;
+    const double* totals;
+    double coulombScale, totalCharge;
+
+    MD_HD std::array<double, 1> operator()(int atom) const {
+        const Mat3& box = particles.cell->box.vectors;
+        const SlabCorrection slab{2 * pi * coulombScale / volume(box), totalCharge, totals[sum::dipole + 2],
+                                  totals[sum::dipole + 3]};
+        const int slot = particles.slotOf[atom];
+        particles.f[slot].z += slab.force(particles.xq[slot].w, particles.xq[slot].z);
+        return {particles.numberOf(atom) == 0 ? slab.energy(box.z.z) : 0};
+    }
+};
+
+/// Per atom. Writes the three box vectors, then those of x, v and f that the step asks for.
+struct CaptureFrame {
+    Particles particles;
+    StepWork work;
+    Vec3* frame;
+
+    static constexpr int boxRows = 3;
+    static std::size_t length(StepWork work, std::size_t atomCount) {
+        return boxRows + atomCount * std::ranges::count(std::array{work.positions, work.velocities, work.forces}, true);
+    }
+
+    MD_HD void operator()(int atom) const {
+        for (int row = 0; atom == 0 && row < boxRows; ++row) frame[row] = particles.cell->box.vectors[row];
+        Vec3* next = frame + boxRows + atom;
+        const auto put = [&](Vec3 value) {
+            *next = value;
+            next += particles.count;
+        };
+        if (work.positions) put(particles.position(atom));
+        if (work.velocities) put(particles.v[atom].xyz());
+        if (work.forces) put(particles.f[particles.slotOf[atom]].xyz());
+    }
+};
+
+/// Per slot, with -reprod: moves the exact sum into the force array.
+struct FoldForces {
+    Particles particles;
+
+    MD_HD void operator()(int slot) const {
+        particles.f[slot] = pack(particles.f[slot].xyz() + particles.exactF[slot].value(), 0);
+        particles.exactF[slot] = {};
+    }
+};
+
+/// Per atom: copies positions and velocities out, in atom order, unless they are no longer sound.
+struct SaveAtoms {
+    Particles particles;
+    Float4 *xq, *v;
+
+    MD_HD void operator()(int atom) const {
+        if (particles.status->incident.happened()) return;
+        xq[atom] = particles.xq[particles.slotOf[atom]];
+        v[atom] = particles.v[atom];
+    }
+};
+
+/// Per atom: copies them back.
+struct RestoreAtoms {
+    Particles particles;
+    const Float4 *xq, *v;
+
+    MD_HD void operator()(int atom) const {
+        particles.xq[particles.slotOf[atom]] = xq[atom];
+        particles.v[atom] = v[atom];
+    }
+};
+
+} // namespace mdmini

@@ -1,0 +1,99 @@
+// Groups of one shape are loaded one by one, and their constraints solved together, a group in each lane.
+#include "integrate/cpu_update.h"
+
+#include "device/cpu/pack.h"
+
+namespace mdmini::MD_SIMD_LEVEL {
+namespace {
+
+MD_HD void put(Pack& to, int lane, float value) { to.lanes[lane] = value; }
+
+MD_HD void put(Vector<Pack>& to, int lane, Vec3 value) {
+    put(to.x, lane, value.x);
+    put(to.y, lane, value.y);
+    put(to.z, lane, value.z);
+}
+
+template <class Packs, class T, std::size_t N> MD_HD void put(Packs& to, int lane, const std::array<T, N>& values) {
+    MD_UNROLL
+    for (std::size_t k = 0; k < N; ++k) put(to[k], lane, values[k]);
+}
+
+template <std::size_t N>
+MD_HD void take(const std::array<Vector<Pack>, N>& from, int lane, std::array<Vec3, N>& values) {
+    MD_UNROLL
+    for (std::size_t k = 0; k < N; ++k)
+        values[k] = {from[k].x.lanes[lane], from[k].y.lanes[lane], from[k].z.lanes[lane]};
+}
+
+/// Spare lanes repeat the last group, so that they converge too.
+template <class Shape, bool HasSite, class Rule> Tensor moveRun(const MoveGroups<Rule>& op, Span run) {
+    using Rigid = RigidGroup<Shape, Pack>;
+    const Mobility<Rule> atoms = op.atoms;
+    const Box box = atoms.particles.cell->box;
+    std::array<MovingGroup<Rule, Shape, HasSite>, laneCount> groups{};
+    typename Rigid::Field r{}, v{};
+    std::array<Pack, Shape::atoms> inverseMass{};
+    std::array<Pack, 3> lengths{};
+    for (int lane = 0; lane < laneCount; ++lane) {
+        const int g = std::min(run.begin + lane, run.end - 1);
+        groups[lane].load(atoms, box, op.groups[g], op.recipeOf(g));
+        put(r, lane, groups[lane].r);
+        put(v, lane, groups[lane].v);
+        put(inverseMass, lane, groups[lane].inverseMass);
+        put(lengths, lane, op.recipeOf(g).lengths);
+    }
+
+    Rigid rigid(r, inverseMass);
+    const auto correct = [&] {
+        const Truths met = rigid.constrain(v, atoms.rule.dt, lengths);
+        for (int lane = 0; lane < run.size(); ++lane) {
+            take(v, lane, groups[lane].v);
+            if (met.lanes[lane] == 0) atoms.countFailure(groups[lane].m[0].atom);
+        }
+    };
+    correct();
+    const std::array<Pack, 6> virials = rigid.virial(atoms.rule.forcePerImpulse);
+    if constexpr (Rule::revises) {
+        for (int lane = 0; lane < run.size(); ++lane) {
+            groups[lane].revise(atoms);
+            put(v, lane, groups[lane].v);
+        }
+        correct();
+    }
+
+    Tensor virial{};
+    for (int lane = 0; lane < run.size(); ++lane) {
+        groups[lane].accept(atoms, box);
+        MD_UNROLL
+        for (std::size_t k = 0; k < virial.size(); ++k) virial[k] += virials[k].lanes[lane];
+    }
+    return virial;
+}
+
+template <class Rule> Tensor moveItems(const MoveGroups<Rule>& op, Span items) {
+    Tensor total{};
+    for (Span run{items.begin, 0}; run.begin < items.end; run.begin = run.end) {
+        run.end = run.begin + 1;
+        const Tensor virial = op.moveWith(run.begin, [&]<class Shape, bool HasSite>() {
+            const int limit = std::min({run.begin + laneCount, items.end, op.groupCount});
+            while (run.end < limit && op.recipeOf(run.end).shape == op.recipeOf(run.begin).shape) ++run.end;
+            return moveRun<Shape, HasSite>(op, run);
+        });
+        for (std::size_t k = 0; k < total.size(); ++k) total[k] += virial[k];
+    }
+    return total;
+}
+
+} // namespace
+} // namespace mdmini::MD_SIMD_LEVEL
+
+namespace mdmini {
+
+template <SimdLevel, class Rule> Tensor moveInLanes(const MoveGroups<Rule>& op, Span items) {
+    return MD_SIMD_LEVEL::moveItems(op, items);
+}
+template Tensor moveInLanes<SimdLevel::MD_SIMD_LEVEL>(const MoveGroups<LeapFrog>&, Span);
+template Tensor moveInLanes<SimdLevel::MD_SIMD_LEVEL>(const MoveGroups<Langevin>&, Span);
+
+} // namespace mdmini

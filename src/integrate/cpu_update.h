@@ -1,0 +1,12 @@
+// The CPU's update in a step of dynamics. cpu_update.cpp is compiled once for each SimdLevel.
+#pragma once
+
+#include "device/cpu/simd.h"
+#include "integrate/update.h"
+
+namespace mdmini {
+
+/// Does what `op` does for each of the `items`, and returns the sum. For LeapFrog and Langevin.
+template <SimdLevel, class Rule> Tensor moveInLanes(const MoveGroups<Rule>& op, Span items);
+
+} // namespace mdmini

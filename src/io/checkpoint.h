@@ -1,0 +1,46 @@
+// Checkpoints, in GROMACS's format. docs/checkpoints.md has what mdmini keeps in the places that it leaves free.
+#pragma once
+
+#include <map>
+
+#include "input/run_input.h"
+#include "input/state.h"
+#include "io/edr.h"
+#include "io/output_file.h"
+
+namespace mdmini {
+
+constexpr int oldestCptVersion = 20; // GROMACS 2019
+constexpr int newestCptVersion = 23; // GROMACS 2026
+
+/// The sums that the energy file and the log's averages are in the middle of.
+struct EnergyHistory {
+    int termCount = 0;
+    EnergySums sinceFrame, wholeRun;
+    std::int64_t stepsSinceFrame = 0, steps = 0; // that were done before the checkpoint's
+};
+
+/// Values of .mdp options, by name.
+using Settings = std::map<std::string, std::string>;
+
+struct Checkpoint {
+    State state;
+    double time = 0;
+    int part = 1; // counts the runs that have led here
+    mdp::Integrator integrator{};
+    bool doublePrecision = false; // of the program that wrote it, and so of its output
+    EnergyHistory energies;
+    std::vector<FileMark> files; // the log first
+
+    // Only in mdmini's own
+    Settings settings;
+    /// With -reprod, if the state lies between two searches: that at the earlier one. Steps repeated from there get
+    /// the lists of an unbroken run.
+    std::optional<State> anchor;
+};
+
+/// `input` says which coupling variables GROMACS expects.
+std::string encodeCpt(const Checkpoint& checkpoint, const RunInput& input, std::string_view programName);
+Checkpoint parseCpt(std::string_view bytes, const std::string& fileName);
+
+} // namespace mdmini

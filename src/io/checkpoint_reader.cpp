@@ -1,0 +1,252 @@
+#include "io/checkpoint.h"
+#include "io/checkpoint_layout.h"
+#include "io/xdr.h"
+
+namespace mdmini {
+namespace {
+
+using cpt::bit;
+using Numbers = std::vector<double>;
+
+class CptReader {
+public:
+    CptReader(std::string_view bytes, const std::string& fileName) : in_(bytes, fileName) {}
+
+    Checkpoint read() && {
+        readHeader();
+        readState(c_.state, stateEntries_, kineticEntries_);
+        readEnergies();
+        readFiles();
+        if (version_ >= 21) readTree(false);
+        if (version_ >= 22) readTree(modular_);
+        requireEndMark();
+        if (isOwn_ && !in_.rest().empty()) readAnchor();
+        return std::move(c_);
+    }
+
+private:
+    void require(bool holds, std::string_view problem) const {
+        if (!holds) in_.fail(problem);
+    }
+    void requireEndMark() { require(in_.integer() == cpt::endMagic, "its end mark is not where it should be"); }
+
+    /// Returns the program that wrote the file.
+    std::string_view readSeal() {
+        if (in_.rest().size() < 4 || in_.integer() != cpt::startMagic)
+            throw Error("{} is not a checkpoint. Name the .cpt file that the run wrote.", in_.fileName());
+        const std::string_view writer = in_.opaque(), seal = in_.opaque();
+        isOwn_ = seal.starts_with(cpt::sealStart);
+        require(isOwn_ || !writer.starts_with("mdmini"), "its checksum is missing");
+        if (isOwn_ && !seal.substr(cpt::sealStart.size()).starts_with(fmt::format("{} ", cpt::ownVersion)))
+            throw Error("{} was written by a newer mdmini ({}), or is damaged. Continue with that release.",
+                        in_.fileName(), writer);
+        require(!isOwn_ || seal == cpt::sealFor(in_.rest()), "its checksum is wrong");
+        return writer;
+    }
+
+    void readSettings(std::string_view text) {
+        while (isOwn_ && text.find('\n') != std::string_view::npos) {
+            const std::string_view line = text.substr(0, text.find('\n'));
+            c_.settings.emplace(line.substr(0, line.find('=')), line.substr(line.find('=') + 1));
+            text.remove_prefix(line.size() + 1);
+        }
+    }
+
+    void readHeader() {
+        const std::string_view writer = readSeal();
+        readSettings(in_.opaque());
+        const bool caughtUp = in_.opaque() == cpt::caughtUp;
+        in_.opaque(); // the program's path
+        in_.opaque(); // the date
+        version_ = in_.integer();
+        if (version_ < oldestCptVersion || version_ > newestCptVersion)
+            throw Error(
+                "{} has checkpoint version {} (written by {}), but mdmini reads {} to {} (GROMACS 2019 to 2026). "
+                "Start from its state with that release's gmx grompp -t.",
+                in_.fileName(), version_, writer, oldestCptVersion, newestCptVersion);
+        c_.doublePrecision = in_.integer() != 0;
+        in_.opaque(); // the host
+        atomCount_ = in_.checkedCount(in_.integer(), sizeof(Vec3));
+        bathCount_ = in_.index(mostTemperatureGroups + 1, "temperature group");
+        chainLength_ = std::max(in_.count(), 1);
+        in_.skip("ii"); // chains of the barostat, lambda states
+        c_.integrator = static_cast<mdp::Integrator>(in_.integer());
+        c_.part = in_.index(1'000'000'000, "part");
+        c_.state.step = in_.get<std::int64_t>();
+        c_.time = in_.get<double>();
+        in_.skip("iiiii"); // ranks
+        for (unsigned* entries : {&stateEntries_, &kineticEntries_, &energyEntries_}) *entries = in_.get<unsigned>();
+        const std::vector<int> otherSections = in_.integers(5);
+        if (std::ranges::count(otherSections, 0) < std::ssize(otherSections) ||
+            energyEntries_ >= bit(cpt::energy::RunSteps + 1))
+            throw Error("{} is from a run with free energy, pulling or another method that mdmini does not have, or is "
+                        "damaged. Continue it with gmx mdrun.",
+                        in_.fileName());
+        modular_ = version_ >= 22 && in_.integer() != 0;
+        c_.state.velocitiesLag = isOwn_ ? !caughtUp : modular_ || c_.integrator != mdp::Integrator::MdVv;
+    }
+
+    /// Reads the type of an array's elements, after its length.
+    cpt::Type takeType() {
+        const auto type = static_cast<cpt::Type>(in_.index(3, "number type"));
+        in_.doublePrecision = type == cpt::Type::Double;
+        return type;
+    }
+
+    Numbers array() {
+        const int count = in_.integer();
+        if (takeType() != cpt::Type::Integer) return in_.reals(count);
+        const std::vector<int> integers = in_.integers(count);
+        return {integers.begin(), integers.end()};
+    }
+
+    Numbers array(std::int64_t expected) {
+        Numbers values = array();
+        require(std::ssize(values) == expected, "an array has the wrong length");
+        return values;
+    }
+
+    std::vector<Vec3> vectors() {
+        require(in_.integer() == 3 * std::int64_t{atomCount_} && takeType() != cpt::Type::Integer,
+                "an array has the wrong length");
+        return in_.vectors(atomCount_);
+    }
+
+    static DMat3 matrixAt(const double* n) { return {{n[0], n[1], n[2]}, {n[3], n[4], n[5]}, {n[6], n[7], n[8]}}; }
+
+    void readState(State& s, unsigned entries, unsigned kineticEntries) {
+        using namespace cpt::state;
+        constexpr unsigned needed = bit(cpt::state::Box) | bit(X) | bit(V);
+        require((entries & needed) == needed, "it lacks the box, positions or velocities");
+        s.baths.resize(bathCount_);
+        const auto toBaths = [&](double BathState::*value, std::int64_t stride) {
+            const Numbers values = array(bathCount_ * stride);
+            for (int g = 0; g < bathCount_; ++g) s.baths[g].*value = values[g * stride];
+        };
+        for (int entry = 0; entry < 32; ++entry) {
+            if ((entries & bit(entry)) == 0) continue;
+            switch (entry) {
+            case cpt::state::Box: s.box = matrixAt(array(9).data()); break;
+            case BoxVelocity: s.boxVelocity = matrixAt(array(9).data()); break;
+            case Pressure: s.pressure = matrixAt(array(9).data()); break;
+            case FrictionIntegral: toBaths(&BathState::frictionIntegral, chainLength_); break;
+            case RemovedEnergy: toBaths(&BathState::removedEnergy, 1); break;
+            case X: s.x = vectors(); break;
+            case V: s.v = vectors(); break;
+            case Friction: toBaths(&BathState::friction, chainLength_); break;
+            case BarostatWork: s.barostatWork = array(1)[0]; break;
+            default: array();
+            }
+        }
+        readKinetic(s, kineticEntries);
+    }
+
+    void readKinetic(State& s, unsigned entries) {
+        using namespace cpt::kinetic;
+        for (int entry = 0; entry < 32; ++entry) {
+            if ((entries & bit(entry)) == 0) continue;
+            if (entry == HalfStep || entry == FullStep || entry == OlderHalfStep)
+                in_.skip("i"); // the number of tensors
+            const Numbers values = entry == HalfStep ? array(9 * bathCount_) : array();
+            for (int g = 0; entry == HalfStep && g < bathCount_; ++g) s.baths[g].kinetic = matrixAt(&values[9 * g]);
+        }
+        s.hasKinetic = (entries & bit(HalfStep)) != 0;
+    }
+
+    void readEnergies() {
+        using namespace cpt::energy;
+        EnergyHistory& history = c_.energies;
+        const auto has = [&](Entry entry) { return (energyEntries_ & bit(entry)) != 0; };
+        const auto sums = [&](Entry entry) { return has(entry) ? array(history.termCount) : Numbers{}; };
+        const auto count = [&](Entry entry, bool isBacked = true) {
+            const std::int64_t value = has(entry) ? in_.get<std::int64_t>() : 0;
+            require(value >= 0 && value < mostSteps && (value == 0 || isBacked), "its energy sums are incomplete");
+            return value;
+        };
+        if (has(TermCount)) {
+            in_.skip("ii"); // an array of one integer
+            history.termCount = in_.index(1'000'000, "energy term");
+        }
+        history.sinceFrame.squaredDeviations = sums(SquaredDeviations);
+        history.sinceFrame.total = sums(Total);
+        history.sinceFrame.samples = count(Samples, has(SquaredDeviations) && has(Total));
+        history.wholeRun.total = sums(RunTotal);
+        history.wholeRun.samples = count(RunSamples, has(RunTotal));
+        history.stepsSinceFrame = count(Steps);
+        history.steps = count(RunSteps);
+    }
+
+    void readFiles() {
+        constexpr std::size_t leastBytes = 80;
+        c_.files.resize(in_.checkedCount(in_.integer(), leastBytes));
+        for (FileMark& mark : c_.files) {
+            mark.name = in_.opaque();
+            mark.size = in_.get<std::int64_t>();
+            mark.checked = in_.integer();
+            for (std::uint8_t& byte : mark.md5) byte = static_cast<std::uint8_t>(in_.integer());
+            require(mark.size >= 0 && mark.checked <= std::min<std::int64_t>(mark.size, FileMark::mostChecked),
+                    "the size of an output file is impossible");
+        }
+    }
+
+    void readAnchor() {
+        State& anchor = c_.anchor.emplace();
+        anchor.step = in_.get<std::int64_t>();
+        anchor.velocitiesLag = in_.boolean();
+        const auto entries = in_.get<unsigned>();
+        readState(anchor, entries, in_.get<unsigned>());
+        requireEndMark();
+    }
+
+    /// GROMACS's modular simulator, which runs md-vv, keeps its state in a tree and leaves the entries above stale.
+    void readTree(bool holdsState) {
+        std::map<std::string, Numbers> found{
+            {"box", {}}, {"positions", {}}, {"velocities", {}}, {"thermostat integral", {}}};
+        readValue('O', found, nullptr, 0);
+        if (!holdsState) return;
+        State& s = c_.state;
+        require(found["box"].size() == 9, "its tree has no box");
+        s.box = matrixAt(found["box"].data());
+        for (const auto& [name, vectors] : {std::pair{"positions", &s.x}, {"velocities", &s.v}}) {
+            const Numbers& n = found[name];
+            require(n.size() == 3 * vectors->size(), "its tree lacks positions or velocities");
+            for (std::size_t a = 0; a < vectors->size(); ++a)
+                (*vectors)[a] = DVec3{n[3 * a], n[3 * a + 1], n[3 * a + 2]}.as<float>();
+        }
+        const Numbers& integrals = found["thermostat integral"];
+        for (std::size_t g = 0; g < std::min(integrals.size(), s.baths.size()); ++g)
+            s.baths[g].removedEnergy = integrals[g];
+    }
+
+    /// Adds the real numbers below each key of `found` to its list.
+    // NOLINTNEXTLINE(misc-no-recursion)
+    void readValue(int tag, std::map<std::string, Numbers>& found, Numbers* list, int depth) {
+        require(depth < 20, "its tree is too deep");
+        if (tag == 'O' || tag == 'A') {
+            for (int left = in_.count(); left > 0; --left) {
+                const auto named = tag == 'O' ? found.find(in_.text()) : found.end();
+                readValue(in_.byte(), found, named != found.end() ? &named->second : list, depth + 1);
+            }
+        } else if (tag == 'f' || tag == 'd') {
+            const double value = tag == 'f' ? in_.get<float>() : in_.get<double>();
+            if (list != nullptr) list->push_back(value);
+        } else if (tag == 's') {
+            in_.text();
+        } else {
+            require(tag == 'b' || tag == 'i' || tag == 'l' || tag == 'c' || tag == 'u', "its tree has an unknown type");
+            in_.skip(tag == 'l' ? "l" : "i");
+        }
+    }
+
+    XdrReader in_;
+    Checkpoint c_;
+    int version_ = 0, atomCount_ = 0, bathCount_ = 0, chainLength_ = 1;
+    unsigned stateEntries_ = 0, kineticEntries_ = 0, energyEntries_ = 0;
+    bool isOwn_ = false, modular_ = false;
+};
+
+} // namespace
+
+Checkpoint parseCpt(std::string_view bytes, const std::string& fileName) { return CptReader(bytes, fileName).read(); }
+
+} // namespace mdmini

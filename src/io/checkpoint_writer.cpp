@@ -1,0 +1,170 @@
+#include "io/checkpoint.h"
+#include "io/checkpoint_layout.h"
+#include "io/log.h"
+#include "io/xdr.h"
+#include "physics/box.h"
+
+namespace mdmini {
+namespace {
+
+using cpt::bit;
+
+/// The oldest that has all of the entries, so that every GROMACS from 2019 on reads it.
+constexpr int writtenVersion = 20;
+
+/// mdrun insists on exactly these.
+unsigned stateEntries(const Parameters& p) {
+    using namespace cpt::state;
+    unsigned entries = bit(cpt::state::Box) | bit(X) | bit(V);
+    if (p.hasThermostat())
+        entries |= p.tcoupl == mdp::Tcoupl::NoseHoover ? bit(FrictionIntegral) | bit(Friction) : bit(RemovedEnergy);
+    if (!p.hasBarostat()) return entries;
+    if (p.pcouplType != mdp::PcouplType::Anisotropic) entries |= bit(RelativeBox);
+    return entries | (p.pcoupl == mdp::Pcoupl::ParrinelloRahman ? bit(BoxVelocity) | bit(Pressure) : bit(BarostatWork));
+}
+
+unsigned kineticEntries(const State& state) { return state.hasKinetic ? bit(cpt::kinetic::VelocityScale + 1) - 1 : 0; }
+
+unsigned energyEntries(const EnergyHistory& history) {
+    using namespace cpt::energy;
+    unsigned entries = bit(TermCount) | bit(Steps) | bit(RunSteps);
+    if (history.sinceFrame.samples > 0) entries |= bit(SquaredDeviations) | bit(Total) | bit(Samples);
+    if (history.wholeRun.samples > 0) entries |= bit(RunTotal) | bit(RunSamples);
+    return entries;
+}
+
+/// The proportions that a barostat keeps.
+DMat3 relativeBox(const DMat3& box, const Parameters& p) {
+    DMat3 shape = (1 / box.x.x) * reduceTilt(box);
+    shape.x.x = 0;
+    if (p.pcouplType == mdp::PcouplType::SemiIsotropic) shape.z.z = 0;
+    return shape;
+}
+
+std::vector<double> elementsOf(const DMat3& m) {
+    return {m.x.x, m.x.y, m.x.z, m.y.x, m.y.y, m.y.z, m.z.x, m.z.y, m.z.z};
+}
+
+/// Coupling variables are stored as they are kept, in double precision, which every GROMACS reads.
+class CptWriter : public XdrWriter {
+public:
+    explicit CptWriter(const RunInput& input) : input_(input), p_(input.parameters), entries_(stateEntries(p_)) {}
+
+    void header(const Checkpoint& checkpoint, std::string_view programName) {
+        constexpr std::size_t longestText = 1000;
+        std::string settings;
+        for (const auto& [name, value] : checkpoint.settings)
+            if (const std::string line = fmt::format("{}={}\n", name, value);
+                settings.size() + line.size() < longestText)
+                settings += line;
+        const State& s = checkpoint.state;
+        put(std::string_view(settings), s.velocitiesLag ? std::string_view() : cpt::caughtUp, programName,
+            std::string_view(dateAndTime()));
+        put(writtenVersion, 0, std::string_view());
+        put(input_.topology.atomCount, static_cast<int>(s.baths.size()), p_.noseHooverChainLength, 0, 0,
+            static_cast<int>(checkpoint.integrator), checkpoint.part, s.step, checkpoint.time);
+        put(1, 1, 1, 1, 0); // ranks and their grid, which no reader needs
+        put(entries_, kineticEntries(s), energyEntries(checkpoint.energies), 0, 0, 0, 0, 0);
+    }
+
+    void state(const State& s) {
+        using namespace cpt::state;
+        const auto entry = [&](Entry which, const auto& values) {
+            if ((entries_ & bit(which)) != 0) array(values);
+        };
+        const auto ofBaths = [&](double BathState::*value, int chainLength) {
+            std::vector<double> values(s.baths.size() * chainLength);
+            for (std::size_t g = 0; g < s.baths.size(); ++g) values[g * chainLength] = s.baths[g].*value;
+            return values;
+        };
+        const int chainLength = std::max(p_.noseHooverChainLength, 1);
+        entry(cpt::state::Box, elementsOf(s.box));
+        entry(RelativeBox, elementsOf(relativeBox(s.box, p_)));
+        entry(BoxVelocity, elementsOf(s.boxVelocity));
+        entry(Pressure, elementsOf(s.pressure));
+        entry(FrictionIntegral, ofBaths(&BathState::frictionIntegral, chainLength));
+        entry(RemovedEnergy, ofBaths(&BathState::removedEnergy, 1));
+        entry(X, s.x);
+        entry(V, s.v);
+        entry(Friction, ofBaths(&BathState::friction, chainLength));
+        entry(BarostatWork, std::vector{s.barostatWork});
+        if (s.hasKinetic) kinetic(s.baths);
+    }
+
+    void energies(const EnergyHistory& history) {
+        put(1, static_cast<int>(cpt::Type::Integer), history.termCount);
+        if (history.sinceFrame.samples > 0) {
+            array(history.sinceFrame.squaredDeviations);
+            array(history.sinceFrame.total);
+            put(history.sinceFrame.samples);
+        }
+        if (history.wholeRun.samples > 0) {
+            array(history.wholeRun.total);
+            put(history.wholeRun.samples);
+        }
+        put(history.stepsSinceFrame, history.steps);
+    }
+
+    void files(const std::vector<FileMark>& marks) {
+        put(static_cast<int>(marks.size()));
+        for (const FileMark& mark : marks) {
+            put(std::string_view(mark.name), mark.size, mark.checked);
+            for (const int byte : mark.md5) put(byte);
+        }
+    }
+
+    /// GROMACS reads no further than the end mark.
+    void anchor(const State& s) {
+        put(s.step, s.velocitiesLag ? 1 : 0, entries_, kineticEntries(s));
+        state(s);
+        put(cpt::endMagic);
+    }
+
+private:
+    void array(const std::vector<double>& values) {
+        put(static_cast<int>(values.size()), static_cast<int>(cpt::Type::Double));
+        for (const double value : values) put(value);
+    }
+    void array(const std::vector<Vec3>& vectors) {
+        put(static_cast<int>(3 * vectors.size()), static_cast<int>(cpt::Type::Float), vectors);
+    }
+
+    void kinetic(const std::vector<BathState>& baths) {
+        const auto count = static_cast<int>(baths.size());
+        std::vector<double> tensors;
+        for (const BathState& bath : baths) std::ranges::copy(elementsOf(bath.kinetic), std::back_inserter(tensors));
+        put(1, static_cast<int>(cpt::Type::Integer), count);
+        for (int entry = cpt::kinetic::HalfStep; entry <= cpt::kinetic::VelocityScale; ++entry) {
+            if (entry >= cpt::kinetic::FullScale) array(std::vector(baths.size(), 1.0));
+            else if (entry == cpt::kinetic::LambdaSlope || entry == cpt::kinetic::CosineMomentum)
+                array(std::vector{0.0});
+            else {
+                put(count);
+                array(tensors);
+            }
+        }
+    }
+
+    const RunInput& input_;
+    const Parameters& p_;
+    unsigned entries_;
+};
+
+} // namespace
+
+std::string encodeCpt(const Checkpoint& checkpoint, const RunInput& input, std::string_view programName) {
+    CptWriter body(input);
+    body.header(checkpoint, programName);
+    body.state(checkpoint.state);
+    body.energies(checkpoint.energies);
+    body.files(checkpoint.files);
+    body.put(cpt::endMagic);
+    if (checkpoint.anchor) body.anchor(*checkpoint.anchor);
+    std::string bytes = body.take();
+
+    XdrWriter start;
+    start.put(cpt::startMagic, programName, std::string_view(cpt::sealFor(bytes)));
+    return bytes.insert(0, start.take());
+}
+
+} // namespace mdmini

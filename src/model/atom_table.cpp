@@ -1,0 +1,62 @@
+#include "model/atom_table.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "physics/pme.h"
+
+namespace mdmini {
+namespace {
+
+AtomTraits traitsOf(const RunInput& input, int atom) {
+    const Topology& top = input.topology;
+    const std::vector<IVec3>& freezeDims = input.parameters.freezeDims;
+    const IVec3 frozen = freezeDims.empty() ? IVec3{} : freezeDims[top.groups(GroupKind::Freeze).of(atom)];
+    return {static_cast<std::uint8_t>(top.groups(GroupKind::Temperature).of(atom)),
+            static_cast<std::uint8_t>(top.groups(GroupKind::Drift).of(atom)),
+            static_cast<std::uint8_t>((frozen.x != 0 ? 1 : 0) + (frozen.y != 0 ? 2 : 0) + (frozen.z != 0 ? 4 : 0))};
+}
+
+} // namespace
+
+AtomTable::AtomTable(const RunInput& input) {
+    constexpr int allAxes = 7;
+    const bool dynamics = input.parameters.isDynamics();
+    input.topology.forEachMolecule([&](const MoleculeType& molecule, int first) {
+        for (int a = 0; a < std::ssize(molecule.atoms); ++a) {
+            const Atom& atom = molecule.atoms[a];
+            traits.push_back(traitsOf(input, first + a));
+            const bool moves = atom.particle != ParticleType::VirtualSite && traits.back().frozenAxes != allAxes;
+            if (moves && dynamics && !(atom.mass > 0))
+                throw Error("{} has no mass but is not a virtual site. Correct the topology and rerun gmx grompp.",
+                            input.topology.describeAtom(first + a));
+            mass.push_back(static_cast<float>(atom.mass));
+            charge.push_back(static_cast<float>(atom.charge));
+            inverseMass.push_back(moves ? static_cast<float>(dynamics ? 1 / atom.mass : 1) : 0);
+            type.push_back(atom.type);
+            anyFrozen = anyFrozen || traits.back().frozenAxes != 0;
+            totalMass += atom.mass;
+            totalCharge += atom.charge;
+
+            exclusions.push_back(first + a);
+            for (int k = molecule.exclusionStart[a]; k < molecule.exclusionStart[a + 1]; ++k)
+                if (molecule.exclusions[k] != a) exclusions.push_back(first + molecule.exclusions[k]);
+            std::sort(exclusions.begin() + exclusionStart.back(), exclusions.end());
+            exclusionStart.push_back(static_cast<int>(exclusions.size()));
+        }
+    });
+}
+
+double effectiveDensity(const std::vector<Vec3>& positions, const DMat3& box, double cutoff) {
+    IVec3 cells{};
+    for (int axis = 0; axis < 3; ++axis)
+        cells[axis] = static_cast<int>(std::clamp(std::round(box[axis][axis] / cutoff), 1.0, 256.0));
+    std::vector<int> counts(static_cast<std::size_t>(cells.x) * cells.y * cells.z);
+    const Box cell = Box::from(box);
+    for (const Vec3& x : positions) ++counts[meshIndex(MeshPoint(x, cell, cells).cell, cells)];
+    double sum = 0;
+    for (const int count : counts) sum += square<double>(count);
+    return sum * static_cast<double>(counts.size()) / (static_cast<double>(positions.size()) * volume(box));
+}
+
+} // namespace mdmini

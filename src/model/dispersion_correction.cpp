@@ -1,0 +1,68 @@
+#include "model/dispersion_correction.h"
+
+#include "model/nonbonded.h"
+
+namespace mdmini {
+namespace {
+
+/// The mean of `coefficient(typeA, typeB)` over all pairs that are not excluded.
+template <class Coefficient> double meanOverPairs(const AtomTable& atoms, int typeCount, Coefficient coefficient) {
+    std::vector<double> population(typeCount);
+    for (const int type : atoms.type) ++population[type];
+    double sum = 0;
+    for (int a = 0; a < typeCount; ++a)
+        for (int b = 0; b < typeCount; ++b) sum += population[a] * population[b] * coefficient(a, b);
+    for (int atom = 0; atom < atoms.size(); ++atom)
+        for (int k = atoms.exclusionStart[atom]; k < atoms.exclusionStart[atom + 1]; ++k)
+            sum -= coefficient(atoms.type[atom], atoms.type[atoms.exclusions[k]]);
+    const double pairs = square<double>(atoms.size()) - static_cast<double>(atoms.exclusions.size());
+    return pairs > 0 ? sum / pairs : 0;
+}
+
+/// The integral of r^2 u(r) over the switching region, by Simpson's rule.
+double switchedIntegral(const Parameters& p, int power, double from) {
+    constexpr int intervals = 2000;
+    const double width = (p.rvdw - from) / intervals;
+    double sum = 0;
+    for (int k = 0; k <= intervals; ++k) {
+        const double r = from + k * width, weight = k == 0 || k == intervals ? 1 : 2 + 2 * (k % 2);
+        sum += weight * r * r * modifiedPower(p, power, r);
+    }
+    return sum * width / 3;
+}
+
+/// Adds the correction for the term `mean` r^-power.
+void addPower(DispersionCorrection& sum, const Parameters& p, int power, double mean, double atomCount) {
+    const bool switched =
+        p.vdwModifier == mdp::Modifier::ForceSwitch || p.vdwModifier == mdp::Modifier::PotentialSwitch;
+    const double r1 = switched ? std::max(p.rvdwSwitch, 0.01 * p.rvdw) : p.rvdw, rc = p.rvdw;
+    const double shift = std::pow(r1, -power) - modifiedPower(p, power, r1);
+    const double tail = std::pow(r1, 3 - power) / (power - 3), kept = switchedIntegral(p, power, r1);
+    // The integral of r^3 u'(r), by parts.
+    const double keptVirial =
+        cube(rc) * modifiedPower(p, power, rc) - cube(r1) * modifiedPower(p, power, r1) - 3 * kept;
+
+    sum.energyTimesVolume += mean * square(atomCount) * 2 * pi * (shift * cube(r1) / 3 + tail - kept);
+    sum.energyOffset -= mean * atomCount * shift / 2; // an atom has no pair with itself
+    if (p.dispCorr == mdp::DispCorr::EnerPres || p.dispCorr == mdp::DispCorr::AllEnerPres)
+        sum.virialTimesVolume -= mean * square(atomCount) * pi * (power * tail + keptVirial) / 3;
+}
+
+} // namespace
+
+DispersionCorrection makeDispersionCorrection(const RunInput& input, const AtomTable& atoms) {
+    const Parameters& p = input.parameters;
+    const Topology& top = input.topology;
+    DispersionCorrection sum;
+    if (p.dispCorr == mdp::DispCorr::No) return sum;
+    const double c6 = meanOverPairs(atoms, top.atomTypeCount, [&](int a, int b) {
+        return top.c6(a, b) - (p.usesDispersionMesh() ? std::sqrt(top.c6(a, a) * top.c6(b, b)) : 0);
+    });
+    addPower(sum, p, 6, -c6, atoms.size());
+    if (p.dispCorr == mdp::DispCorr::AllEner || p.dispCorr == mdp::DispCorr::AllEnerPres)
+        addPower(sum, p, 12, meanOverPairs(atoms, top.atomTypeCount, [&](int a, int b) { return top.c12(a, b); }),
+                 atoms.size());
+    return sum;
+}
+
+} // namespace mdmini

@@ -1,0 +1,213 @@
+#include "model/list_buffer.h"
+
+#include <map>
+
+namespace mdmini {
+namespace {
+
+/// Variances, per axis, of how far an atom moves: with its constrained pair, and by rotating within it.
+struct Spread {
+    double free, rotating;
+};
+
+/// An atom swings around a partner that has at least this share of its own mass, and drags a lighter one along.
+constexpr float lightestPartner = 0.4F;
+
+Spread spreadOf(double mass, double partnerMass, double partnerDistance, double kTt2) {
+    if (partnerMass == 0) return {kTt2 / mass, 0};
+    const double share = partnerMass / (mass + partnerMass), arm2 = square(share * partnerDistance);
+    const double z = std::min(kTt2 * share / (mass * arm2), std::sqrt(22.5));
+    return {kTt2 / (mass + partnerMass), arm2 * z / (1 + z / 3 + 2 * z * z / 45)};
+}
+
+/// Moments 1 to 4, over k!, of how far a pair ends up inside the cut-off if it starts at least `buffer` outside.
+std::array<double, 4> overshootMoments(double buffer, Spread a, Spread b) {
+    const double variance = a.free + a.rotating + b.free + b.rotating, sigma = std::sqrt(variance);
+    if (square(buffer) > 128 * variance) return {};
+    double distance = buffer, weight = 1;
+    for (const double rotating :
+         {a.rotating, b.rotating}) { // rotation is in two dimensions: match its tail with a Gaussian
+        if (rotating <= 0) continue;
+        const double y = buffer * rotating / variance, e = std::exp(-y * y / (2 * rotating));
+        const double c = std::erfc(y / std::sqrt(2 * rotating));
+        distance += std::sqrt(2 * rotating / pi) * e / c - y;
+        weight *= pi / 2 * c * std::exp(e * e / (pi * c * c));
+    }
+    const double h0 = weight * std::erfc(distance / std::sqrt(2 * variance)) / 2;
+    const double h1 = weight * sigma * std::exp(-square(distance) / (2 * variance)) / std::sqrt(2 * pi) - distance * h0;
+    const double h2 = (variance * h0 - distance * h1) / 2, h3 = (variance * h1 - distance * h2) / 3;
+    return {h1, h2, h3, (variance * h2 - distance * h3) / 4};
+}
+
+/// The share of a plain atom-pair list's error that remains with compact clusters. Four or more atoms count as four.
+double clusterFactor(int atomsPerList, double density, double radius) {
+    if (atomsPerList < 4) return 1;
+    const double s = std::cbrt(std::sqrt(2.0) / density) / (2 * radius);
+    return std::min(
+        1.0, (1 + (6 * std::acos(1 / std::sqrt(3.0)) * s + std::sqrt(3.0) * s * s * (1 + 5 * s * s / 18)) / pi) / 4);
+}
+
+/// -U', U'' and -U''' at the cut-off, from a cubic through four points just inside.
+template <class Potential> std::array<double, 3> slopesAt(double cutoff, Potential u) {
+    const double h = 2e-4 * cutoff, u0 = u(cutoff), u1 = u(cutoff - h), u2 = u(cutoff - 2 * h), u3 = u(cutoff - 3 * h);
+    return {(-11 * u0 + 18 * u1 - 9 * u2 + 2 * u3) / (6 * h), (2 * u0 - 5 * u1 + 4 * u2 - u3) / square(h),
+            (u3 - 3 * u2 + 3 * u1 - u0) / cube(h)};
+}
+
+/// A virtual site moves like a particle of this mass.
+std::vector<float> effectiveMasses(const AtomTable& atoms, const SiteTable& sites) {
+    std::vector<float> mass = atoms.mass;
+    for (const VirtualSite& site : sites.sites) {
+        const std::array<float, 3> linear{1 - site.rule.a - site.rule.b, site.rule.a, site.rule.b};
+        float inverse = 0;
+        for (int k = 0; k < site.parents.size(); ++k) {
+            const SiteParent& parent = sites.parents[site.parents.begin + k];
+            if (site.isMean) inverse += square(parent.weight) / mass[parent.atom];
+            else if (site.rule.shape == SiteShape::Linear) inverse += square(linear.at(k)) / mass[parent.atom];
+            else inverse = std::max(inverse, 1 / mass[parent.atom]);
+        }
+        mass[site.atom] = 1 / inverse;
+    }
+    return mass;
+}
+
+using Inertia = BufferEstimate::Inertia;
+
+std::vector<Inertia> inertiasOfAtoms(const Model& model) {
+    const std::vector<float> mass = effectiveMasses(model.atoms, model.sites);
+    std::vector<Inertia> inertias(mass.size());
+    std::ranges::transform(mass, inertias.begin(), [](float own) { return Inertia{own > 0 ? own : 0, 0, 0}; });
+    const Topology& top = model.input.topology;
+    for (const auto& constraints : {listedConstraints(top), waterConstraints(top)})
+        for (const DistanceConstraint& c : constraints)
+            for (const auto& [atom, partner] : {std::pair{c.first, c.second}, std::pair{c.second, c.first}})
+                if (mass[partner] > std::max(inertias[atom].partnerMass, lightestPartner * mass[atom]) && c.length > 0)
+                    inertias[atom] = {inertias[atom].mass, mass[partner], c.length};
+    return inertias;
+}
+
+/// Sorts the keys of `binOf` into a few bins of equal width on a logarithmic scale, and returns the lightest of each.
+/// A protein in water has about a dozen inertias, which stay apart.
+std::vector<Inertia> sortIntoBins(std::map<Inertia, int>& binOf) {
+    constexpr std::size_t mostBins = 24;
+    for (double width = 0.01;; width *= 2) {
+        std::map<std::array<double, 3>, int> bins;
+        std::vector<Inertia> lightest;
+        const auto place = [&](float value) { return std::floor(std::log(value) / width); };
+        for (auto& [inertia, bin] : binOf) {
+            const std::array key{place(inertia.mass), place(inertia.partnerMass), place(inertia.partnerDistance)};
+            const auto [entry, isNew] = bins.try_emplace(key, static_cast<int>(lightest.size()));
+            if (isNew) lightest.push_back(inertia);
+            bin = entry->second;
+        }
+        if (lightest.size() <= mostBins || width > 100) return lightest;
+    }
+}
+
+} // namespace
+
+BufferEstimate::BufferEstimate(const Model& model, int atomsPerList)
+    : input_(model.input), atomsPerList_(atomsPerList) {
+    const Parameters& p = input_.parameters;
+    const double beta = p.usesCoulombMesh() ? ewaldBeta(p) : 0, k = p.usesCoulombMesh() ? 0 : reactionFieldK(p);
+    coulomb_ = slopesAt(p.rcoulomb, [&](double r) { return coulombScale(p) * (std::erfc(beta * r) / r + k * r * r); });
+    coulomb_[2] = 0; // its sign alternates with the second derivative's, which would understate the error
+    const double gamma = p.usesDispersionMesh() ? ewaldGamma(p) : 0;
+    power6_ = slopesAt(p.rvdw, [&](double r) {
+        return modifiedPower(p, 6, r) - (1 - dispersionScreening(gamma * r)) / square(cube(r));
+    });
+    power12_ = slopesAt(p.rvdw, [&](double r) { return modifiedPower(p, 12, r); });
+
+    const std::vector<Inertia> ofAtom = inertiasOfAtoms(model);
+    std::map<Inertia, int> binOf;
+    for (const Inertia& inertia : ofAtom)
+        if (inertia.mass > 0) binOf.try_emplace(inertia);
+    inertias_ = sortIntoBins(binOf);
+    std::vector<int> poolOfAtom(ofAtom.size(), -1);
+    for (std::size_t a = 0; a < ofAtom.size(); ++a) {
+        const float q = model.atoms.charge[a];
+        if (ofAtom[a].mass > 0) poolOfAtom[a] = signs * binOf[ofAtom[a]] + (q < 0 ? 0 : 1) + (q > 0 ? 1 : 0);
+    }
+    sumOverPairs(model.atoms, poolOfAtom);
+}
+
+void BufferEstimate::sumOverPairs(const AtomTable& atoms, const std::vector<int>& poolOfAtom) {
+    const Topology& top = input_.topology;
+    const std::size_t pools = signs * inertias_.size();
+    std::vector population(pools, std::vector<double>(top.atomTypeCount));
+    std::vector<double> charge(pools);
+    for (int a = 0; a < atoms.size(); ++a) {
+        if (poolOfAtom[a] < 0) continue;
+        ++population[poolOfAtom[a]][atoms.type[a]];
+        charge[poolOfAtom[a]] += atoms.charge[a];
+    }
+    sums_.assign(pools, std::vector<PairSums>(pools));
+    for (std::size_t g = 0; g < pools; ++g) {
+        std::vector<PairSums> withType(top.atomTypeCount); // of the pool with one atom of each type
+        for (int own = 0; own < top.atomTypeCount; ++own)
+            for (int other = 0; population[g][own] > 0 && other < top.atomTypeCount; ++other) {
+                withType[other].c6 += population[g][own] * std::abs(top.c6(own, other));
+                withType[other].c12 += population[g][own] * std::abs(top.c12(own, other));
+            }
+        for (std::size_t h = 0; h < pools; ++h) {
+            sums_[g][h].qq = charge[g] * charge[h];
+            for (int other = 0; other < top.atomTypeCount; ++other) {
+                sums_[g][h].c6 += population[h][other] * withType[other].c6;
+                sums_[g][h].c12 += population[h][other] * withType[other].c12;
+            }
+        }
+    }
+}
+
+/// Per atom: the energy that a list of this age misses, or the Lennard-Jones force.
+double BufferEstimate::meanError(Fluid fluid, double radius, double age, bool ofLjForce) const {
+    if (age <= 0) return 0;
+    const Parameters& p = input_.parameters;
+    std::vector<Spread> spreads;
+    for (const Inertia& atom : inertias_)
+        spreads.push_back(
+            spreadOf(atom.mass, atom.partnerMass, atom.partnerDistance, boltzmann * fluid.temperature * square(age)));
+
+    const auto errorBetween = [&](std::size_t i, std::size_t j) {
+        const Spread a = spreads[i], b = spreads[j];
+        const auto integrate = [first = ofLjForce ? 0 : 1](const Slopes& slopes, const std::array<double, 4>& h) {
+            return slopes[0] * h.at(first) + slopes[1] * h.at(first + 1) + slopes[2] * h.at(first + 2);
+        };
+        const auto lj = overshootMoments(radius - p.rvdw, a, b);
+        const double power6 = integrate(power6_, lj), power12 = integrate(power12_, lj);
+        const double coulomb = ofLjForce ? 0 : integrate(coulomb_, overshootMoments(radius - p.rcoulomb, a, b));
+        double error = 0;
+        for (int k = 0; k < square(signs); ++k) {
+            const PairSums& pairs = sums_[signs * i + k / signs][signs * j + k % signs];
+            error += std::abs(pairs.c12 * power12 - pairs.c6 * power6 + pairs.qq * coulomb);
+        }
+        return error * 4 * pi * square(radius + std::sqrt(a.free + a.rotating + b.free + b.rotating)) * fluid.density;
+    };
+    double sum = 0;
+    for (std::size_t i = 0; i < spreads.size(); ++i)
+        for (std::size_t j = i; j < spreads.size(); ++j) sum += (i == j ? 0.5 : 1) * errorBetween(i, j);
+    return clusterFactor(atomsPerList_, fluid.density, radius) * sum / square<double>(input_.topology.atomCount);
+}
+
+double BufferEstimate::radiusFor(Fluid fluid, int lifetime, double driftTolerance, double pressureTolerance) const {
+    const Parameters& p = input_.parameters;
+    const double oldest = (lifetime - 1) * p.dt;
+    const auto suffices = [&](double radius) {
+        if (meanError(fluid, radius, oldest, false) > driftTolerance * lifetime * p.dt) return false;
+        if (pressureTolerance <= 0) return true;
+        constexpr int samples = 6; // of the list's ages
+        double force = 0;
+        for (int k = 0; k < samples; ++k)
+            force += meanError(fluid, radius, oldest * (k + 0.5) / samples, true) / samples;
+        return barPerPressureUnit * p.rvdw * fluid.density * force <= pressureTolerance;
+    };
+    constexpr double resolution = 0.001;
+    int tooShort = -1, enough = 8191;
+    while (enough - tooShort > 1) {
+        const int middle = (tooShort + enough) / 2;
+        (suffices(p.cutoff() + middle * resolution) ? enough : tooShort) = middle;
+    }
+    return p.cutoff() + enough * resolution;
+}
+
+} // namespace mdmini

@@ -1,0 +1,52 @@
+// How far beyond the cut-off a pair list must reach. The estimate follows that of GROMACS: Pall and Hess, Comput.
+// Phys. Commun. 184, 2641 (2013).
+#pragma once
+
+#include "model/model.h"
+
+namespace mdmini {
+
+/// Estimates the errors from pairs that drift within the cut-off while a list without them is in use.
+///
+/// Atoms are pooled by how they move and by the sign of their charge. So an estimate takes the same time however many
+/// masses, charges and types there are.
+class BufferEstimate {
+public:
+    /// `atomsPerList` atoms share a list of single atoms, so that it holds some pairs beyond its radius.
+    BufferEstimate(const Model& model, int atomsPerList);
+
+    struct Fluid {
+        double temperature; // K
+        double density;     // atoms per nm^3
+    };
+
+    /// The shortest radius, in steps of 0.001 nm, for a list that is used for `lifetime` steps.
+    /// Tolerances are in kJ/mol/ps per atom and in bar; the second is ignored unless positive.
+    double radiusFor(Fluid fluid, int lifetime, double driftTolerance, double pressureTolerance) const;
+
+    /// What decides how far an atom flies: its mass, and the heaviest atom that it is constrained to.
+    struct Inertia {
+        float mass, partnerMass, partnerDistance;
+        auto operator<=>(const Inertia&) const = default;
+    };
+
+private:
+    static constexpr int signs = 3; // negative, neutral and positive
+    /// -U', U'' and -U''' just inside a cut-off.
+    using Slopes = std::array<double, 3>;
+    /// Sums over all pairs of an atom from one pool and an atom from another.
+    struct PairSums {
+        double c6, c12, qq;
+    };
+
+    void sumOverPairs(const AtomTable& atoms, const std::vector<int>& poolOfAtom);
+    double meanError(Fluid fluid, double radius, double age, bool ofLjForce) const;
+
+    const RunInput& input_;
+    int atomsPerList_;
+    Slopes coulomb_{}, power6_{}, power12_{};
+    std::vector<Inertia> inertias_;           // Each has `signs` pools.
+    std::vector<std::vector<PairSums>> sums_; // by the two pools
+};
+
+} // namespace mdmini

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "model/atom_table.h"
+#include "model/bonded_table.h"
+#include "model/constraint_table.h"
+#include "model/dispersion_correction.h"
+#include "model/nonbonded.h"
+#include "model/site_table.h"
+
+namespace mdmini {
+
+/// A supported run input, laid out in the flat tables that the back ends read.
+struct Model {
+    /// `forDomains` keeps molecules apart in the tables, so that they can be dealt out to ranks.
+    explicit Model(RunInput source, bool forDomains = false)
+        : input(std::move(source)), atoms(input), nonbonded(input, atoms),
+          dispersion(makeDispersionCorrection(input, atoms)), bonded(input, atoms), sites(input.topology),
+          constraints(input, atoms, sites, forDomains),
+          startDensity(effectiveDensity(input.x, input.box, input.parameters.cutoff())) {}
+
+    RunInput input;
+    AtomTable atoms;
+    NonbondedModel nonbonded;
+    DispersionCorrection dispersion;
+    BondedTable bonded;
+    SiteTable sites;
+    ConstraintTable constraints;
+    double startDensity; // the effective one of the input, in atoms per nm^3
+};
+
+} // namespace mdmini

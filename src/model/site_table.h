@@ -1,0 +1,32 @@
+#pragma once
+
+#include "input/run_input.h"
+#include "physics/virtual_site.h"
+
+namespace mdmini {
+
+struct SiteParent {
+    int atom;
+    float weight; // only for a weighted mean
+};
+
+struct VirtualSite {
+    int atom;
+    Span parents;
+    bool isMean; // a weighted mean of any number of parents, with no use for `rule`
+    SiteRule rule;
+};
+
+/// Virtual sites in the order in which they can be placed.
+struct SiteTable {
+    SiteTable() = default;
+    explicit SiteTable(const Topology& top);
+
+    std::vector<VirtualSite> sites;
+    std::vector<SiteParent> parents;
+    /// Sites that are built from sites come in a later level. The first level, which may be empty,
+    /// has the fourth site of each rigid water: the update places those itself.
+    std::vector<Span> levels;
+};
+
+} // namespace mdmini

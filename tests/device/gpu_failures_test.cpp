@@ -1,0 +1,39 @@
+// What goes wrong only on a real GPU.
+#include "device/gpu/gpu_device.h"
+#include "support/backends.h"
+#include "support/systems.h"
+
+namespace mdmini {
+namespace {
+
+using Failures = OnBackend;
+INSTANTIATE_TEST_SUITE_P(On, Failures, testing::Values(Processor::Gpu), backendName);
+
+TEST_P(Failures, ALaunchThatFailsNamesItsKernel) {
+    GpuDevice device({0});
+    EXPECT_TRUE(
+        failsWith("failed to start pruneClusters", [&] { kernels::prune(device.queue(), {}, {}); })); // no blocks
+}
+
+// Tuning tries meshes with up to 1.7 times as many points, which do not fit into what is left.
+TEST_P(Failures, TuningGivesWayWhenMemoryIsShort) {
+    RunInput input = idealGas(100, 30, 300);
+    usePme(input.parameters, {512, 512, 512}, 4, 1e-5);
+    const Model model(input);
+    const auto freeBytes = [] {
+        std::size_t free = 0, total = 0;
+        check(cudaMemGetInfo(&free, &total), "reporting its memory");
+        return free;
+    };
+    std::size_t left = 0;
+    {
+        const auto untuned = makeGpuBackend(model, planStoredLists(model), {.id = 0});
+        left = freeBytes();
+    }
+    const DeviceArray<std::byte> others("other programs' data", left - (std::size_t{200} << 20U));
+    const auto tuned = makeGpuBackend(model, planStoredLists(model), {.id = 0, .tuneMesh = true});
+    EXPECT_TRUE(hasPhrase(tuned->describe().at(1), "512 x 512 x 512"));
+}
+
+} // namespace
+} // namespace mdmini

@@ -1,0 +1,69 @@
+// How the pair lists share out their memory, and ask for more.
+#include "forces/pairs/list_capacity.h"
+
+#include "support/expect.h"
+
+namespace mdmini {
+namespace {
+
+/// What a search leaves behind after it has found lists of the given sizes.
+struct Searched {
+    Searched(const std::vector<SectionSizes>& found, ListRoom room) : sizes(found.size()), starts(found.size()) {
+        PairLists lists{};
+        lists.clusterCount = static_cast<int>(found.size());
+        lists.maskedCapacity = room.masked;
+        lists.otherCapacity = room.others;
+        lists.outerSizes = sizes.data();
+        lists.poolSize = poolSize = poolChunks(room, lists.clusterCount);
+        lists.innerStart = starts.data();
+        lists.poolTaken = &taken;
+#pragma omp parallel for
+        for (int cluster = 0; cluster < lists.clusterCount; ++cluster) lists.finish(cluster, found[cluster], status);
+    }
+
+    void expectListsApartInThePool() const {
+        std::vector<int> users(poolSize);
+        for (std::size_t cluster = 0; cluster < sizes.size(); ++cluster) {
+            ASSERT_LT(starts[cluster], poolSize); // the pair kernel reads even an empty list's first chunk
+            for (int k = 0; k * PairLists::chunk < sizes[cluster].total(); ++k)
+                ASSERT_EQ(++users.at(starts[cluster] + k), 1);
+        }
+    }
+
+    std::vector<SectionSizes> sizes;
+    std::vector<unsigned> starts;
+    unsigned poolSize = 0, taken = 0;
+    Status status{};
+};
+
+TEST(ListRoom, OneEnlargementIsEnoughAndListsNeverOverlap) {
+    Dice dice(31);
+    for (const ListRoom small : {ListRoom{32, 608, 700}, {64, 320, 700}, {64, 608, 200}, {32, 32, 1}}) {
+        std::vector<SectionSizes> found(500);
+        for (SectionSizes& sizes : found)
+            if (dice.below(10) > 0) sizes = {dice.below(64), dice.below(300), dice.below(300)};
+        const Searched first(found, small);
+        first.expectListsApartInThePool();
+        ASSERT_TRUE(first.status.listsOverflowed());
+
+        const Searched second(found, grownRoom(small, first.status.roomNeeded));
+        second.expectListsApartInThePool();
+        EXPECT_FALSE(second.status.listsOverflowed());
+        EXPECT_TRUE(std::ranges::equal(second.sizes, found, {}, &SectionSizes::total, &SectionSizes::total));
+    }
+}
+
+TEST(ListRoom, GrowsWithRoomToSpareOnlyIfItWasFarTooSmall) {
+    const ListRoom room{64, 736, 550};
+    const ListRoom byChance = grownRoom(room, {20, 750, 300});
+    EXPECT_EQ(std::tie(byChance.masked, byChance.others, byChance.mean), std::tuple(64, 768, 550));
+    EXPECT_GT(grownRoom(room, {20, 1200, 300}).others, 1300);
+
+    const ListRoom denser = grownRoom(room, {20, 500, 551});
+    EXPECT_EQ(denser.others, 736);
+    EXPECT_GT(denser.mean, 560);
+    EXPECT_LT(denser.mean, 600);
+}
+
+} // namespace
+} // namespace mdmini

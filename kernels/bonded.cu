@@ -12,22 +12,22 @@ static_assert(BondedTable::batchSize == warpLanes);
 /// Threads: one per term; a warp's terms share their formula.
 template <bool Energy, bool Exact>
 __global__ __launch_bounds__(threads, 12) void bondedForces(const __grid_constant__ BondedTerms terms,
-                                                            const Ledger ledger) {
+                                                            const GlobalSums globalSums) {
     const int index = threadIndex();
     if (index >= terms.count) return; // whole warps leave
     TermSums sums = terms.evaluate(index, [&](int slot, Vec3 force) { terms.particles.addForce<Exact>(slot, force); });
     if constexpr (Energy) {
         if (!terms.countsHere(index)) sums = {};
-        post(ledger, sum::bonded(terms.functionOf(index)), sums.energy);
-        post(ledger, sum::coulombListed, sums.coulombEnergy);
-        post(ledger, sum::virial, sums.virial);
+        post(globalSums, sum::bonded(terms.functionOf(index)), sums.energy);
+        post(globalSums, sum::coulombListed, sums.coulombEnergy);
+        post(globalSums, sum::virial, sums.virial);
     }
 }
 
 } // namespace
 
-void addBondedForces(Queue queue, const BondedTerms& terms, const Ledger* ledger) {
-    withSumVariant(terms.particles, ledger, [&]<bool Energy, bool Exact>(const Ledger& sums) {
+void addBondedForces(Queue queue, const BondedTerms& terms, const GlobalSums* globalSums) {
+    withSumVariant(terms.particles, globalSums, [&]<bool Energy, bool Exact>(const GlobalSums& sums) {
         launch<bondedForces<Energy, Exact>>(queue, threadEach(terms.count, threads), terms, sums);
     });
 }

@@ -4,7 +4,7 @@
 
 namespace mdmini::kernels {
 
-MD_FOR_EACH_KERNEL(TotalLedger);
+MD_FOR_EACH_KERNEL(TotalSums);
 MD_FOR_EACH_KERNEL(PrepareBox);
 MD_FOR_EACH_KERNEL(SetBox);
 MD_FOR_EACH_KERNEL(SaveCoupling);

@@ -13,9 +13,9 @@ namespace mdmini::kernels {
 
 // The operations of step/, a thread per item (operations.cuh). Each .cu file instantiates its own.
 template <class Op> void forEach(Queue queue, int count, const Op& op);
-template <class Op> void sum(Queue queue, int count, const Op& op, const Ledger& ledger, int column);
+template <class Op> void sum(Queue queue, int count, const Op& op, const GlobalSums& sums, int column);
 /// A block per item. A negative `column` discards what `op` returns.
-template <class Op> void forEachTeam(Queue queue, Teams teams, const Op& op, const Ledger& ledger, int column);
+template <class Op> void forEachTeam(Queue queue, Teams teams, const Op& op, const GlobalSums& sums, int column);
 
 struct SortJob {
     const unsigned* keys;
@@ -32,8 +32,8 @@ void search(Queue queue, const SearchInput& input);
 void prune(Queue queue, const Particles& particles, const PairLists& lists);
 
 // A null ledger selects the variant without energies and virial.
-void addPairForces(Queue queue, const PairInput& input, const Ledger* ledger);
-void addBondedForces(Queue queue, const BondedTerms& terms, const Ledger* ledger);
+void addPairForces(Queue queue, const PairInput& input, const GlobalSums* sums);
+void addBondedForces(Queue queue, const BondedTerms& terms, const GlobalSums* sums);
 
 /// The mesh cut into bricks, and the atoms that were in each at the last search. A block takes a brick.
 struct Bricks {
@@ -52,9 +52,9 @@ struct Bricks {
     MD_HD int count() const { return counts().x * counts().y * counts().z; }
 };
 
-struct MeshView {
-    MeshPart part;
-    MeshSource source;
+struct PmeView {
+    PmePart part;
+    PmeAtoms source;
     Bricks bricks;
 
     float unit; // every share of a charge is rounded to a multiple of this
@@ -66,12 +66,12 @@ struct MeshView {
 
 /// Gives each atom its brick as a key, and its index as a value. Atoms with nothing to spread come after the last
 /// brick.
-void keyBricks(Queue queue, const MeshView& mesh, unsigned* keys, int* atoms);
-void spread(Queue queue, const MeshView& mesh);
+void keyBricks(Queue queue, const PmeView& mesh, unsigned* keys, int* atoms);
+void spread(Queue queue, const PmeView& mesh);
 /// Whether `solve` itself transforms along x, there and back.
-bool solvesLines(const MeshLaw& law);
+bool solvesLines(const PmeSettings& settings);
 /// Also clears the density for the next step.
-void solve(Queue queue, const MeshView& mesh, const Ledger* ledger);
-void gather(Queue queue, const MeshView& mesh);
+void solve(Queue queue, const PmeView& mesh, const GlobalSums* sums);
+void gather(Queue queue, const PmeView& mesh);
 
 } // namespace mdmini::kernels

@@ -48,10 +48,10 @@ template <auto Function, class... Arguments> void launch(Queue queue, Grid grid,
 }
 
 /// Calls `function.operator()<Energy, Exact>(ledger)`. A null ledger means no energies.
-template <class Function> void withSumVariant(const Particles& particles, const Ledger* ledger, Function function) {
+template <class Function> void withSumVariant(const Particles& particles, const GlobalSums* sums, Function function) {
     const auto withEnergy = [&]<bool Exact>() {
-        if (ledger != nullptr) function.template operator()<true, Exact>(*ledger);
-        else function.template operator()<false, Exact>(Ledger{});
+        if (sums != nullptr) function.template operator()<true, Exact>(*sums);
+        else function.template operator()<false, Exact>(GlobalSums{});
     };
     if (particles.exactF != nullptr) withEnergy.template operator()<true>();
     else withEnergy.template operator()<false>();

@@ -16,12 +16,12 @@ template <class Op> __global__ __launch_bounds__(itemThreads) void perItem(int c
 }
 
 template <class Op>
-__global__ __launch_bounds__(itemThreads) void sumItems(int count, const __grid_constant__ Op op, Ledger ledger,
+__global__ __launch_bounds__(itemThreads) void sumItems(int count, const __grid_constant__ Op op, GlobalSums sums,
                                                         int column) {
     awaitTurn();
     decltype(op(0)) values{};
     if (threadIndex() < count) values = op(threadIndex());
-    post(ledger, column, values);
+    post(sums, column, values);
 }
 
 struct BlockTeam {
@@ -44,11 +44,11 @@ struct BlockTeam {
 };
 
 template <class Op>
-__global__ __launch_bounds__(mostTeamThreads) void perTeam(const __grid_constant__ Op op, BlockTeam team, Ledger ledger,
-                                                           int column) {
+__global__ __launch_bounds__(mostTeamThreads) void perTeam(const __grid_constant__ Op op, BlockTeam team,
+                                                           GlobalSums sums, int column) {
     admitNext();
     const auto values = op(blockIdx.x, team);
-    if (column >= 0) post(ledger, column, values);
+    if (column >= 0) post(sums, column, values);
 }
 
 inline Grid itemGrid(int count) {
@@ -59,16 +59,16 @@ template <class Op> void forEach(Queue queue, int count, const Op& op) {
     launch<perItem<Op>>(queue, itemGrid(count), count, op);
 }
 
-template <class Op> void sum(Queue queue, int count, const Op& op, const Ledger& ledger, int column) {
-    launch<sumItems<Op>>(queue, itemGrid(count), count, op, ledger, column);
+template <class Op> void sum(Queue queue, int count, const Op& op, const GlobalSums& sums, int column) {
+    launch<sumItems<Op>>(queue, itemGrid(count), count, op, sums, column);
 }
 
-template <class Op> void forEachTeam(Queue queue, Teams teams, const Op& op, const Ledger& ledger, int column) {
+template <class Op> void forEachTeam(Queue queue, Teams teams, const Op& op, const GlobalSums& sums, int column) {
     constexpr int sharedPerThread = 80, mostShared = 48 << 10;
     const int threads = std::min(roundUp(teams.size, warpLanes), mostTeamThreads);
     const BlockTeam team{std::min(threads * sharedPerThread, mostShared)};
-    launch<perTeam<Op>>(queue, {dim3(teams.count), threads, static_cast<std::size_t>(team.sharedFree)}, op, team,
-                        ledger, column);
+    launch<perTeam<Op>>(queue, {dim3(teams.count), threads, static_cast<std::size_t>(team.sharedFree)}, op, team, sums,
+                        column);
 }
 
 } // namespace mdmini::kernels
@@ -77,5 +77,5 @@ template <class Op> void forEachTeam(Queue queue, Teams teams, const Op& op, con
 #define MD_FOR_EACH_KERNEL(Op) template void forEach(Queue, int, const Op&)
 #define MD_SUM_KERNELS(Op)  \
     MD_FOR_EACH_KERNEL(Op); \
-    template void sum(Queue, int, const Op&, const Ledger&, int)
-#define MD_TEAM_KERNEL(Op) template void forEachTeam(Queue, Teams, const Op&, const Ledger&, int)
+    template void sum(Queue, int, const Op&, const GlobalSums&, int)
+#define MD_TEAM_KERNEL(Op) template void forEachTeam(Queue, Teams, const Op&, const GlobalSums&, int)

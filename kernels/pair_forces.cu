@@ -74,15 +74,15 @@ public:
         MD_UNROLL
         for (int i = 0; i < clusterSize; ++i) {
             LjPair c{};
-            float meshC6 = 0;
+            float pmeC6 = 0;
             if constexpr (From != Section::ChargeOnly) {
                 c = sharesLjTable() ? tables_.lj(i, j.type) : in_.ljTable[type_[i] * in_.typeCount + j.type];
                 if constexpr (Kernel == LjKernel::General)
-                    meshC6 = in_.meshCoefficient[type_[i]] * in_.meshCoefficient[j.type];
+                    pmeC6 = in_.ljPmeCoefficient[type_[i]] * in_.ljPmeCoefficient[j.type];
             }
             const Vec3 d = xq_[i].xyz() - xj;
             const PairResult<float> pair =
-                interact<Degree, Kernel, From>(in_.law, norm2(d), xq_[i].w * qj, c, meshC6, mask, i);
+                interact<Degree, Kernel, From>(in_.law, norm2(d), xq_[i].w * qj, c, pmeC6, mask, i);
             f_[i] = {fmaf(pair.forceOverR, d.x, f_[i].x), fmaf(pair.forceOverR, d.y, f_[i].y),
                      fmaf(pair.forceOverR, d.z, f_[i].z)};
             fj = {fmaf(-pair.forceOverR, d.x, fj.x), fmaf(-pair.forceOverR, d.y, fj.y),
@@ -95,16 +95,16 @@ public:
         addVirial(virial_, xj - xq_[0].xyz(), fj);
     }
 
-    __device__ void finish(const Ledger& ledger) {
+    __device__ void finish(const GlobalSums& globalSums) {
         if constexpr (Energy) {
             MD_UNROLL
             for (int i = 1; i < clusterSize; ++i) addVirial(virial_, xq_[i].xyz() - xq_[0].xyz(), f_[i]);
             const float share = in_.lists.countedShare();
             MD_UNROLL
             for (float& element : virial_) element *= share;
-            post(ledger, sum::virial, virial_);
-            post(ledger, sum::ljShort, share * ljEnergy_);
-            post(ledger, sum::coulombShort, share * coulombEnergy_);
+            post(globalSums, sum::virial, virial_);
+            post(globalSums, sum::ljShort, share * ljEnergy_);
+            post(globalSums, sum::coulombShort, share * coulombEnergy_);
         }
         // In each round a lane hands half of its atoms to a partner: 27 shuffles in all, not 120.
         const auto from = [](Vec3 v, int stride) {
@@ -149,7 +149,7 @@ private:
 /// Reads:   the list two chunks ahead, and the atoms that it names one chunk ahead.
 template <int Degree, LjKernel Kernel, bool Energy, bool Exact>
 __global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __grid_constant__ PairInput in,
-                                                                      const Ledger ledger) {
+                                                                      const GlobalSums globalSums) {
     const int cluster = warpIndex(), lane = laneIndex();
     if (cluster >= in.lists.clusterCount) return;
     const ListEntry* list = in.lists.innerOf(cluster) + lane;
@@ -171,19 +171,19 @@ __global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __gr
             tile.template add<Section::Masked>(j, at + lane < sizes.masked ? in.lists.masksOf(cluster)[at + lane]
                                                                            : PairMask::none());
     }
-    tile.finish(ledger);
+    tile.finish(globalSums);
 }
 
 } // namespace
 
-void addPairForces(Queue queue, const PairInput& input, const Ledger* ledger) {
+void addPairForces(Queue queue, const PairInput& input, const GlobalSums* globalSums) {
     const bool sharesLjTable = input.typeCount <= Tables::mostTypes;
     Grid grid = warpEach(input.lists.clusterCount, threads);
     grid.sharedBytes = threads / warpLanes * Tables::bytesPerWarp(sharesLjTable ? input.typeCount : 0);
-    PairLaw variant = input.law;
+    PairSettings variant = input.law;
     if (!sharesLjTable) variant.ljKernel = LjKernel::General;
     withPairVariant(variant, [&]<int Degree, LjKernel Kernel>() {
-        withSumVariant(input.particles, ledger, [&]<bool Energy, bool Exact>(const Ledger& sums) {
+        withSumVariant(input.particles, globalSums, [&]<bool Energy, bool Exact>(const GlobalSums& sums) {
             launch<pairForces<Degree, Kernel, Energy, Exact>>(queue, grid, input, sums);
         });
     });

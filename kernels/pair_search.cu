@@ -22,7 +22,7 @@ __device__ void listColumns(const SearchInput& in, const Neighbourhood& near, in
         for (int stride = warpLanes / 2; stride > 0; stride /= 2)
             if (__shfl_sync(allLanes, ownEnd, bringer + stride - 1) <= k) bringer += stride;
         const int slot = k + __shfl_sync(allLanes, own.end - ownEnd, bringer);
-        const auto [section, mask] = k < total ? near.judge(slot, offset) : Verdict{Section::OutOfReach, {}};
+        const auto [section, mask] = k < total ? near.classify(slot, offset) : ListPlace{Section::OutOfReach, {}};
         const int masked = claimPlace(section == Section::Masked, sizes.masked);
         const int withLj = claimPlace(section == Section::WithLj, sizes.withLj);
         const int chargeOnly = claimPlace(section == Section::ChargeOnly, sizes.chargeOnly);

@@ -6,18 +6,18 @@ namespace {
 /// Adds the mesh's forces to the atoms.
 /// Threads: a block per brick, a thread per atom.
 template <int Order>
-__global__ __launch_bounds__(MeshTile<Order>::threads) void gatherBricks(const __grid_constant__ MeshView mesh) {
+__global__ __launch_bounds__(PmeTile<Order>::threads) void gatherBricks(const __grid_constant__ PmeView mesh) {
     admitNext();
-    using Tile = MeshTile<Order>;
+    using Tile = PmeTile<Order>;
     __shared__ Float4 runs[Tile::runCount];
     const Tile tile(mesh.bricks);
     const Span atoms = Tile::atoms(mesh.bricks);
     if (atoms.size() == 0) return;
-    const MeshLaw& law = mesh.part.law;
+    const PmeSettings& settings = mesh.part.settings;
     const Box box = mesh.source.cell->box;
     const auto slotAt = [&](int k) { return mesh.bricks.atoms[std::min(k, atoms.end - 1)]; };
     int slot = slotAt(atoms.begin + threadIdx.x);
-    Float4 atom = mesh.source.at(slot, law.kind);
+    Float4 atom = mesh.source.at(slot, settings.kind);
     const float* __restrict__ potential = mesh.potential;
     if (tile.runsAreWhole()) {
         tile.forEachRun(
@@ -44,17 +44,17 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void gatherBricks(const _
             part = {warpSum(part.x), warpSum(part.y), warpSum(part.z)};
             if (laneIndex() == owner) gradient = part;
         });
-        if (counts) addAtomically(mesh.source.f[slot], meshForce(gradient, atom.w, box, law.size));
+        if (counts) addAtomically(mesh.source.f[slot], meshForce(gradient, atom.w, box, settings.size));
         k += Tile::threads;
-        if (k < atoms.end) atom = mesh.source.at(slot = slotAt(k), law.kind);
+        if (k < atoms.end) atom = mesh.source.at(slot = slotAt(k), settings.kind);
     }
 }
 
 } // namespace
 
-void gather(Queue queue, const MeshView& mesh) {
-    withMeshOrder(mesh.part.law.order,
-                  [&]<int Order>() { launch<gatherBricks<Order>>(queue, MeshTile<Order>::grid(mesh.bricks), mesh); });
+void gather(Queue queue, const PmeView& mesh) {
+    withPmeOrder(mesh.part.settings.order,
+                 [&]<int Order>() { launch<gatherBricks<Order>>(queue, PmeTile<Order>::grid(mesh.bricks), mesh); });
 }
 
 } // namespace mdmini::kernels

@@ -11,7 +11,7 @@ constexpr int linesPerBlock = 8, longestSolvedLine = 64;
 /// Turns a mode of the density into the potential's, and clears its share of the density: two points, or more in a
 /// padded slab. Whole warps call it; lanes without a mode have a negative index.
 template <bool Energy>
-__device__ void solveAndClear(const MeshView& mesh, const Ledger& ledger, int index, Complex& mode) {
+__device__ void solveAndClear(const PmeView& mesh, const GlobalSums& globalSums, int index, Complex& mode) {
     ModeSums sums{};
     if (index >= 0) {
         sums = solveMode(mesh.part, mesh.source.cell->box, mesh.inverseModuli, index, mode);
@@ -20,18 +20,19 @@ __device__ void solveAndClear(const MeshView& mesh, const Ledger& ledger, int in
             mesh.density[point] = 0;
     }
     if constexpr (Energy) {
-        post(ledger, energyColumn(mesh.part.law.kind), sums.energy);
-        post(ledger, sum::virial, sums.virial);
+        post(globalSums, energyColumn(mesh.part.settings.kind), sums.energy);
+        post(globalSums, sum::virial, sums.virial);
     }
 }
 
 /// For modes that cuFFT transforms along all three axes.
 /// Threads: one per mode.
 template <bool Energy>
-__global__ __launch_bounds__(threads) void solveModes(const __grid_constant__ MeshView mesh, const Ledger ledger) {
+__global__ __launch_bounds__(threads) void solveModes(const __grid_constant__ PmeView mesh,
+                                                      const GlobalSums globalSums) {
     const int index = threadIndex() < mesh.part.modeCount() ? threadIndex() : -1;
     Complex mode = index >= 0 ? mesh.modes[index] : Complex{};
-    solveAndClear<Energy>(mesh, ledger, index, mode);
+    solveAndClear<Energy>(mesh, globalSums, index, mode);
     if (index >= 0) mesh.modes[index] = mode;
 }
 
@@ -81,41 +82,42 @@ private:
 /// one for three.
 /// Threads: a block per 8 neighbouring lines, a thread per mode.
 template <bool Energy>
-__global__ __launch_bounds__(linesPerBlock* longestSolvedLine) void solveLines(const __grid_constant__ MeshView mesh,
-                                                                               int firstFactor, const Ledger ledger) {
-    const int length = mesh.part.law.size.x, lines = mesh.part.rows.size() * mesh.part.depth();
+__global__ __launch_bounds__(linesPerBlock* longestSolvedLine) void solveLines(const __grid_constant__ PmeView mesh,
+                                                                               int firstFactor,
+                                                                               const GlobalSums globalSums) {
+    const int length = mesh.part.settings.size.x, lines = mesh.part.rows.size() * mesh.part.depth();
     const int line = blockIdx.x * linesPerBlock + threadIdx.x % linesPerBlock;
     const int index = line < lines && LineTransform::x() < length ? LineTransform::x() * lines + line : -1;
     Complex mode = index >= 0 ? mesh.modes[index] : Complex{};
     const LineTransform along(length, firstFactor);
     mode = along.transform<-1>(mode);
-    solveAndClear<Energy>(mesh, ledger, index, mode);
+    solveAndClear<Energy>(mesh, globalSums, index, mode);
     mode = along.transform<1>(mode);
     if (index >= 0) mesh.modes[index] = mode;
 }
 
-template <bool Energy> void launchSolve(Queue queue, const MeshView& mesh, const Ledger& ledger) {
-    if (!solvesLines(mesh.part.law))
-        return launch<solveModes<Energy>>(queue, threadEach(mesh.part.modeCount(), threads), mesh, ledger);
-    const int length = mesh.part.law.size.x;
+template <bool Energy> void launchSolve(Queue queue, const PmeView& mesh, const GlobalSums& globalSums) {
+    if (!solvesLines(mesh.part.settings))
+        return launch<solveModes<Energy>>(queue, threadEach(mesh.part.modeCount(), threads), mesh, globalSums);
+    const int length = mesh.part.settings.size.x;
     int factor = static_cast<int>(std::sqrt(length));
     while (length % factor != 0) --factor;
     Grid grid =
         gridFor(mesh.part.rows.size() * mesh.part.depth(), linesPerBlock, roundUp(length * linesPerBlock, warpLanes));
     grid.sharedBytes = LineTransform::sharedBytes(length);
-    launch<solveLines<Energy>>(queue, grid, mesh, factor, ledger);
+    launch<solveLines<Energy>>(queue, grid, mesh, factor, globalSums);
 }
 
 } // namespace
 
 /// On an H100 it saves 2 to 8 % of a step with meshes of 42 to 64 points a side, and costs 4 % with 96 x 96 x 64.
-bool solvesLines(const MeshLaw& law) {
-    return law.size.x <= longestSolvedLine &&
-           MeshPart::whole(law).storedPointCount() <= 3 * cube(longestSolvedLine) / 2;
+bool solvesLines(const PmeSettings& settings) {
+    return settings.size.x <= longestSolvedLine &&
+           PmePart::whole(settings).storedPointCount() <= 3 * cube(longestSolvedLine) / 2;
 }
 
-void solve(Queue queue, const MeshView& mesh, const Ledger* ledger) {
-    if (ledger != nullptr) launchSolve<true>(queue, mesh, *ledger);
+void solve(Queue queue, const PmeView& mesh, const GlobalSums* globalSums) {
+    if (globalSums != nullptr) launchSolve<true>(queue, mesh, *globalSums);
     else launchSolve<false>(queue, mesh, {});
 }
 

@@ -4,14 +4,14 @@ namespace mdmini::kernels {
 namespace {
 
 /// Threads: one per atom. A brick lies in the middle of its tile, and the tile starts at a multiple of the edge.
-__global__ void findBricks(const __grid_constant__ MeshView mesh, unsigned* keys, int* atoms) {
+__global__ void findBricks(const __grid_constant__ PmeView mesh, unsigned* keys, int* atoms) {
     const int index = threadIndex();
     if (index >= mesh.source.count) return;
     const Bricks& bricks = mesh.bricks;
-    Float4 atom = mesh.source.at(index, mesh.part.law.kind);
+    Float4 atom = mesh.source.at(index, mesh.part.settings.kind);
     const bool spreads = atom.w != 0;
     const MeshPoint point = mesh.part.locate(atom, mesh.source.cell->box);
-    const float margin = 0.5F * (Bricks::tileCells(mesh.part.law.order) - Bricks::edge);
+    const float margin = 0.5F * (Bricks::tileCells(mesh.part.settings.order) - Bricks::edge);
     IVec3 brick{};
     MD_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
@@ -27,8 +27,8 @@ __global__ void findBricks(const __grid_constant__ MeshView mesh, unsigned* keys
 /// Threads: a block per brick, a thread per atom. The tile is in fixed point, because shared memory
 ///          adds integers in one instruction and floats in a loop.
 template <int Order>
-__global__ __launch_bounds__(MeshTile<Order>::threads) void spreadBricks(const __grid_constant__ MeshView mesh) {
-    using Tile = MeshTile<Order>;
+__global__ __launch_bounds__(PmeTile<Order>::threads) void spreadBricks(const __grid_constant__ PmeView mesh) {
+    using Tile = PmeTile<Order>;
     static_assert(Tile::runCount % Tile::threads == 0);
     __shared__ int4 runs[Tile::runCount];
     const Tile tile(mesh.bricks);
@@ -36,7 +36,7 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void spreadBricks(const _
     if (atoms.size() == 0) return;
     const Box box = mesh.source.cell->box;
     const auto load = [&](int k) {
-        return k < atoms.end ? mesh.source.at(mesh.bricks.atoms[k], mesh.part.law.kind) : Float4{};
+        return k < atoms.end ? mesh.source.at(mesh.bricks.atoms[k], mesh.part.settings.kind) : Float4{};
     };
     Float4 atom = load(atoms.begin + threadIdx.x);
     MD_UNROLL
@@ -49,7 +49,7 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void spreadBricks(const _
         const int corner = tile.find(point.cell);
         if (atom.w != 0 && corner >= 0) {
             int* points = &runs[0].x + corner;
-            spreadAtom<Order>(point.offset, atom.w / unit, [&](int x, int y, int z, float share) {
+            spreadCharge<Order>(point.offset, atom.w / unit, [&](int x, int y, int z, float share) {
                 atomicAdd(points + Tile::index(x, y, z), __float2int_rn(share));
             });
         }
@@ -81,14 +81,14 @@ __global__ __launch_bounds__(MeshTile<Order>::threads) void spreadBricks(const _
 
 } // namespace
 
-void keyBricks(Queue queue, const MeshView& mesh, unsigned* keys, int* atoms) {
+void keyBricks(Queue queue, const PmeView& mesh, unsigned* keys, int* atoms) {
     constexpr int threads = 128;
     launch<findBricks>(queue, threadEach(mesh.source.count, threads), mesh, keys, atoms);
 }
 
-void spread(Queue queue, const MeshView& mesh) {
-    withMeshOrder(mesh.part.law.order,
-                  [&]<int Order>() { launch<spreadBricks<Order>>(queue, MeshTile<Order>::grid(mesh.bricks), mesh); });
+void spread(Queue queue, const PmeView& mesh) {
+    withPmeOrder(mesh.part.settings.order,
+                 [&]<int Order>() { launch<spreadBricks<Order>>(queue, PmeTile<Order>::grid(mesh.bricks), mesh); });
 }
 
 } // namespace mdmini::kernels

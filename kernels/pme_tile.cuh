@@ -7,7 +7,7 @@
 
 namespace mdmini::kernels {
 
-template <int Order> struct MeshTile {
+template <int Order> struct PmeTile {
     static constexpr int threads = 128;
     static constexpr int width = Bricks::tileWidth, cells = Bricks::tileCells(Order);
     /// The tile moves to and from the mesh in runs of four points along z. A spare run in
@@ -17,7 +17,7 @@ template <int Order> struct MeshTile {
     IVec3 origin, meshSize;
 
     /// The grid of blocks has z in its x dimension, so that consecutive blocks are neighbours in memory.
-    __device__ explicit MeshTile(const Bricks& bricks)
+    __device__ explicit PmeTile(const Bricks& bricks)
         : origin(Bricks::edge * Vector<unsigned>{blockIdx.z, blockIdx.y, blockIdx.x}.as<int>()),
           meshSize(bricks.meshSize) {}
 

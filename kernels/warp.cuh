@@ -37,15 +37,15 @@ template <class Visit> __device__ void forEachFlaggedLane(bool flag, Visit visit
 }
 
 /// Adds the warp's sum to the ledger.
-template <class Real> __device__ void post(const Ledger& ledger, int column, Real value) {
+template <class Real> __device__ void post(const GlobalSums& sums, int column, Real value) {
     value = warpSum(value);
-    if (laneIndex() == 0 && value != 0) ledger.add(threadIndex() / warpLanes, column, value);
+    if (laneIndex() == 0 && value != 0) sums.add(threadIndex() / warpLanes, column, value);
 }
 
 template <class Real, std::size_t N>
-__device__ void post(const Ledger& ledger, int column, const std::array<Real, N>& values) {
+__device__ void post(const GlobalSums& sums, int column, const std::array<Real, N>& values) {
     MD_UNROLL
-    for (int k = 0; k < static_cast<int>(N); ++k) post(ledger, column + k, values[k]);
+    for (int k = 0; k < static_cast<int>(N); ++k) post(sums, column + k, values[k]);
 }
 
 } // namespace mdmini::kernels

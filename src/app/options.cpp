@@ -158,15 +158,15 @@ std::optional<std::uint64_t> parseConstraintLimit() {
 }
 
 DomainOptions parseDomains(const CommandLine& given, Notes& notes) {
-    const int meshRanks = given.number("npme", -1).value_or(0);
+    const int pmeRanks = given.number("npme", -1).value_or(0);
     std::optional<IVec3> grid = parseGrid(given, "dd", 1024, "domains, such as 2 2 1");
-    if (meshRanks > 1) {
+    if (pmeRanks > 1) {
         notes.push_back(fmt::format("-npme {} is taken as -npme 0, so all ranks have a domain and share the mesh{}.",
-                                    meshRanks, grid ? ", and -dd has no effect" : ""));
+                                    pmeRanks, grid ? ", and -dd has no effect" : ""));
         grid.reset();
     }
     return {.grid = grid,
-            .dedicatedMeshRank = meshRanks == 1,
+            .dedicatedPmeRank = pmeRanks == 1,
             .balances = given.choice<bool>("dlb", {{"auto", true}, {"yes", true}, {"no", false}}),
             .transport = given.choice<Transport>("transport", {{"auto", Transport::Auto},
                                                                {"peer", Transport::Peer},

@@ -7,10 +7,10 @@
 namespace mdmini {
 namespace {
 
-bool hasMesh(const Parameters& p) { return p.usesCoulombMesh() || p.usesDispersionMesh(); }
+bool hasPme(const Parameters& p) { return p.usesCoulombPme() || p.usesLjPme(); }
 
 int domainsFor(const RunInput& input, int rankCount, const DomainOptions& options) {
-    return rankCount > 1 && options.dedicatedMeshRank && hasMesh(input.parameters) ? rankCount - 1 : rankCount;
+    return rankCount > 1 && options.dedicatedPmeRank && hasPme(input.parameters) ? rankCount - 1 : rankCount;
 }
 
 /// Any width would be correct, but a domain narrower than half the cut-off is nearly all halo.
@@ -73,11 +73,11 @@ Layout::Layout(const RunInput& input, int rankCount, const DomainOptions& option
     : rankCount_(rankCount), grid_(chooseGrid(input, rankCount, options)),
       domainWidth_(std::min({input.box.x.x / grid_.x, input.box.y.y / grid_.y, input.box.z.z / grid_.z})) {
     const Parameters& p = input.parameters;
-    if (!hasMesh(p)) return;
+    if (!hasPme(p)) return;
     // An atom must not reach a slab from both of its sides.
-    const bool divides = divideUp(p.fourierSize.x, 2) + MeshPart::paddingFor(p.pmeOrder) <= p.fourierSize.x;
-    if (domainCount() < rankCount) meshRanks_ = {rankCount - 1, rankCount};
-    else meshRanks_ = {0, divides ? std::min({rankCount, p.fourierSize.x, p.fourierSize.y}) : 1};
+    const bool divides = divideUp(p.fourierSize.x, 2) + PmePart::paddingFor(p.pmeOrder) <= p.fourierSize.x;
+    if (domainCount() < rankCount) pmeRanks_ = {rankCount - 1, rankCount};
+    else pmeRanks_ = {0, divides ? std::min({rankCount, p.fourierSize.x, p.fourierSize.y}) : 1};
 }
 
 int Layout::mostRanks(const RunInput& input, int limit, const DomainOptions& options) {
@@ -85,16 +85,17 @@ int Layout::mostRanks(const RunInput& input, int limit, const DomainOptions& opt
     return limit;
 }
 
-MeshPart Layout::meshPart(const MeshLaw& law, int rank) const {
-    if (!meshRanks_.contains(rank)) return {law, {}, {}};
-    const int place = rank - meshRanks_.begin;
-    return {law, evenShare(law.size.x, place, meshRanks_.size()), evenShare(law.size.y, place, meshRanks_.size())};
+PmePart Layout::pmePart(const PmeSettings& settings, int rank) const {
+    if (!pmeRanks_.contains(rank)) return {settings, {}, {}};
+    const int place = rank - pmeRanks_.begin;
+    return {settings, evenShare(settings.size.x, place, pmeRanks_.size()),
+            evenShare(settings.size.y, place, pmeRanks_.size())};
 }
 
 std::string Layout::describe() const {
     std::string text = fmt::format("{} ranks, with {} x {} x {} domains", rankCount_, grid_.x, grid_.y, grid_.z);
-    if (meshRanks_.size() > 1) return fmt::format("{} and the mesh in {} slabs.", text, meshRanks_.size());
-    return meshRanks_.size() == 1 ? fmt::format("{} and the mesh on rank {}.", text, meshRanks_.begin) : text + '.';
+    if (pmeRanks_.size() > 1) return fmt::format("{} and the mesh in {} slabs.", text, pmeRanks_.size());
+    return pmeRanks_.size() == 1 ? fmt::format("{} and the mesh on rank {}.", text, pmeRanks_.begin) : text + '.';
 }
 
 } // namespace mdmini

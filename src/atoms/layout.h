@@ -13,7 +13,7 @@ enum class Transport { Auto, Peer, CudaMpi, Staged };
 
 struct DomainOptions {
     std::optional<IVec3> grid;
-    bool dedicatedMeshRank = false;
+    bool dedicatedPmeRank = false;
     bool balances = true;
     Transport transport = Transport::Auto;
 };
@@ -34,9 +34,9 @@ public:
     int rankCount() const { return rankCount_; }
 
     /// Those that have a part of the mesh; none without one.
-    Span meshRanks() const { return meshRanks_; }
+    Span pmeRanks() const { return pmeRanks_; }
     /// Empty for a rank without one.
-    MeshPart meshPart(const MeshLaw& law, int rank) const;
+    PmePart pmePart(const PmeSettings& settings, int rank) const;
 
     std::string describe() const;
 
@@ -44,7 +44,7 @@ private:
     int rankCount_;
     IVec3 grid_{};
     double domainWidth_;
-    Span meshRanks_{};
+    Span pmeRanks_{};
 };
 
 class Ranks;

@@ -29,7 +29,7 @@ Margins::Margins(const Model& model, const ListPlan& plan, double slack)
 }
 
 Partitioner::Partitioner(const Model& model, Ranks& ranks, const Layout& layout, const Margins& margins, bool balances)
-    : model_(model), ranks_(ranks), layout_(layout), margins_(margins), balances_(balances), units_(model) {
+    : model_(model), ranks_(ranks), layout_(layout), margins_(margins), balances_(balances), groups_(model) {
 #ifdef __GLIBC__
     // Left to itself, malloc returns each partition's arrays to the system, and faulting them in again takes most of
     // the time.
@@ -42,13 +42,13 @@ std::vector<Migrant> Partitioner::initialAtoms() const {
     const Span own = evenShare(model_.atoms.size(), ranks_.index(), ranks_.size());
     std::vector<Migrant> atoms;
     for (int atom = own.begin; atom < model_.atoms.size(); ++atom)
-        if (own.contains(units_.leaderOf(atom))) atoms.push_back({atom, model_.input.x[atom], model_.input.v[atom]});
-    std::ranges::stable_sort(atoms, {}, [&](const Migrant& m) { return units_.leaderOf(m.atom); });
+        if (own.contains(groups_.leaderOf(atom))) atoms.push_back({atom, model_.input.x[atom], model_.input.v[atom]});
+    std::ranges::stable_sort(atoms, {}, [&](const Migrant& m) { return groups_.leaderOf(m.atom); });
     return atoms;
 }
 
 std::vector<Migrant> Partitioner::migrate(const std::vector<Migrant>& atoms, const Box& box, double weight) {
-    const auto leads = [&](const Migrant& m) { return units_.leaderOf(m.atom) == m.atom; };
+    const auto leads = [&](const Migrant& m) { return groups_.leaderOf(m.atom) == m.atom; };
     std::vector<WeightedPoint> units;
     for (const Migrant& m : atoms) {
         if (leads(m)) units.push_back({elementwise(box.wrap(m.x), diagonalOf(box.inverse)), 0});
@@ -64,7 +64,7 @@ std::vector<Migrant> Partitioner::migrate(const std::vector<Migrant>& atoms, con
     for (const std::vector<Migrant>& arrived : ranks_.swapLists(leaving)) {
         const auto middle = home.insert(home.end(), arrived.begin(), arrived.end());
         std::inplace_merge(home.begin(), middle, home.end(), [&](const Migrant& a, const Migrant& b) {
-            return units_.leaderOf(a.atom) < units_.leaderOf(b.atom);
+            return groups_.leaderOf(a.atom) < groups_.leaderOf(b.atom);
         });
     }
     return home;
@@ -76,7 +76,7 @@ PerRank<int> Partitioner::findHalos(const std::vector<Migrant>& home, const std:
     std::vector<bool> isCore;
     Vec3 leader{};
     for (const Migrant& m : home) {
-        if (units_.leaderOf(m.atom) == m.atom) leader = box.wrap(m.x);
+        if (groups_.leaderOf(m.atom) == m.atom) leader = box.wrap(m.x);
         const Vec3 arm = box.nearImage(m.x - leader);
         isCore.push_back(norm2(arm) < square(smallUnit));
         points.push_back(isCore.back() ? leader + arm : box.wrap(m.x));
@@ -90,8 +90,8 @@ PerRank<int> Partitioner::findHalos(const std::vector<Migrant>& home, const std:
 
     // A bonded term may reach further, as a restraint between molecules does. Its atoms are asked for by number.
     const std::vector<int> halo = joined(ranks_.swapLists(lookUp(sent, [&](int k) { return ids[k]; })));
-    const PerRank<int> wanted = ranks_.gatherLists(units_.missingPartners(ids, halo));
-    const auto place = [&](int atom) { return std::pair(units_.leaderOf(atom), atom); };
+    const PerRank<int> wanted = ranks_.gatherLists(groups_.missingPartners(ids, halo));
+    const auto place = [&](int atom) { return std::pair(groups_.leaderOf(atom), atom); };
     for (int rank = 0; rank < ranks_.size(); ++rank)
         for (const int atom : wanted[rank])
             if (const auto found = std::ranges::lower_bound(ids, place(atom), {}, place);
@@ -100,18 +100,18 @@ PerRank<int> Partitioner::findHalos(const std::vector<Migrant>& home, const std:
     return sent;
 }
 
-PerRank<int> Partitioner::findMeshAtoms(const std::vector<Migrant>& home, const Box& box) const {
+PerRank<int> Partitioner::findPmeAtoms(const std::vector<Migrant>& home, const Box& box) const {
     PerRank<int> sent(ranks_.size());
     if (model_.nonbonded.meshes.empty()) return sent;
-    const MeshLaw& law = model_.nonbonded.meshes.front();
-    const int planes = law.size.x;
+    const PmeSettings& settings = model_.nonbonded.meshes.front();
+    const int planes = settings.size.x;
     const auto margin = static_cast<int>(std::ceil(margins_.mesh * planes * norm(transpose(box.inverse).x)));
     std::vector<int> planeOf;
     planeOf.reserve(home.size());
-    for (const Migrant& m : home) planeOf.push_back(MeshPoint(m.x, box, law.size).cell.x);
-    for (int rank = layout_.meshRanks().begin; rank < layout_.meshRanks().end; ++rank) {
-        const Span slab = layout_.meshPart(law, rank).planes,
-                   near{slab.begin - (law.order - 1) - margin, slab.end + margin};
+    for (const Migrant& m : home) planeOf.push_back(MeshPoint(m.x, box, settings.size).cell.x);
+    for (int rank = layout_.pmeRanks().begin; rank < layout_.pmeRanks().end; ++rank) {
+        const Span slab = layout_.pmePart(settings, rank).planes,
+                   near{slab.begin - (settings.order - 1) - margin, slab.end + margin};
         for (int k = 0; k < std::ssize(home); ++k)
             if (near.contains(planeOf[k]) || near.contains(planeOf[k] - planes) || near.contains(planeOf[k] + planes))
                 sent[rank].push_back(k);
@@ -126,23 +126,23 @@ Partition Partitioner::partition(const std::vector<Migrant>& atoms, const DMat3&
     std::vector<int> ids(homeCount);
     std::ranges::transform(local, ids.begin(), &Migrant::atom);
 
-    const PerRank<int> haloSent = findHalos(local, ids, box), meshSent = findMeshAtoms(local, box);
+    const PerRank<int> haloSent = findHalos(local, ids, box), pmeSent = findPmeAtoms(local, box);
     const PerRank<Migrant> halo = ranks_.swapLists(lookUp(haloSent, [&](int k) { return local[k]; }));
-    const PerRank<int> meshTypes = ranks_.swapLists(lookUp(meshSent, [&](int k) { return model_.atoms.type[ids[k]]; }));
+    const PerRank<int> pmeTypes = ranks_.swapLists(lookUp(pmeSent, [&](int k) { return model_.atoms.type[ids[k]]; }));
     for (const Migrant& m : joined(halo)) {
         local.push_back(m);
         ids.push_back(m.atom);
     }
 
-    Share share = units_.shareOf(std::move(ids), homeCount);
+    Domain domain = groups_.domainOf(std::move(ids), homeCount);
     for (const Migrant& m : local) {
-        share.x.push_back(m.x);
-        share.v.push_back(m.v);
+        domain.x.push_back(m.x);
+        domain.v.push_back(m.v);
     }
-    return {std::move(share),
+    return {std::move(domain),
             {joined(haloSent), {sizesOf(haloSent), sizesOf(halo), sizeof(Float4)}},
-            {joined(meshSent), {sizesOf(meshSent), sizesOf(meshTypes), sizeof(Float4)}},
-            joined(meshTypes)};
+            {joined(pmeSent), {sizesOf(pmeSent), sizesOf(pmeTypes), sizeof(Float4)}},
+            joined(pmeTypes)};
 }
 
 } // namespace mdmini

@@ -15,15 +15,15 @@ struct Migrant {
 };
 
 /// Home atoms whose positions go to other ranks, in the order of the route.
-struct Shipment {
+struct SendList {
     std::vector<int> atoms;
     Route route;
 };
 
 struct Partition {
-    Share share;
-    Shipment halo, mesh;
-    std::vector<int> meshTypes; // of the atoms that this rank's part of the mesh receives
+    Domain domain;
+    SendList halo, mesh;
+    std::vector<int> pmeTypes; // of the atoms that this rank's part of the mesh receives
 };
 
 /// How far atoms may travel before a partition must be made again, in nm.
@@ -49,14 +49,14 @@ public:
 private:
     std::vector<Migrant> migrate(const std::vector<Migrant>& atoms, const Box& box, double weight);
     PerRank<int> findHalos(const std::vector<Migrant>& home, const std::vector<int>& ids, const Box& box);
-    PerRank<int> findMeshAtoms(const std::vector<Migrant>& home, const Box& box) const;
+    PerRank<int> findPmeAtoms(const std::vector<Migrant>& home, const Box& box) const;
 
     const Model& model_;
     Ranks& ranks_;
     const Layout& layout_;
     const Margins& margins_;
     bool balances_;
-    Units units_;
+    UpdateGroups groups_;
 };
 
 } // namespace mdmini

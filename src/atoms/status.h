@@ -45,7 +45,7 @@ struct Incident {
 };
 
 /// In entries: the room for the two parts of each outer pair list, and the mean room of an inner one.
-struct ListRoom {
+struct ListCapacity {
     int masked, others, mean;
 };
 
@@ -67,12 +67,12 @@ struct Mishaps {
 };
 
 struct Status {
-    ListRoom roomNeeded; // zero unless a pair list overflowed
+    ListCapacity capacityNeeded; // zero unless a pair list overflowed
     Mishaps mishaps;
     unsigned long long largestForce, worstConstraint; // since the last report, by `rankAtom`
     Incident incident;
 
-    bool listsOverflowed() const { return roomNeeded.mean > 0; }
+    bool listsOverflowed() const { return capacityNeeded.mean > 0; }
 };
 
 } // namespace mdmini

@@ -32,7 +32,7 @@ std::vector<int> findLeaders(const Model& model) {
 
 } // namespace
 
-template <class File> Units::Index::Index(int atomCount, File file) : start_(atomCount + 1) {
+template <class File> UpdateGroups::Index::Index(int atomCount, File file) : start_(atomCount + 1) {
     file([&](int atom, int item) {
         ++start_[atom];
         itemCount_ = std::max(itemCount_, item + 1);
@@ -42,7 +42,7 @@ template <class File> Units::Index::Index(int atomCount, File file) : start_(ato
     file([&](int atom, int item) { items_[--start_[atom]] = item; });
 }
 
-std::vector<int> Units::Index::itemsOf(std::span<const int> atoms) const {
+std::vector<int> UpdateGroups::Index::itemsOf(std::span<const int> atoms) const {
     constexpr int wordBits = 64;
     std::vector<std::uint64_t> chosen(divideUp(itemCount_, wordBits)); // far quicker than sorting
     for (const int atom : atoms)
@@ -55,7 +55,8 @@ std::vector<int> Units::Index::itemsOf(std::span<const int> atoms) const {
     return found;
 }
 
-Units::Units(const Model& model) : model_(model), leader_(findLeaders(model)), local_(model.atoms.size(), -1) {
+UpdateGroups::UpdateGroups(const Model& model)
+    : model_(model), leader_(findLeaders(model)), local_(model.atoms.size(), -1) {
     const ConstraintTable& c = model.constraints;
     const auto byAtom = [&](const auto& items, auto atomOf) {
         return Index(model.atoms.size(), [&](auto add) {
@@ -72,15 +73,15 @@ Units::Units(const Model& model) : model_(model), leader_(findLeaders(model)), l
     });
 }
 
-void Units::number(std::span<const int> atoms, int first) {
+void UpdateGroups::number(std::span<const int> atoms, int first) {
     for (const int atom : atoms) local_[atom] = first++;
 }
 
-void Units::forget(std::span<const int> atoms) {
+void UpdateGroups::forget(std::span<const int> atoms) {
     for (const int atom : atoms) local_[atom] = -1;
 }
 
-std::vector<int> Units::missingPartners(std::span<const int> home, std::span<const int> halo) {
+std::vector<int> UpdateGroups::missingPartners(std::span<const int> home, std::span<const int> halo) {
     number(home, 0);
     number(halo, 0);
     std::vector<int> missing;
@@ -91,30 +92,30 @@ std::vector<int> Units::missingPartners(std::span<const int> home, std::span<con
     return missing;
 }
 
-Share Units::shareOf(std::vector<int> atoms, int homeCount) {
+Domain UpdateGroups::domainOf(std::vector<int> atoms, int homeCount) {
     const std::span<const int> home = std::span(atoms).first(homeCount);
     number(atoms, 0);
-    Share share;
-    share.homeCount = homeCount;
+    Domain domain;
+    domain.homeCount = homeCount;
     ThreadFailure failure;
 #pragma omp parallel sections
     {
 #pragma omp section
-        failure.guard([&] { share.atoms = atomsOf(atoms, homeCount); });
+        failure.guard([&] { domain.atoms = atomsOf(atoms, homeCount); });
 #pragma omp section
-        failure.guard([&] { share.bonded = termsOf(home); });
+        failure.guard([&] { domain.bonded = termsOf(home); });
 #pragma omp section
-        failure.guard([&] { share.sites = sitesOf(home); });
+        failure.guard([&] { domain.sites = sitesOf(home); });
 #pragma omp section
-        failure.guard([&] { share.constraints = constraintsOf(home); });
+        failure.guard([&] { domain.constraints = constraintsOf(home); });
     }
     failure.rethrow();
     forget(atoms);
-    share.globalIndex = std::move(atoms);
-    return share;
+    domain.globalIndex = std::move(atoms);
+    return domain;
 }
 
-AtomTable Units::atomsOf(std::span<const int> atoms, int homeCount) const {
+AtomTable UpdateGroups::atomsOf(std::span<const int> atoms, int homeCount) const {
     const AtomTable& all = model_.atoms;
     AtomTable table;
     for (const int atom : atoms) {
@@ -133,7 +134,7 @@ AtomTable Units::atomsOf(std::span<const int> atoms, int homeCount) const {
     return table;
 }
 
-BondedTable Units::termsOf(std::span<const int> home) const {
+BondedTable UpdateGroups::termsOf(std::span<const int> home) const {
     const BondedTable& all = model_.bonded;
     BondedTable table;
     std::unordered_map<int, int> stored; // where a parameter set starts in the two pools
@@ -154,7 +155,7 @@ BondedTable Units::termsOf(std::span<const int> home) const {
     return table;
 }
 
-SiteTable Units::sitesOf(std::span<const int> home) const {
+SiteTable UpdateGroups::sitesOf(std::span<const int> home) const {
     const SiteTable& all = model_.sites;
     const std::vector<int> chosen = sites_.itemsOf(home);
     SiteTable table;
@@ -174,7 +175,7 @@ SiteTable Units::sitesOf(std::span<const int> home) const {
     return table;
 }
 
-ConstraintTable Units::constraintsOf(std::span<const int> home) const {
+ConstraintTable UpdateGroups::constraintsOf(std::span<const int> home) const {
     const ConstraintTable& all = model_.constraints;
     ConstraintTable table;
     table.method = all.method;
@@ -193,7 +194,7 @@ ConstraintTable Units::constraintsOf(std::span<const int> home) const {
 }
 
 /// A network's entries are consecutive in every array, so all its indices move by fixed amounts.
-void Units::copyNetwork(const Network& net, ConstraintTable& to) const {
+void UpdateGroups::copyNetwork(const Network& net, ConstraintTable& to) const {
     const ConstraintTable& all = model_.constraints;
     const int memberShift = sizeOf(to.members) - net.members.begin, linkShift = sizeOf(to.links) - net.links.begin;
     to.networks.push_back({shifted(net.members, memberShift), shifted(net.links, linkShift),

@@ -8,9 +8,9 @@ namespace mdmini {
 
 /// Cuts the topology into units, the sets of atoms that constraints or virtual sites tie together. A unit stays
 /// whole on one rank, so that the update needs no communication. Most are a water or an atom with its hydrogens.
-class Units {
+class UpdateGroups {
 public:
-    explicit Units(const Model& model);
+    explicit UpdateGroups(const Model& model);
 
     /// A unit is known by its first atom.
     int leaderOf(int atom) const { return leader_[atom]; }
@@ -19,7 +19,7 @@ public:
     std::vector<int> missingPartners(std::span<const int> home, std::span<const int> halo);
 
     /// The tables for these atoms, of which the first `homeCount` are whole units. Positions are left to the caller.
-    Share shareOf(std::vector<int> atoms, int homeCount);
+    Domain domainOf(std::vector<int> atoms, int homeCount);
 
 private:
     /// For each atom, the items of some table that are filed under it.

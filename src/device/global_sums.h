@@ -11,8 +11,8 @@ namespace sum {
 constexpr int dipole = 0; // q x, q y, q z and q z^2. The slab force needs these early, so they are totalled apart.
 constexpr int virial = dipole + 4;
 constexpr int ljShort = virial + 6, coulombShort = ljShort + 1;
-constexpr int coulombMesh = coulombShort + 1, ljMesh = coulombMesh + 1;
-constexpr int coulombListed = ljMesh + 1;
+constexpr int coulombPme = coulombShort + 1, ljPme = coulombPme + 1;
+constexpr int coulombListed = ljPme + 1;
 constexpr int constraintError = coulombListed + 1; // squared and relative
 constexpr int forceSquared = constraintError + 1;
 constexpr int firstBonded = forceSquared + 1;
@@ -21,11 +21,11 @@ constexpr int perGroup = 6 + 3;
 
 MD_HD constexpr int bonded(Function function) { return firstBonded + static_cast<int>(function); }
 MD_HD constexpr int kinetic(int bath) { return fixedCount + perGroup * bath; }
-MD_HD constexpr int momentum(int driftGroup) { return kinetic(driftGroup) + 6; }
+MD_HD constexpr int momentum(int comGroup) { return kinetic(comGroup) + 6; }
 } // namespace sum
 
 /// Workers add to one of several rows, because atomic additions to a single address would queue up.
-struct Ledger {
+struct GlobalSums {
     static constexpr int rowCount = 64;
 
     double* rows;
@@ -50,15 +50,15 @@ struct Ledger {
 };
 
 /// Per column, from `first` on: totals the rows and clears them.
-struct TotalLedger {
-    Ledger ledger;
+struct TotalSums {
+    GlobalSums sums;
     int first;
 
     MD_HD void operator()(int k) const {
         double total = 0;
-        for (int row = 0; row < Ledger::rowCount; ++row) total += ledger.row(row)[first + k];
-        for (int row = 0; row < Ledger::rowCount; ++row) ledger.row(row)[first + k] = 0;
-        ledger.totals[first + k] = total;
+        for (int row = 0; row < GlobalSums::rowCount; ++row) total += sums.row(row)[first + k];
+        for (int row = 0; row < GlobalSums::rowCount; ++row) sums.row(row)[first + k] = 0;
+        sums.totals[first + k] = total;
     }
 };
 

@@ -25,7 +25,7 @@ struct StepWork {
     bool thermostat = false;         // couple the temperature before the move
     bool accelerateBox = false;      // Parrinello-Rahman, which also acts before the move
     bool scaleBox = false;           // Berendsen or C-rescale, after the move
-    bool removeDrift = false;        // of the centre of mass
+    bool removeComMotion = false;    // of the centre of mass
     bool positions = false, velocities = false, forces = false; // send a frame with these to the host
 
     bool hasFrame() const { return positions || velocities || forces; }

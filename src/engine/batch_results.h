@@ -12,19 +12,19 @@ namespace mdmini {
 Frame unpackFrame(const Vec3* captured, StepWork work, std::size_t atomCount);
 
 /// The results of one batch, on their way to the host.
-template <class Device> class Parcel {
+template <class Device> class BatchResults {
 public:
     /// Queues the copies behind the batch's steps.
-    void send(Device& device, const Storage<Device>& storage, const Batch& batch) {
+    void send(Device& device, const DomainArrays<Device>& arrays, const Batch& batch) {
         batch_ = batch;
-        atomCount_ = storage.homeCount;
-        bathCount_ = storage.common.baths.size();
+        atomCount_ = arrays.homeCount;
+        bathCount_ = arrays.global.baths.size();
         const std::size_t reports = std::ranges::count(batch.steps, true, &StepWork::report);
-        device.fetch(reports_, storage.common.reports, reports);
-        device.fetch(bathReports_, storage.common.bathReports, reports * bathCount_);
+        device.fetch(reports_, arrays.global.reports, reports);
+        device.fetch(bathReports_, arrays.global.bathReports, reports * bathCount_);
         if (const auto framed = std::ranges::find_if(batch.steps, &StepWork::hasFrame); framed != batch.steps.end())
-            device.fetch(frame_, storage.frame, CaptureFrame::length(*framed, atomCount_));
-        device.fetch(status_, storage.common.status, 1);
+            device.fetch(frame_, arrays.frame, CaptureFrame::length(*framed, atomCount_));
+        device.fetch(status_, arrays.global.status, 1);
         device.record(arrived_);
     }
 

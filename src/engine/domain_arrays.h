@@ -1,4 +1,4 @@
-// Owns the arrays of a Share on a device, and hands out the plain views that kernels take.
+// Owns the arrays of a Domain on a device, and hands out the plain views that kernels take.
 //
 // Addresses never change, because captured graphs hold them. The pair lists are the one exception.
 #pragma once
@@ -30,7 +30,7 @@ inline std::vector<Float4> packAll(const std::vector<Vec3>& vectors, const std::
     return packed;
 }
 
-template <class Device> struct Storage {
+template <class Device> struct DomainArrays {
     template <class T> using Array = typename Device::template Array<T>;
 
     /// Positions and velocities in atom order.
@@ -45,7 +45,8 @@ template <class Device> struct Storage {
         Array<unsigned> innerStart, poolTaken;
     };
 
-    Storage(const Commons<Device>& commons, Share tables) : common(commons), share(std::move(tables)) {
+    DomainArrays(const GlobalState<Device>& globalState, Domain tables)
+        : global(globalState), domain(std::move(tables)) {
         if (slotCount > ListEntry::maxSlots)
             throw Error("{} atoms are more than one rank's pair list can number (about {}). Use more ranks.",
                         localCount, ListEntry::maxSlots);
@@ -54,14 +55,14 @@ template <class Device> struct Storage {
 
     /// With the room that `common` now asks for.
     void allocateLists() {
-        const ListRoom room = common.room;
+        const ListCapacity capacity = global.capacity;
         const auto clusters = static_cast<std::size_t>(homeClusterCount);
-        const std::size_t poolSize = poolChunks(room, homeClusterCount);
+        const std::size_t poolSize = poolChunks(capacity, homeClusterCount);
         listArrays.clear();
         for (int zone = 0; zone < columns.zones; ++zone)
-            listArrays.push_back({{"outer pair list", clusters * (room.masked + room.others)},
+            listArrays.push_back({{"outer pair list", clusters * (capacity.masked + capacity.others)},
                                   {"inner pair list", poolSize * PairLists::chunk},
-                                  {"exclusion masks", clusters * room.masked},
+                                  {"exclusion masks", clusters * capacity.masked},
                                   {"outer list sizes", clusters},
                                   {"inner list sizes", clusters},
                                   {"inner list starts", clusters + 1},
@@ -72,18 +73,18 @@ template <class Device> struct Storage {
         return {homeCount,
                 xq.data(),
                 f.data(),
-                common.reproducible ? exactF.data() : nullptr,
+                global.reproducible ? exactF.data() : nullptr,
                 slotType.data(),
                 atomOf.data(),
                 slotOf.data(),
                 v.data(),
                 mass.data(),
                 traits.data(),
-                share.globalIndex.empty() ? nullptr : globalIndex.data(),
-                common.model.atoms.anyFrozen,
-                common.cell.data(),
-                common.status.data(),
-                &common.coupling.data()->batchStart};
+                domain.globalIndex.empty() ? nullptr : globalIndex.data(),
+                global.model.atoms.anyFrozen,
+                global.cell.data(),
+                global.status.data(),
+                &global.coupling.data()->batchStart};
     }
     ColumnGrid grid() const {
         return {columns.columnsX, columns.columnsY, columns.zones, sortedKeys.data(), columnStart.data()};
@@ -92,10 +93,10 @@ template <class Device> struct Storage {
         const ListArrays& a = listArrays.at(static_cast<int>(zone));
         return {zone,
                 homeClusterCount,
-                common.room.masked,
-                common.room.others,
-                static_cast<float>(common.plan.outerRadius),
-                static_cast<float>(common.plan.innerRadius),
+                global.capacity.masked,
+                global.capacity.others,
+                static_cast<float>(global.plan.outerRadius),
+                static_cast<float>(global.plan.innerRadius),
                 a.outer.data(),
                 a.outerSizes.data(),
                 a.masks.data(),
@@ -106,15 +107,15 @@ template <class Device> struct Storage {
                 a.poolTaken.data()};
     }
     SearchInput searchInput(Zone zone) const {
-        return {particles(), grid(), lists(zone), exclusionStart.data(), exclusions.data(), common.typeHasLj.data()};
+        return {particles(), grid(), lists(zone), exclusionStart.data(), exclusions.data(), global.typeHasLj.data()};
     }
     PairInput pairInput(Zone zone) const {
-        const NonbondedModel& nonbonded = common.model.nonbonded;
+        const NonbondedModel& nonbonded = global.model.nonbonded;
         return {particles(),           lists(zone),         nonbonded.law,
-                common.ljTable.data(), nonbonded.typeCount, common.meshCoefficient.data()};
+                global.ljTable.data(), nonbonded.typeCount, global.ljPmeCoefficient.data()};
     }
-    MeshSource meshSource() const {
-        return {slotCount, xq.data(), f.data(), slotType.data(), common.meshCoefficient.data(), common.cell.data()};
+    PmeAtoms pmeAtoms() const {
+        return {slotCount, xq.data(), f.data(), slotType.data(), global.ljPmeCoefficient.data(), global.cell.data()};
     }
     BondedTerms bondedTerms() const {
         return {particles(),
@@ -122,35 +123,35 @@ template <class Device> struct Storage {
                 batchFunction.data(),
                 termParameters.data(),
                 static_cast<int>(terms.size()),
-                static_cast<float>(square(common.model.input.parameters.tableReach()))};
+                static_cast<float>(square(global.model.input.parameters.tableReach()))};
     }
     NetworkSolver networkSolver() const {
-        return {share.constraints.method, members.data(),     links.data(),
-                linkEnds.data(),          couplings.data(),   colours.data(),
-                linkScratch.data(),       lincsMatrix.data(), memberVelocity.data()};
+        return {domain.constraints.method, members.data(),     links.data(),
+                linkEnds.data(),           couplings.data(),   colours.data(),
+                linkScratch.data(),        lincsMatrix.data(), memberVelocity.data()};
     }
 
-    const Commons<Device>& common;
-    const Share share;
-    const int homeCount = share.homeCount, localCount = share.atoms.size();
-    const ColumnGrid columns = chooseColumns(common.model.input.box, common.model.startDensity, share.hasHalo);
+    const GlobalState<Device>& global;
+    const Domain domain;
+    const int homeCount = domain.homeCount, localCount = domain.atoms.size();
+    const ColumnGrid columns = chooseColumns(global.model.input.box, global.model.startDensity, domain.hasHalo);
     const int slotCount = columns.slotCount(localCount), homeClusterCount = columns.homeClusterCount(homeCount);
 
     // In slot order
     Array<Float4> xq{"positions", slotCount}, f{"forces", slotCount};
-    Array<ExactForce> exactF{"exact forces", common.reproducible ? slotCount : 0};
+    Array<ExactForce> exactF{"exact forces", global.reproducible ? slotCount : 0};
     Array<int> slotType{"slot types", slotCount}, atomOf{"slot atoms", slotCount};
 
     // In atom order
-    Array<int> slotOf{"atom slots", localCount}, atomType{"atom types", share.atoms.type};
-    Array<int> globalIndex{"atom numbers", share.globalIndex};
-    Array<Float4> v{"velocities", packAll(share.v, share.atoms.inverseMass)};
-    Array<float> mass{"masses", share.atoms.mass};
-    Array<AtomTraits> traits{"atom groups", share.atoms.traits};
-    Array<int> exclusionStart{"exclusion starts", share.atoms.exclusionStart};
-    Array<int> exclusions{"exclusions", share.atoms.exclusions};
+    Array<int> slotOf{"atom slots", localCount}, atomType{"atom types", domain.atoms.type};
+    Array<int> globalIndex{"atom numbers", domain.globalIndex};
+    Array<Float4> v{"velocities", packAll(domain.v, domain.atoms.inverseMass)};
+    Array<float> mass{"masses", domain.atoms.mass};
+    Array<AtomTraits> traits{"atom groups", domain.atoms.traits};
+    Array<int> exclusionStart{"exclusion starts", domain.atoms.exclusionStart};
+    Array<int> exclusions{"exclusions", domain.atoms.exclusions};
     /// As they were at the last search.
-    Snapshot saved{{"saved positions", packAll(share.x, share.atoms.charge)}, {"saved velocities", localCount}};
+    Snapshot saved{{"saved positions", packAll(domain.x, domain.atoms.charge)}, {"saved velocities", localCount}};
     Array<Vec3> frame{"frame", 3 * (homeCount + std::size_t{1})};
 
     // Sorting and pair lists
@@ -160,35 +161,35 @@ template <class Device> struct Storage {
     std::vector<ListArrays> listArrays; // per zone
 
     // Bonded terms and virtual sites
-    Array<BondedTerm> terms{"bonded terms", share.bonded.terms};
-    Array<Function> batchFunction{"bonded types", share.bonded.batchFunction};
-    Array<float> termParameters{"bonded parameters", share.bonded.pool};
-    Array<VirtualSite> sites{"virtual sites", share.sites.sites};
-    Array<SiteParent> siteParents{"virtual-site parents", share.sites.parents};
+    Array<BondedTerm> terms{"bonded terms", domain.bonded.terms};
+    Array<Function> batchFunction{"bonded types", domain.bonded.batchFunction};
+    Array<float> termParameters{"bonded parameters", domain.bonded.pool};
+    Array<VirtualSite> sites{"virtual sites", domain.sites.sites};
+    Array<SiteParent> siteParents{"virtual-site parents", domain.sites.parents};
 
     // Constraints
-    Array<GroupAtoms> groups{"update groups", share.constraints.groups};
-    Array<int> groupRecipe{"group recipes", share.constraints.groupRecipe};
-    Array<GroupRecipe> recipes{"recipes", share.constraints.recipes};
-    Array<DistanceConstraint> listedConstraints{"constraints", share.constraints.listed};
-    Array<Network> networks{"constraint networks", share.constraints.networks};
-    Array<NetworkMember> members{"network members", share.constraints.members};
-    Array<NetworkLink> links{"network links", share.constraints.links};
-    Array<LinkEnd> linkEnds{"link ends", share.constraints.ends};
-    Array<LinkCoupling> couplings{"link couplings", share.constraints.couplings};
-    Array<Span> colours{"link colours", share.constraints.colours};
+    Array<GroupAtoms> groups{"update groups", domain.constraints.groups};
+    Array<int> groupRecipe{"group recipes", domain.constraints.groupRecipe};
+    Array<GroupRecipe> recipes{"recipes", domain.constraints.recipes};
+    Array<DistanceConstraint> listedConstraints{"constraints", domain.constraints.listed};
+    Array<Network> networks{"constraint networks", domain.constraints.networks};
+    Array<NetworkMember> members{"network members", domain.constraints.members};
+    Array<NetworkLink> links{"network links", domain.constraints.links};
+    Array<LinkEnd> linkEnds{"link ends", domain.constraints.ends};
+    Array<LinkCoupling> couplings{"link couplings", domain.constraints.couplings};
+    Array<Span> colours{"link colours", domain.constraints.colours};
     Array<LinkScratch> linkScratch{"link scratch", links.size()};
     Array<float> lincsMatrix{"LINCS matrix", couplings.size()};
     Array<Vec3> memberVelocity{"member velocities", members.size()};
     Array<SolvedMember> solved{"solved members", members.size()};
-    const int mostLinks = share.constraints.mostLinks();
+    const int mostLinks = domain.constraints.mostLinks();
 };
 
 /// The pairs in a rank's inner lists, which is what the pair kernel's time follows.
-template <class Device> std::int64_t countPairs(Device& device, const Storage<Device>& storage) {
+template <class Device> std::int64_t countPairs(Device& device, const DomainArrays<Device>& arrays) {
     std::int64_t entries = 0;
-    for (const auto& arrays : storage.listArrays)
-        for (const SectionSizes& sizes : device.download(arrays.innerSizes)) entries += sizes.total();
+    for (const auto& list : arrays.listArrays)
+        for (const SectionSizes& sizes : device.download(list.innerSizes)) entries += sizes.total();
     return entries * clusterSize;
 }
 

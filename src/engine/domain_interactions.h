@@ -15,22 +15,23 @@ namespace mdmini {
 template <class Device> class DomainInteractions final : public Interactions {
 public:
     /// `storage` may be rebuilt in place, after which `follow` must be called.
-    DomainInteractions(Device& device, const Storage<Device>& storage, Ranks& ranks, const Layout& layout,
+    DomainInteractions(Device& device, const DomainArrays<Device>& arrays, Ranks& ranks, const Layout& layout,
                        Transport transport)
-        : device_(device), s_(storage), ranks_(ranks), shortRange_(device, storage),
-          transport_(device, ranks, transport), meshCount_(storage.common.model.nonbonded.meshes.size()),
-          hasSlabs_(layout.meshRanks().size() > 1) {
-        const std::vector<MeshLaw>& laws = storage.common.model.nonbonded.meshes;
-        if (layout.meshRanks().contains(ranks.index()))
-            for (const MeshLaw& law : laws) meshes_.emplace_back(device, layout.meshPart(law, ranks.index()));
-        if (hasSlabs_) planTranspose(layout, laws.front());
+        : device_(device), arrays_(arrays), ranks_(ranks), shortRange_(device, arrays),
+          transport_(device, ranks, transport), meshCount_(arrays.global.model.nonbonded.meshes.size()),
+          hasSlabs_(layout.pmeRanks().size() > 1) {
+        const std::vector<PmeSettings>& all = arrays.global.model.nonbonded.meshes;
+        if (layout.pmeRanks().contains(ranks.index()))
+            for (const PmeSettings& settings : all)
+                meshes_.emplace_back(device, layout.pmePart(settings, ranks.index()));
+        if (hasSlabs_) planTranspose(layout, all.front());
     }
 
     void follow(const Partition& partition) {
-        halo_ = Leg(partition.halo);
-        mesh_ = Leg(partition.mesh);
-        meshTypes_ = {"mesh atom types", partition.meshTypes};
-        meshForces_ = {"mesh atom forces", meshTypes_.size()};
+        halo_ = ExchangeBuffers(partition.halo);
+        mesh_ = ExchangeBuffers(partition.mesh);
+        pmeTypes_ = {"mesh atom types", partition.pmeTypes};
+        pmeForces_ = {"mesh atom forces", pmeTypes_.size()};
     }
 
     /// Brings the halo's positions up to date outside a step.
@@ -63,9 +64,9 @@ public:
     }
 
     void completeSums(Span columns) override {
-        std::vector<double> totals = device_.download(s_.common.totals);
+        std::vector<double> totals = device_.download(arrays_.global.totals);
         ranks_.sum(std::span(totals).subspan(columns.begin, columns.size()));
-        device_.upload(s_.common.totals, totals);
+        device_.upload(arrays_.global.totals, totals);
     }
 
     std::string describeTransport() const { return transport_.describe(); }
@@ -73,11 +74,11 @@ public:
 private:
     template <class T> using Array = typename Device::template Array<T>;
 
-    /// A Shipment on the device.
-    struct Leg {
-        Leg() = default;
-        explicit Leg(const Shipment& shipment)
-            : route(shipment.route), atoms("atoms to send", shipment.atoms), sent("positions to send", atoms.size()),
+    /// A SendList on the device.
+    struct ExchangeBuffers {
+        ExchangeBuffers() = default;
+        explicit ExchangeBuffers(const SendList& list)
+            : route(list.route), atoms("atoms to send", list.atoms), sent("positions to send", atoms.size()),
               received("positions received", route.receiveStart.back() / sizeof(Float4)) {}
 
         Route route;
@@ -87,8 +88,9 @@ private:
 
     template <class T> static int countOf(const Array<T>& array) { return static_cast<int>(array.size()); }
 
-    void pack(const Leg& leg) {
-        device_.forEach(countOf(leg.atoms), PackPositions{s_.particles(), leg.atoms.data(), leg.sent.data()});
+    void pack(const ExchangeBuffers& buffers) {
+        device_.forEach(countOf(buffers.atoms),
+                        PackPositions{arrays_.particles(), buffers.atoms.data(), buffers.sent.data()});
     }
     void exchange(const void* sent, void* received, const Route& route) {
         const ProfilerRange range("exchange");
@@ -97,22 +99,22 @@ private:
 
     void receiveHalo() {
         exchange(halo_.sent.data(), halo_.received.data(), halo_.route);
-        device_.forEach(countOf(halo_.received), UnpackHalo{s_.particles(), halo_.received.data()});
+        device_.forEach(countOf(halo_.received), UnpackHalo{arrays_.particles(), halo_.received.data()});
     }
 
     void addLongRange(StepWork work) {
-        const Ledger ledger = s_.common.ledger();
-        const MeshSource source{countOf(meshTypes_),
-                                mesh_.received.data(),
-                                meshForces_.data(),
-                                meshTypes_.data(),
-                                s_.common.meshCoefficient.data(),
-                                s_.common.cell.data()};
+        const GlobalSums sums = arrays_.global.sums();
+        const PmeAtoms source{countOf(pmeTypes_),
+                              mesh_.received.data(),
+                              pmeForces_.data(),
+                              pmeTypes_.data(),
+                              arrays_.global.ljPmeCoefficient.data(),
+                              arrays_.global.cell.data()};
         device_.forEach(source.count, ClearForces{source.f});
         for (auto& mesh : meshes_) {
             if (meshNeedsSorting_) mesh.followSort(source);
-            addMeshForces(
-                device_, mesh, source, work.energy ? &ledger : nullptr, [&] { planesToLines(mesh); },
+            addPmeForces(
+                device_, mesh, source, work.energy ? &sums : nullptr, [&] { planesToLines(mesh); },
                 [&] { linesToPlanes(mesh); });
         }
         meshNeedsSorting_ = false;
@@ -121,15 +123,16 @@ private:
             exchange(nullptr, nullptr, transpose_);
 
         exchange(source.f, mesh_.sent.data(), mesh_.route.reversed());
-        device_.forEach(countOf(mesh_.atoms), AddReturnedForces{s_.particles(), mesh_.atoms.data(), mesh_.sent.data()});
+        device_.forEach(countOf(mesh_.atoms),
+                        AddReturnedForces{arrays_.particles(), mesh_.atoms.data(), mesh_.sent.data()});
     }
 
-    void planTranspose(const Layout& layout, const MeshLaw& law) {
-        const MeshPart own = layout.meshPart(law, ranks_.index());
+    void planTranspose(const Layout& layout, const PmeSettings& settings) {
+        const PmePart own = layout.pmePart(settings, ranks_.index());
         std::vector<int> sent, received;
         std::vector<Span> rowsWith;
         for (int rank = 0; rank < ranks_.size(); ++rank) {
-            const MeshPart other = layout.meshPart(law, rank);
+            const PmePart other = layout.pmePart(settings, rank);
             sent.push_back(own.planes.size() * other.rows.size() * own.depth());
             received.push_back(other.planes.size() * own.rows.size() * own.depth());
             rowsWith.insert(rowsWith.end(), other.rows.size(), other.rows);
@@ -140,9 +143,10 @@ private:
     }
 
     void reorder(typename Device::Mesh& mesh, bool packs) {
-        const MeshPart& part = mesh.part();
-        device_.forEach(part.planeModeCount(), ReorderModes{mesh.planeModes(), packedModes_.data(), part.planes.size(),
-                                                            part.law.size.y, part.depth(), rowsWith_.data(), packs});
+        const PmePart& part = mesh.part();
+        device_.forEach(part.planeModeCount(),
+                        ReorderModes{mesh.planeModes(), packedModes_.data(), part.planes.size(), part.settings.size.y,
+                                     part.depth(), rowsWith_.data(), packs});
     }
 
     void planesToLines(typename Device::Mesh& mesh) {
@@ -158,17 +162,17 @@ private:
     }
 
     Device& device_;
-    const Storage<Device>& s_;
+    const DomainArrays<Device>& arrays_;
     Ranks& ranks_;
     typename Device::ShortRange shortRange_;
     typename Device::Link transport_;
-    Leg halo_, mesh_;
+    ExchangeBuffers halo_, mesh_;
 
     std::size_t meshCount_; // of the system
     bool hasSlabs_;
     std::vector<typename Device::Mesh> meshes_; // this rank's parts, if any
-    Array<int> meshTypes_;
-    Array<Float4> meshForces_;
+    Array<int> pmeTypes_;
+    Array<Float4> pmeForces_;
     bool meshNeedsSorting_ = true;
     Route transpose_;
     Array<Span> rowsWith_;

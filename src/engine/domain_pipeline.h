@@ -1,4 +1,4 @@
-// The Backend of one of several ranks. It runs the same Stepper as a single rank, on a Share that is
+// The Backend of one of several ranks. It runs the same Stepper as a single rank, on a Domain that is
 // made again on the host whenever atoms have travelled too far for the halo.
 #pragma once
 
@@ -15,9 +15,9 @@ public:
         : model_(model), ranks_(d.ranks), layout_(d.layout),
           margins_(model, plan, Device::haloSlack(d.layout.domainWidth())),
           partitioner_(model, d.ranks, d.layout, margins_, d.options.balances), device_(options),
-          commons_(model, plan, options.reproducible), storage_(std::in_place, commons_, Share{}),
-          interactions_(device_, *storage_, d.ranks, d.layout, d.options.transport),
-          stepper_(device_, *storage_, interactions_) {
+          global_(model, plan, options.reproducible), arrays_(std::in_place, global_, Domain{}),
+          interactions_(device_, *arrays_, d.ranks, d.layout, d.options.transport),
+          stepper_(device_, *arrays_, interactions_) {
         Device::recycleMemory();
         distribute(partitioner_.initialAtoms(), model.input.box);
     }
@@ -27,10 +27,10 @@ public:
         if (batch.steps.front().search) search(batch.firstStep);
         stepper_.runSteps(batch.steps);
         hasIntegrated_ = batch.steps.back().motion == Motion::Integrate;
-        parcel_.send(device_, *storage_, batch);
+        results_.send(device_, *arrays_, batch);
         Collector collector(ranks_, homeIndices(), observer);
-        const Incident incident = earliestOfRanks(parcel_.await(device_));
-        parcel_.deliver(collector, incident);
+        const Incident incident = earliestOfRanks(results_.await(device_));
+        results_.deliver(collector, incident);
         requireSound(incident);
     }
 
@@ -42,7 +42,7 @@ public:
         std::vector<Migrant> atoms = homeAtoms();
         for (Migrant& m : atoms) m = {m.atom, state.x[m.atom], state.v[m.atom]};
         distribute(atoms, state.box);
-        stepper_.resume(state, storage_->share.x, storage_->share.v);
+        stepper_.resume(state, arrays_->domain.x, arrays_->domain.v);
     }
 
     State state() override {
@@ -55,7 +55,7 @@ public:
     }
 
     void replan(const ListPlan& plan) override {
-        commons_.replan(device_, plan);
+        global_.replan(device_, plan);
         hasNewPlan_ = true;
     }
 
@@ -68,7 +68,7 @@ public:
     void keepAsBest() override {
         best_ = homeAtoms();
         bestIsHome_ = true;
-        bestSnapshot_ = {{"best positions", storage_->localCount}, {"best forces", storage_->localCount}};
+        bestSnapshot_ = {{"best positions", arrays_->localCount}, {"best forces", arrays_->localCount}};
         stepper_.save(bestSnapshot_);
     }
 
@@ -92,19 +92,19 @@ public:
 
     Timings& timings() override { return device_.timings(); }
     Load load() override {
-        return {storage_->homeCount, storage_->localCount - storage_->homeCount, countPairs(device_, *storage_)};
+        return {arrays_->homeCount, arrays_->localCount - arrays_->homeCount, countPairs(device_, *arrays_)};
     }
 
     std::vector<std::string> describe() const override {
         std::vector<std::string> lines{layout_.describe(), device_.describe(),
                                        fmt::format("Ranks exchange data by {}.", interactions_.describeTransport())};
-        for (const MeshLaw& law : model_.nonbonded.meshes) lines.push_back(describeMesh(law));
+        for (const PmeSettings& settings : model_.nonbonded.meshes) lines.push_back(describePme(settings));
         return lines;
     }
 
 private:
     std::span<const int> homeIndices() const {
-        return std::span(storage_->share.globalIndex).first(storage_->homeCount);
+        return std::span(arrays_->domain.globalIndex).first(arrays_->homeCount);
     }
 
     Incident earliestOfRanks(const Incident& own) {
@@ -114,31 +114,31 @@ private:
 
     void requireSound(const Incident& incident) {
         isUnstable_ = incident.happened();
-        mdmini::requireSound(incident, model_, commons_.plan);
+        mdmini::requireSound(incident, model_, global_.plan);
     }
 
     void search(std::int64_t step) {
         stepper_.prepareBox();
-        const DMat3 box = device_.download(commons_.coupling).front().box;
+        const DMat3 box = device_.download(global_.coupling).front().box;
         requireSound(earliestOfRanks(status().incident));
         // With -reprod the shares must follow from the state alone, or a restart would have others. The travel is
         // measured all the same, since that finds atoms that are lost.
-        if (partitionHolds(box, step) && !commons_.reproducible && !hasNewPlan_) {
+        if (partitionHolds(box, step) && !global_.reproducible && !hasNewPlan_) {
             interactions_.refreshHalo();
         } else {
-            margins_ = Margins(model_, commons_.plan, margins_.halo);
+            margins_ = Margins(model_, global_.plan, margins_.halo);
             hasNewPlan_ = false;
             distribute(homeAtoms(), box);
         }
         do {
             stepper_.search();
-        } while (enlargeLists(device_, commons_, *storage_, status()));
+        } while (enlargeLists(device_, global_, *arrays_, status()));
     }
 
     /// Whether the halo still has every atom that a list made now could need.
     bool partitionHolds(const DMat3& box, std::int64_t step) {
         device_.upload(farthest_, std::vector{0});
-        device_.forEach(storage_->homeCount, MeasureTravel{storage_->particles(), origins_.data(), farthest_.data()});
+        device_.forEach(arrays_->homeCount, MeasureTravel{arrays_->particles(), origins_.data(), farthest_.data()});
         const double travel =
             std::ranges::max(ranks_.gather(std::bit_cast<float>(device_.download(farthest_).front())));
         if (travel >= farAway) requireFinitePositions(step);
@@ -146,7 +146,7 @@ private:
         const DMat3 strain = invertBox(partitionBox_) * box - DMat3::identity();
         const double stretch = std::sqrt(norm2(strain.x) + norm2(strain.y) + norm2(strain.z));
         const bool sameLattice = stretch < 0.25; // and not one with a tilt reduced, in which travel means nothing
-        if (hasIntegrated_ && layout_.meshRanks().size() > 1 && sameLattice && travel > margins_.mesh)
+        if (hasIntegrated_ && layout_.pmeRanks().size() > 1 && sameLattice && travel > margins_.mesh)
             throw Error("By step {} an atom has travelled {:.2f} nm, beyond the {:.2f} nm that the slabs of the mesh "
                         "allow for. The system has probably blown up: minimise and equilibrate it further. If it is "
                         "sound, use -npme 1.",
@@ -168,14 +168,14 @@ private:
         const Stopwatch watch;
         Partition partition = partitioner_.partition(atoms, box, workPerAtom());
         const Mat3 inverse = Box::from(box).inverse;
-        std::vector<Vec3> origins(partition.share.homeCount);
-        for (std::size_t k = 0; k < origins.size(); ++k) origins[k] = partition.share.x[k] * inverse;
+        std::vector<Vec3> origins(partition.domain.homeCount);
+        for (std::size_t k = 0; k < origins.size(); ++k) origins[k] = partition.domain.x[k] * inverse;
         device_.forgetRecordings();
         origins_ = {"positions at the partition", origins};
         partitionBox_ = box;
         bestIsHome_ = false;
         interactions_.follow(partition);
-        storage_.emplace(commons_, std::move(partition.share));
+        arrays_.emplace(global_, std::move(partition.domain));
         device_.timings()[Part::Partition].add(watch.seconds());
         stepper_.adoptSavedPositions(box);
     }
@@ -183,20 +183,20 @@ private:
     /// In pairs. Before the first search there are none, and all atoms count alike.
     double workPerAtom() {
         constexpr double otherWork = 150; // the rest of the step costs about as much as this many pairs
-        if (commons_.reproducible) return 1;
-        return otherWork + static_cast<double>(countPairs(device_, *storage_)) / std::max(storage_->homeCount, 1);
+        if (global_.reproducible) return 1;
+        return otherWork + static_cast<double>(countPairs(device_, *arrays_)) / std::max(arrays_->homeCount, 1);
     }
 
     std::vector<Migrant> homeAtoms() {
-        stepper_.save(storage_->saved);
-        const std::vector<Float4> xq = device_.download(storage_->saved.xq), v = device_.download(storage_->saved.v);
-        std::vector<Migrant> atoms(storage_->homeCount);
+        stepper_.save(arrays_->saved);
+        const std::vector<Float4> xq = device_.download(arrays_->saved.xq), v = device_.download(arrays_->saved.v);
+        std::vector<Migrant> atoms(arrays_->homeCount);
         for (std::size_t k = 0; k < atoms.size(); ++k)
-            atoms[k] = {storage_->share.globalIndex[k], xq[k].xyz(), v[k].xyz()};
+            atoms[k] = {arrays_->domain.globalIndex[k], xq[k].xyz(), v[k].xyz()};
         return atoms;
     }
 
-    Status status() { return device_.download(commons_.status).front(); }
+    Status status() { return device_.download(global_.status).front(); }
 
     const Model& model_;
     Ranks& ranks_;
@@ -205,11 +205,11 @@ private:
     Partitioner partitioner_;
 
     Device device_;
-    Commons<Device> commons_;
-    std::optional<Storage<Device>> storage_; // rebuilt in place, so that references to it stay good
+    GlobalState<Device> global_;
+    std::optional<DomainArrays<Device>> arrays_; // rebuilt in place, so that references to it stay good
     DomainInteractions<Device> interactions_;
     Stepper<Device> stepper_;
-    Parcel<Device> parcel_;
+    BatchResults<Device> results_;
 
     typename Device::template Array<Vec3> origins_;
     typename Device::template Array<int> farthest_{"farthest travel", 1};
@@ -218,7 +218,7 @@ private:
 
     // A minimiser's best state, with forces for velocities. The snapshot serves until atoms change ranks.
     std::vector<Migrant> best_;
-    typename Storage<Device>::Snapshot bestSnapshot_;
+    typename DomainArrays<Device>::Snapshot bestSnapshot_;
     bool bestIsHome_ = false;
 };
 

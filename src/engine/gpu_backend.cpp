@@ -9,14 +9,15 @@ namespace mdmini {
 
 namespace {
 
-/// The arrays of Storage and GpuMesh that grow with the system.
+/// The arrays of DomainArrays and GpuPme that grow with the system.
 double estimateBytes(const Model& model, const ListPlan& plan, int ranks) {
     constexpr double perAtom = 220, perMeshPoint = 20, forHalo = 3;
-    const double lists = static_cast<double>(listBytes(usualRoom(plan))) / clusterSize;
+    const double lists = static_cast<double>(listBytes(usualCapacity(plan))) / clusterSize;
     double bytes =
         (perAtom + lists) * model.atoms.size() + static_cast<double>(sizeof(int) * model.atoms.exclusions.size() +
                                                                      sizeof(BondedTerm) * model.bonded.terms.size());
-    for (const MeshLaw& law : model.nonbonded.meshes) bytes += perMeshPoint * MeshPart::whole(law).storedPointCount();
+    for (const PmeSettings& settings : model.nonbonded.meshes)
+        bytes += perMeshPoint * PmePart::whole(settings).storedPointCount();
     return ranks > 1 ? forHalo * bytes / ranks : bytes;
 }
 
@@ -25,9 +26,9 @@ double estimateBytes(const Model& model, const ListPlan& plan, int ranks) {
 std::unique_ptr<Backend> makeGpuBackend(const Model& model, const ListPlan& plan, const GpuOptions& options,
                                         const Decomposition* decomposition) {
     GpuOptions untuned = options;
-    untuned.tuneMesh = false;
+    untuned.tunePme = false;
     try {
-        if (options.tuneMesh && decomposition == nullptr) return makePipeline<GpuDevice>(model, plan, options, nullptr);
+        if (options.tunePme && decomposition == nullptr) return makePipeline<GpuDevice>(model, plan, options, nullptr);
     } catch (const Error&) {
         // A finer mesh may not fit where the input's does, and cuFFT has several errors for that. A failure with
         // another cause comes again below.

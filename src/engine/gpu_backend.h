@@ -14,7 +14,7 @@ struct Decomposition;
 
 struct GpuOptions {
     int id;
-    bool tuneMesh = false;
+    bool tunePme = false;
     bool reproducible = false;
     bool graphs = true;
     bool timesKernels = false; // each by its name, one at a time and without graphs

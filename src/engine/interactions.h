@@ -23,12 +23,12 @@ public:
 
 /// `forward` and `back` finish and start the transforms of a mesh that is spread over ranks.
 template <class Device, class Forward, class Back>
-void addMeshForces(Device& device, typename Device::Mesh& mesh, const MeshSource& source, const Ledger* ledger,
-                   Forward forward, Back back) {
+void addPmeForces(Device& device, typename Device::Mesh& mesh, const PmeAtoms& source, const GlobalSums* sums,
+                  Forward forward, Back back) {
     device.timed(Part::Spread, [&] { mesh.spread(source); });
     device.timed(Part::Fft, [&] { mesh.transformForward(); });
     forward();
-    device.timed(Part::Solve, [&] { mesh.solve(source, ledger); });
+    device.timed(Part::Solve, [&] { mesh.solve(source, sums); });
     back();
     device.timed(Part::Fft, [&] { mesh.transformBack(); });
     device.timed(Part::Gather, [&] { mesh.gather(source); });
@@ -37,27 +37,27 @@ void addMeshForces(Device& device, typename Device::Mesh& mesh, const MeshSource
 /// For a rank that has every atom.
 template <class Device> class WholeInteractions final : public Interactions {
 public:
-    WholeInteractions(Device& device, const Storage<Device>& storage)
-        : device_(device), s_(storage), shortRange_(device, storage) {
-        const NonbondedModel& nonbonded = storage.common.model.nonbonded;
-        for (MeshLaw law : nonbonded.meshes) {
-            law.size = meshes_.empty() ? device.chooseMeshSize(law) : meshes_.front().part().law.size;
-            meshes_.emplace_back(device, MeshPart::whole(law));
+    WholeInteractions(Device& device, const DomainArrays<Device>& arrays)
+        : device_(device), arrays_(arrays), shortRange_(device, arrays) {
+        const NonbondedModel& nonbonded = arrays.global.model.nonbonded;
+        for (PmeSettings settings : nonbonded.meshes) {
+            settings.size = meshes_.empty() ? device.chooseMeshSize(settings) : meshes_.front().part().settings.size;
+            meshes_.emplace_back(device, PmePart::whole(settings));
         }
     }
 
     void followSort() override {
-        for (auto& mesh : meshes_) mesh.followSort(s_.meshSource());
+        for (auto& mesh : meshes_) mesh.followSort(arrays_.pmeAtoms());
     }
 
     void search() override { shortRange_.search(Zone::Home); }
 
     void addForces(StepWork work) override {
-        const Ledger ledger = s_.common.ledger();
+        const GlobalSums sums = arrays_.global.sums();
         shortRange_.fork();
         for (auto& mesh : meshes_)
-            addMeshForces(
-                device_, mesh, s_.meshSource(), work.energy ? &ledger : nullptr, [] {}, [] {});
+            addPmeForces(
+                device_, mesh, arrays_.pmeAtoms(), work.energy ? &sums : nullptr, [] {}, [] {});
         shortRange_.addBonded(work);
         shortRange_.addPairs(Zone::Home, work);
         shortRange_.join();
@@ -67,9 +67,9 @@ public:
 
     std::vector<std::string> describe() const {
         std::vector<std::string> lines{device_.describe()};
-        for (const auto& mesh : meshes_) lines.push_back(describeMesh(mesh.part().law));
-        const IVec3 asked = s_.common.model.input.parameters.fourierSize;
-        if (const IVec3 size = meshes_.empty() ? asked : meshes_.front().part().law.size; size != asked)
+        for (const auto& mesh : meshes_) lines.push_back(describePme(mesh.part().settings));
+        const IVec3 asked = arrays_.global.model.input.parameters.fourierSize;
+        if (const IVec3 size = meshes_.empty() ? asked : meshes_.front().part().settings.size; size != asked)
             lines.push_back(fmt::format("That mesh is finer than the input's {} x {} x {} and was timed to be quicker; "
                                         "-notunepme keeps the input's, and -pmegrid {} {} {} repeats this choice.",
                                         asked.x, asked.y, asked.z, size.x, size.y, size.z));
@@ -78,7 +78,7 @@ public:
 
 private:
     Device& device_;
-    const Storage<Device>& s_;
+    const DomainArrays<Device>& arrays_;
     typename Device::ShortRange shortRange_;
     std::vector<typename Device::Mesh> meshes_;
 };

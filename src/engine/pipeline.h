@@ -13,21 +13,21 @@ void requireSound(const Incident& incident, const Model& model, const ListPlan& 
 
 /// If the search that gave `status` overflowed a list: enlarges the lists, clears the flags and returns true.
 template <class Device>
-bool enlargeLists(Device& device, Commons<Device>& commons, Storage<Device>& storage, Status status) {
+bool enlargeLists(Device& device, GlobalState<Device>& globalState, DomainArrays<Device>& arrays, Status status) {
     if (!status.listsOverflowed()) return false;
-    commons.room = grownRoom(commons.room, status.roomNeeded);
+    globalState.capacity = grownCapacity(globalState.capacity, status.capacityNeeded);
     device.forgetRecordings();
-    storage.allocateLists();
-    status.roomNeeded = {};
-    device.upload(commons.status, std::vector{status});
+    arrays.allocateLists();
+    status.capacityNeeded = {};
+    device.upload(globalState.status, std::vector{status});
     return true;
 }
 
 template <class Device> class Pipeline final : public Backend {
 public:
     Pipeline(const Model& model, const ListPlan& plan, const typename Device::Options& options)
-        : device_(options), commons_(model, plan, options.reproducible), storage_(commons_, Share::wholeSystem(model)),
-          interactions_(device_, storage_), stepper_(device_, storage_, interactions_) {
+        : device_(options), global_(model, plan, options.reproducible), arrays_(global_, Domain::wholeSystem(model)),
+          interactions_(device_, arrays_), stepper_(device_, arrays_, interactions_) {
         stepper_.adoptSavedPositions(model.input.box);
     }
 
@@ -38,16 +38,16 @@ public:
             device_.beginBatch();
             if (searches) queueSearch();
             device_.replay(batch.steps, [&] { stepper_.runSteps(batch.steps); });
-            parcels_[turn_].send(device_, storage_, batch);
+            results_[turn_].send(device_, arrays_, batch);
             drain(observer);
         } while (searches && !confirmSearch());
         turn_ = 1 - turn_;
     }
 
     void drain(Observer& observer) override {
-        const Incident incident = parcels_[1 - turn_].await(device_);
-        parcels_[1 - turn_].deliver(observer, incident);
-        requireSound(incident, commons_.model, commons_.plan);
+        const Incident incident = results_[1 - turn_].await(device_);
+        results_[1 - turn_].deliver(observer, incident);
+        requireSound(incident, global_.model, global_.plan);
     }
 
     void prepareStart() override { stepper_.prepareStart(); }
@@ -63,14 +63,14 @@ public:
     }
 
     void replan(const ListPlan& plan) override {
-        commons_.replan(device_, plan);
-        storage_.allocateLists();
+        global_.replan(device_, plan);
+        arrays_.allocateLists();
     }
 
     void setPositions(const Frame& frame) override { adopt(frame.x, frame.box.as<double>()); }
 
     void keepAsBest() override {
-        if (!best_) best_ = {{"best positions", storage_.localCount}, {"best forces", storage_.localCount}};
+        if (!best_) best_ = {{"best positions", arrays_.localCount}, {"best forces", arrays_.localCount}};
         stepper_.save(*best_);
     }
 
@@ -81,19 +81,19 @@ public:
 
     Frame bestFrame() override {
         Frame frame;
-        frame.box = commons_.model.input.box.template as<float>();
+        frame.box = global_.model.input.box.template as<float>();
         for (const Float4& xq : device_.download(best_.value().xq)) frame.x.push_back(xq.xyz());
         for (const Float4& force : device_.download(best_.value().v)) frame.f.push_back(force.xyz());
         return frame;
     }
 
     Timings& timings() override { return device_.timings(); }
-    Load load() override { return {storage_.homeCount, 0, countPairs(device_, storage_)}; }
+    Load load() override { return {arrays_.homeCount, 0, countPairs(device_, arrays_)}; }
     std::vector<std::string> describe() const override { return interactions_.describe(); }
 
 private:
     void adopt(const std::vector<Vec3>& x, const DMat3& box) {
-        device_.upload(storage_.saved.xq, packAll(x, commons_.model.atoms.charge));
+        device_.upload(arrays_.saved.xq, packAll(x, global_.model.atoms.charge));
         stepper_.adoptSavedPositions(box);
     }
 
@@ -102,28 +102,28 @@ private:
             stepper_.prepareBox();
             stepper_.search();
         });
-        device_.fetch(status_, commons_.status, 1);
+        device_.fetch(status_, global_.status, 1);
         device_.record(searched_);
     }
 
     /// If a list overflowed: enlarges the lists, rewinds to the search and returns false.
     bool confirmSearch() {
         device_.wait(searched_);
-        if (!enlargeLists(device_, commons_, storage_, *status_.data())) return true;
+        if (!enlargeLists(device_, global_, arrays_, *status_.data())) return true;
         stepper_.rewind();
         return false;
     }
 
     Device device_;
-    Commons<Device> commons_;
-    Storage<Device> storage_;
+    GlobalState<Device> global_;
+    DomainArrays<Device> arrays_;
     WholeInteractions<Device> interactions_;
     Stepper<Device> stepper_;
-    std::optional<typename Storage<Device>::Snapshot> best_;
+    std::optional<typename DomainArrays<Device>::Snapshot> best_;
 
     typename Device::template Mirror<Status> status_;
     typename Device::Event searched_;
-    std::array<Parcel<Device>, 2> parcels_;
+    std::array<BatchResults<Device>, 2> results_;
     int turn_ = 0;
 };
 

@@ -10,8 +10,8 @@ namespace mdmini {
 /// clusters, so their lists stay in its cache and it adds forces to only a part of the atoms.
 class CpuShortRange {
 public:
-    CpuShortRange(CpuDevice& device, const Storage<CpuDevice>& storage)
-        : device_(device), storage_(storage), workers_(device.threads()) {}
+    CpuShortRange(CpuDevice& device, const DomainArrays<CpuDevice>& arrays)
+        : device_(device), arrays_(arrays), workers_(device.threads()) {}
 
     /// The home zone comes first.
     void search(Zone zone);
@@ -38,7 +38,7 @@ private:
     void noteNeighbours(const PairLists& lists);
 
     CpuDevice& device_;
-    const Storage<CpuDevice>& storage_;
+    const DomainArrays<CpuDevice>& arrays_;
     PairKernels kernels_ = pickForCpu([]<SimdLevel Level>() { return pairKernels<Level>(); });
     std::vector<Worker> workers_;
 };

@@ -4,7 +4,7 @@
 
 namespace mdmini {
 
-void GpuShortRange::search(Zone zone) const { kernels::search(device_.queue(), storage_.searchInput(zone)); }
+void GpuShortRange::search(Zone zone) const { kernels::search(device_.queue(), arrays_.searchInput(zone)); }
 
 void GpuShortRange::fork() { check(cudaEventRecord(forked_.get(), device_.stream()), "forking a stream"); }
 
@@ -24,20 +24,20 @@ void GpuShortRange::join() {
 }
 
 void GpuShortRange::addBonded(StepWork work) {
-    if (storage_.terms.size() == 0) return;
-    const Ledger ledger = storage_.common.ledger();
+    if (arrays_.terms.size() == 0) return;
+    const GlobalSums sums = arrays_.global.sums();
     device_.timed(Part::Bonded, [&] {
-        kernels::addBondedForces(open(others_), storage_.bondedTerms(), work.energy ? &ledger : nullptr);
+        kernels::addBondedForces(open(others_), arrays_.bondedTerms(), work.energy ? &sums : nullptr);
     });
 }
 
 void GpuShortRange::addPairs(Zone zone, StepWork work) {
-    const Ledger ledger = storage_.common.ledger();
-    const PairInput input = storage_.pairInput(zone);
+    const GlobalSums sums = arrays_.global.sums();
+    const PairInput input = arrays_.pairInput(zone);
     const kernels::Queue queue = open(zone == Zone::Home ? homePairs_ : others_);
     if (work.prune) device_.timed(Part::Prune, [&] { kernels::prune(queue, input.particles, input.lists); });
     device_.timed(zone == Zone::Home ? Part::Pair : Part::HaloPair,
-                  [&] { kernels::addPairForces(queue, input, work.energy ? &ledger : nullptr); });
+                  [&] { kernels::addPairForces(queue, input, work.energy ? &sums : nullptr); });
 }
 
 } // namespace mdmini

@@ -9,7 +9,7 @@ namespace mdmini {
 /// carries the mesh's chain of short kernels and the exchanges with other ranks.
 class GpuShortRange {
 public:
-    GpuShortRange(GpuDevice& device, const Storage<GpuDevice>& storage) : device_(device), storage_(storage) {}
+    GpuShortRange(GpuDevice& device, const DomainArrays<GpuDevice>& arrays) : device_(device), arrays_(arrays) {}
 
     void search(Zone zone) const;
 
@@ -31,7 +31,7 @@ private:
     kernels::Queue open(Branch& branch);
 
     GpuDevice& device_;
-    const Storage<GpuDevice>& storage_;
+    const DomainArrays<GpuDevice>& arrays_;
     CudaEvent forked_ = makeEvent();
     Branch homePairs_, others_;
 };

@@ -92,10 +92,10 @@ std::set<CodeTarget> readContainers(std::string_view section, DebugInfo& debugIn
         }
         at += header.size + header.entryBytes;
     }
-    std::set<CodeTarget> common;
+    std::set<CodeTarget> global;
     for (const auto& [target, count] : holders)
-        if (2 * count > containers) common.insert(target);
-    return common;
+        if (2 * count > containers) global.insert(target);
+    return global;
 }
 
 } // namespace

@@ -101,13 +101,13 @@ struct Parameters {
     std::vector<std::string> otherMethods;
 
     bool isDynamics() const { return integrator != mdp::Integrator::Steep; }
-    bool usesCoulombMesh() const { return coulombType == mdp::CoulombType::Pme; }
-    bool usesDispersionMesh() const { return vdwType == mdp::VdwType::Pme; }
+    bool usesCoulombPme() const { return coulombType == mdp::CoulombType::Pme; }
+    bool usesLjPme() const { return vdwType == mdp::VdwType::Pme; }
     bool hasThermostat() const {
         return isDynamics() && integrator != mdp::Integrator::Sd && tcoupl != mdp::Tcoupl::No;
     }
     bool hasBarostat() const { return isDynamics() && pcoupl != mdp::Pcoupl::No; }
-    bool removesDrift() const { return isDynamics() && commMode != mdp::CommMode::None && nstcomm > 0; }
+    bool removesComMotion() const { return isDynamics() && commMode != mdp::CommMode::None && nstcomm > 0; }
     double degreesOfFreedom() const {
         double sum = 0;
         for (const TemperatureGroup& group : temperatureGroups) sum += group.degreesOfFreedom;

@@ -27,7 +27,7 @@ void checkDynamics(Reasons& reasons, const Parameters& p) {
     using namespace mdp;
     checkChoice(reasons, "integrator", p.integrator,
                 {Integrator::Md, Integrator::MdVv, Integrator::Sd, Integrator::Steep});
-    if (p.removesDrift()) checkChoice(reasons, "comm-mode", p.commMode, {CommMode::Linear, CommMode::None});
+    if (p.removesComMotion()) checkChoice(reasons, "comm-mode", p.commMode, {CommMode::Linear, CommMode::None});
     if (p.hasThermostat())
         checkChoice(reasons, "tcoupl", p.tcoupl, {Tcoupl::No, Tcoupl::VRescale, Tcoupl::NoseHoover, Tcoupl::Berendsen});
     if (p.hasBarostat()) {
@@ -52,7 +52,7 @@ void checkNonbonded(Reasons& reasons, const Parameters& p) {
                 {CoulombType::Pme, CoulombType::ReactionField, CoulombType::ReactionFieldZero, CoulombType::Cutoff});
     checkChoice(reasons, "coulomb-modifier", p.coulombModifier, {Modifier::PotentialShift, Modifier::None});
     checkChoice(reasons, "vdwtype", p.vdwType, {VdwType::Cutoff, VdwType::Pme});
-    if (p.usesDispersionMesh()) {
+    if (p.usesLjPme()) {
         checkChoice(reasons, "vdw-modifier", p.vdwModifier, {Modifier::PotentialShift, Modifier::None});
         if (p.ljPmeLorentzBerthelot)
             reasons.emplace_back("lj-pme-comb-rule = lorentz-berthelot (supported: geometric)");
@@ -61,11 +61,10 @@ void checkNonbonded(Reasons& reasons, const Parameters& p) {
                     {Modifier::PotentialShift, Modifier::ForceSwitch, Modifier::PotentialSwitch, Modifier::None});
     }
     if (p.rvdw > p.rcoulomb) reasons.push_back(fmt::format("rvdw = {:g}, above rcoulomb = {:g}", p.rvdw, p.rcoulomb));
-    if ((p.usesCoulombMesh() || p.usesDispersionMesh()) &&
-        (p.pmeOrder < lowestMeshOrder || p.pmeOrder > highestMeshOrder))
+    if ((p.usesCoulombPme() || p.usesLjPme()) && (p.pmeOrder < lowestPmeOrder || p.pmeOrder > highestPmeOrder))
         reasons.push_back(
-            fmt::format("pme-order = {} (supported: {} to {})", p.pmeOrder, lowestMeshOrder, highestMeshOrder));
-    if (p.usesCoulombMesh() && p.epsilonSurface != 0)
+            fmt::format("pme-order = {} (supported: {} to {})", p.pmeOrder, lowestPmeOrder, highestPmeOrder));
+    if (p.usesCoulombPme() && p.epsilonSurface != 0)
         reasons.push_back(fmt::format("epsilon-surface = {:g} (supported: 0)", p.epsilonSurface));
 }
 
@@ -120,9 +119,9 @@ void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
     require(p.rvdw > 0 && p.rcoulomb > 0, "rvdw or rcoulomb");
     require(!p.hasThermostat() || p.nsttcouple > 0, "nsttcouple");
     require(!p.hasBarostat() || (p.nstpcouple > 0 && p.tauP > 0), "nstpcouple or tau-p");
-    require(!p.usesCoulombMesh() || (p.ewaldRtol > 0 && p.ewaldRtol < 1), "ewald-rtol");
-    require(!p.usesDispersionMesh() || (p.ewaldRtolLj > 0 && p.ewaldRtolLj < 1), "ewald-rtol-lj");
-    if (p.usesCoulombMesh() || p.usesDispersionMesh()) {
+    require(!p.usesCoulombPme() || (p.ewaldRtol > 0 && p.ewaldRtol < 1), "ewald-rtol");
+    require(!p.usesLjPme() || (p.ewaldRtolLj > 0 && p.ewaldRtolLj < 1), "ewald-rtol-lj");
+    if (p.usesCoulombPme() || p.usesLjPme()) {
         const DVec3 n = p.fourierSize.as<double>();
         constexpr double finestSpacing = 0.005; // nm
         const bool isAbsurd = n.x * finestSpacing > norm(input.box.x) || n.y * finestSpacing > norm(input.box.y) ||

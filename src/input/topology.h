@@ -50,7 +50,7 @@ struct ParameterSet {
     std::array<double, 12> values{};
 };
 
-enum class GroupKind { Temperature = 0, Freeze = 3, Drift = 6, Compressed = 7 };
+enum class GroupKind { Temperature = 0, Freeze = 3, CentreOfMass = 6, Compressed = 7 };
 
 struct AtomGroups {
     std::vector<std::string> names;

@@ -16,7 +16,7 @@ struct SumMotion {
         const Vec3 v = particles.v[atom].xyz(), momentum = particles.mass[atom] * v;
         Tensor k{};
         if (traits.bath == group) addOuter(k, 0.5F * momentum, v);
-        const Vec3 p = traits.driftGroup == group ? momentum : Vec3{};
+        const Vec3 p = traits.comGroup == group ? momentum : Vec3{};
         return {k[0], k[1], k[2], k[3], k[4], k[5], p.x, p.y, p.z};
     }
 };
@@ -24,19 +24,19 @@ struct SumMotion {
 /// Per atom: takes out the centre-of-mass velocity, and follows a change of the box.
 struct Rescale {
     Particles particles;
-    Controller controller;
-    bool removeDrift, followBox;
+    Coupling coupling;
+    bool removeComMotion, followBox;
 
     MD_HD void operator()(int atom) const {
         const Float4 old = particles.v[atom];
         Vec3 v = old.xyz();
-        const int group = particles.traits[atom].driftGroup;
-        if (removeDrift && old.w > 0 && group < controller.settings->driftGroupCount)
-            v -= particles.freePart(atom, controller.driftGroups[group].velocity);
+        const int group = particles.traits[atom].comGroup;
+        if (removeComMotion && old.w > 0 && group < coupling.settings->comGroupCount)
+            v -= particles.freePart(atom, coupling.comGroups[group].velocity);
         if (followBox) {
-            v += elementwise(controller.state->velocityStrain, v);
+            v += elementwise(coupling.state->velocityStrain, v);
             Float4& xq = particles.xq[particles.slotOf[atom]];
-            xq = pack(xq.xyz() + particles.freePart(atom, xq.xyz() * controller.state->strain), xq.w);
+            xq = pack(xq.xyz() + particles.freePart(atom, xq.xyz() * coupling.state->strain), xq.w);
         }
         particles.v[atom] = pack(v, old.w);
     }

@@ -15,20 +15,22 @@ Barostat barostatOf(const Parameters& p) {
     return p.pcoupl == mdp::Pcoupl::CRescale ? Barostat::CRescale : Barostat::ParrinelloRahman;
 }
 
-Piston makePiston(const Parameters& p) {
+PressureCoupling makePressureCoupling(const Parameters& p) {
     Isotropy isotropy = Isotropy::Anisotropic;
     if (p.pcouplType == mdp::PcouplType::Isotropic) isotropy = Isotropy::Isotropic;
     if (p.pcouplType == mdp::PcouplType::SemiIsotropic) isotropy = Isotropy::SemiIsotropic;
     return {barostatOf(p), isotropy, p.nstpcouple * p.dt, p.tauP, p.refP, p.compressibility};
 }
 
-int driftGroupCount(const RunInput& input) {
-    return input.parameters.removesDrift() ? static_cast<int>(input.topology.groups(GroupKind::Drift).names.size()) : 0;
+int comGroupCount(const RunInput& input) {
+    return input.parameters.removesComMotion()
+               ? static_cast<int>(input.topology.groups(GroupKind::CentreOfMass).names.size())
+               : 0;
 }
 
 } // namespace
 
-ControlSettings makeControlSettings(const Model& model, double listRadius) {
+CouplingSettings makeCouplingSettings(const Model& model, double listRadius) {
     const Parameters& p = model.input.parameters;
     return {.tinit = p.tinit,
             .dt = p.dt,
@@ -37,7 +39,7 @@ ControlSettings makeControlSettings(const Model& model, double listRadius) {
             .thermostat = thermostatOf(p),
             .thermostatInterval = p.nsttcouple * p.dt,
             .ensembleTemperature = p.ensembleTemperature,
-            .piston = makePiston(p),
+            .barostat = makePressureCoupling(p),
             .dispersion = model.dispersion,
             .netChargeEnergy = model.nonbonded.netChargeEnergy,
             .coulombSelfEnergy = model.nonbonded.coulombSelfEnergy,
@@ -45,7 +47,7 @@ ControlSettings makeControlSettings(const Model& model, double listRadius) {
             .cutoff = p.cutoff(),
             .listRadius = listRadius,
             .bathCount = static_cast<int>(p.temperatureGroups.size()),
-            .driftGroupCount = driftGroupCount(model.input)};
+            .comGroupCount = comGroupCount(model.input)};
 }
 
 CouplingState makeCouplingState(const RunInput& input) {
@@ -107,10 +109,10 @@ std::vector<HeatBath> bathsOf(const State& state, const Parameters& p) {
     return baths;
 }
 
-std::vector<DriftGroup> makeDriftGroups(const Model& model) {
-    std::vector<DriftGroup> groups(driftGroupCount(model.input));
+std::vector<ComGroup> makeComGroups(const Model& model) {
+    std::vector<ComGroup> groups(comGroupCount(model.input));
     for (int a = 0; a < model.atoms.size(); ++a)
-        if (const std::size_t g = model.atoms.traits[a].driftGroup; g < groups.size())
+        if (const std::size_t g = model.atoms.traits[a].comGroup; g < groups.size())
             groups[g].mass += model.atoms.mass[a];
     return groups;
 }

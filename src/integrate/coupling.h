@@ -27,7 +27,7 @@ struct CouplingState {
     Vec3 velocityStrain; // C-rescale
 };
 
-struct DriftGroup {
+struct ComGroup {
     double mass;
     Vec3 velocity;
 };
@@ -38,24 +38,24 @@ struct AnnealingPlan {
 };
 
 /// What the controller needs from the input.
-struct ControlSettings {
+struct CouplingSettings {
     double tinit, dt;
     std::int64_t seed;
     bool velocityVerlet;
     Thermostat thermostat;
     double thermostatInterval;
     double ensembleTemperature; // negative: the first bath's
-    Piston piston;
+    PressureCoupling barostat;
     DispersionCorrection dispersion;
     double netChargeEnergy, coulombSelfEnergy, ljSelfEnergy;
     double cutoff, listRadius;
-    int bathCount, driftGroupCount;
+    int bathCount, comGroupCount;
 };
 
-ControlSettings makeControlSettings(const Model& model, double listRadius);
+CouplingSettings makeCouplingSettings(const Model& model, double listRadius);
 CouplingState makeCouplingState(const RunInput& input);
 std::vector<HeatBath> makeHeatBaths(const Parameters& p);
-std::vector<DriftGroup> makeDriftGroups(const Model& model);
+std::vector<ComGroup> makeComGroups(const Model& model);
 std::vector<AnnealingPlan> makeAnnealingPlans(const Parameters& p);
 std::vector<AnnealingPoint> makeAnnealingPoints(const Parameters& p);
 
@@ -64,11 +64,11 @@ State stateOf(const CouplingState& coupling, const std::vector<HeatBath>& baths)
 CouplingState couplingOf(const State& state);
 std::vector<HeatBath> bathsOf(const State& state, const Parameters& p);
 
-struct Controller {
-    const ControlSettings* settings;
+struct Coupling {
+    const CouplingSettings* settings;
     CouplingState* state;
     HeatBath* baths;
-    DriftGroup* driftGroups;
+    ComGroup* comGroups;
     const AnnealingPlan* annealing;
     const AnnealingPoint* annealingPoints;
     const double* totals;
@@ -97,10 +97,10 @@ struct Controller {
             baths[g].previousKinetic = baths[g].kinetic;
             baths[g].kinetic = expandTensor(totals + sum::kinetic(g));
         }
-        for (int g = 0; work.removeDrift && g < settings->driftGroupCount; ++g) {
+        for (int g = 0; work.removeComMotion && g < settings->comGroupCount; ++g) {
             const double* momentum = totals + sum::momentum(g);
-            const double mass = driftGroups[g].mass;
-            driftGroups[g].velocity =
+            const double mass = comGroups[g].mass;
+            comGroups[g].velocity =
                 mass > 0 ? (DVec3{momentum[0], momentum[1], momentum[2]} / mass).as<float>() : Vec3{};
         }
         state->thermostatEnergy = thermostatEnergy();
@@ -119,7 +119,7 @@ struct Controller {
         if (work.scaleBox) chooseScaling(step, report.virial);
         if (work.scaleBox || work.accelerateBox) {
             state->strain = (state->scaling - DMat3::identity()).as<float>();
-            setBox(settings->piston.keepShape(state->box * state->scaling, state->box));
+            setBox(settings->barostat.keepShape(state->box * state->scaling, state->box));
             checkBox(step + 1, settings->cutoff);
         }
         if (work.report) completeReport(report);
@@ -157,26 +157,27 @@ private:
     }
 
     MD_HD void accelerateBox() const {
-        const Piston& piston = settings->piston;
+        const PressureCoupling& barostat = settings->barostat;
         if (state->hasPressure)
-            state->boxVelocity = piston.keepShape(
-                state->boxVelocity + piston.interval * piston.boxAcceleration(state->pressure, state->box), state->box);
-        const DMat3 strain = piston.interval * (invertBox(state->box) * state->boxVelocity);
+            state->boxVelocity = barostat.keepShape(
+                state->boxVelocity + barostat.interval * barostat.boxAcceleration(state->pressure, state->box),
+                state->box);
+        const DMat3 strain = barostat.interval * (invertBox(state->box) * state->boxVelocity);
         state->boxFriction = transpose(strain).as<float>();
         state->scaling = DMat3::identity() + strain;
     }
 
     MD_HD void chooseScaling(std::int64_t step, const DMat3& virial) const {
-        const Piston& piston = settings->piston;
-        if (piston.method == Barostat::CRescale) {
+        const PressureCoupling& barostat = settings->barostat;
+        if (barostat.method == Barostat::CRescale) {
             const double kelvin = settings->ensembleTemperature >= 0 ? settings->ensembleTemperature : baths[0].target;
-            state->scaling = piston.stochasticScaling(state->pressure, state->box, kelvin,
-                                                      {settings->seed, RandomUse::Barostat, step, 0});
+            state->scaling = barostat.stochasticScaling(state->pressure, state->box, kelvin,
+                                                        {settings->seed, RandomUse::Barostat, step, 0});
             state->velocityStrain = diagonalOf(invertBox(state->scaling) - DMat3::identity()).as<float>();
         } else {
-            state->scaling = piston.berendsenScaling(state->pressure);
+            state->scaling = barostat.berendsenScaling(state->pressure);
         }
-        state->barostatWork += Piston::scalingWork(state->scaling, virial);
+        state->barostatWork += PressureCoupling::scalingWork(state->scaling, virial);
     }
 
     MD_HD void measurePressure(StepWork work, Report& report, BathReport* bathReports) const {
@@ -203,13 +204,13 @@ private:
         for (int k = 0; k < sum::fixedCount; ++k) report.sums[k] = totals[k];
         report.sums[sum::coulombShort] += settings->coulombSelfEnergy;
         report.sums[sum::ljShort] += settings->ljSelfEnergy;
-        report.sums[sum::coulombMesh] += settings->netChargeEnergy / boxVolume;
+        report.sums[sum::coulombPme] += settings->netChargeEnergy / boxVolume;
         report.dispersionEnergy = settings->dispersion.energy(boxVolume);
         report.dispersionPressure = -2 * barPerPressureUnit * settings->dispersion.virial(boxVolume) / boxVolume;
         report.boxVelocity = state->boxVelocity;
         report.couplingEnergy = state->thermostatEnergy + state->barostatWork;
-        if (settings->piston.method == Barostat::ParrinelloRahman)
-            report.couplingEnergy += settings->piston.boxEnergy(state->box, state->boxVelocity);
+        if (settings->barostat.method == Barostat::ParrinelloRahman)
+            report.couplingEnergy += settings->barostat.boxEnergy(state->box, state->boxVelocity);
         report.largestForce = rankedSize(status->largestForce);
         report.largestForceAtom = rankedAtom(status->largestForce);
         report.mishaps = status->mishaps;
@@ -221,47 +222,47 @@ private:
 // The controller's turns, each a kernel of one thread.
 
 struct PrepareBox {
-    Controller controller;
-    MD_HD void operator()(int /*only*/) const { controller.prepareBox(); }
+    Coupling coupling;
+    MD_HD void operator()(int /*only*/) const { coupling.prepareBox(); }
 };
 
 struct SetBox {
-    Controller controller;
+    Coupling coupling;
     DMat3 box;
-    MD_HD void operator()(int /*only*/) const { controller.setBox(reduceTilt(box)); }
+    MD_HD void operator()(int /*only*/) const { coupling.setBox(reduceTilt(box)); }
 };
 
 struct SaveCoupling {
-    Controller controller;
+    Coupling coupling;
     CouplingState* state;
     HeatBath* baths;
     MD_HD void operator()(int /*only*/) const {
-        if (controller.status->incident.happened()) return;
-        *state = *controller.state;
-        for (int g = 0; g < controller.settings->bathCount; ++g) baths[g] = controller.baths[g];
+        if (coupling.status->incident.happened()) return;
+        *state = *coupling.state;
+        for (int g = 0; g < coupling.settings->bathCount; ++g) baths[g] = coupling.baths[g];
     }
 };
 
 struct OpenStep {
-    Controller controller;
+    Coupling coupling;
     StepWork work;
     int offset;
-    MD_HD void operator()(int /*only*/) const { controller.open(work, offset); }
+    MD_HD void operator()(int /*only*/) const { coupling.open(work, offset); }
 };
 
 struct TakeMotion {
-    Controller controller;
+    Coupling coupling;
     StepWork work;
-    MD_HD void operator()(int /*only*/) const { controller.takeMotion(work); }
+    MD_HD void operator()(int /*only*/) const { coupling.takeMotion(work); }
 };
 
 struct CloseStep {
-    Controller controller;
+    Coupling coupling;
     StepWork work;
     int offset;
     Report* report;
     BathReport* bathReports;
-    MD_HD void operator()(int /*only*/) const { controller.close(work, offset, *report, bathReports); }
+    MD_HD void operator()(int /*only*/) const { coupling.close(work, offset, *report, bathReports); }
 };
 
 struct AdvanceClock {

@@ -46,7 +46,7 @@ template <class Shape, bool HasSite, class Rule> Tensor moveRun(const MoveGroups
 
     Rigid rigid(r, inverseMass);
     const auto correct = [&] {
-        const Truths met = rigid.constrain(v, atoms.rule.dt, lengths);
+        const LaneMask met = rigid.constrain(v, atoms.rule.dt, lengths);
         for (int lane = 0; lane < run.size(); ++lane) {
             take(v, lane, groups[lane].v);
             if (met.lanes[lane] == 0) atoms.countFailure(groups[lane].m[0].atom);

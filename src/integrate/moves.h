@@ -59,12 +59,12 @@ struct LeapFrog : Move {
 struct Langevin : LeapFrog {
     static constexpr bool revises = true;
 
-    Controller controller;
+    Coupling coupling;
 
     /// Returns the mean of the velocities before and after the impulse, and keeps the first in `m.v`.
     MD_HD Vec3 revise(Mover& m, Vec3 v, const Particles& particles) const {
-        const HeatBath& bath = controller.baths[particles.traits[m.atom].bath];
-        RandomStream random(controller.settings->seed, RandomUse::Langevin, controller.state->batchStart + offset,
+        const HeatBath& bath = coupling.baths[particles.traits[m.atom].bath];
+        RandomStream random(coupling.settings->seed, RandomUse::Langevin, coupling.state->batchStart + offset,
                             particles.numberOf(m.atom));
         m.v = v;
         return 0.5F * ((1 + bath.memory) * v + (bath.noise * std::sqrt(m.inverseMass)) * random.normals());

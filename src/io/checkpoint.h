@@ -40,7 +40,7 @@ struct Checkpoint {
 };
 
 /// `input` says which coupling variables GROMACS expects.
-std::string encodeCpt(const Checkpoint& checkpoint, const RunInput& input, std::string_view programName);
-Checkpoint parseCpt(std::string_view bytes, const std::string& fileName);
+std::string encodeCheckpoint(const Checkpoint& checkpoint, const RunInput& input, std::string_view programName);
+Checkpoint parseCheckpoint(std::string_view bytes, const std::string& fileName);
 
 } // namespace mdmini

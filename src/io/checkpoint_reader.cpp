@@ -8,20 +8,20 @@ namespace {
 using cpt::bit;
 using Numbers = std::vector<double>;
 
-class CptReader {
+class CheckpointReader {
 public:
-    CptReader(std::string_view bytes, const std::string& fileName) : in_(bytes, fileName) {}
+    CheckpointReader(std::string_view bytes, const std::string& fileName) : in_(bytes, fileName) {}
 
     Checkpoint read() && {
         readHeader();
-        readState(c_.state, stateEntries_, kineticEntries_);
+        readState(checkpoint_.state, stateEntries_, kineticEntries_);
         readEnergies();
         readFiles();
         if (version_ >= 21) readTree(false);
         if (version_ >= 22) readTree(modular_);
         requireEndMark();
         if (isOwn_ && !in_.rest().empty()) readAnchor();
-        return std::move(c_);
+        return std::move(checkpoint_);
     }
 
 private:
@@ -47,7 +47,7 @@ private:
     void readSettings(std::string_view text) {
         while (isOwn_ && text.find('\n') != std::string_view::npos) {
             const std::string_view line = text.substr(0, text.find('\n'));
-            c_.settings.emplace(line.substr(0, line.find('=')), line.substr(line.find('=') + 1));
+            checkpoint_.settings.emplace(line.substr(0, line.find('=')), line.substr(line.find('=') + 1));
             text.remove_prefix(line.size() + 1);
         }
     }
@@ -64,16 +64,16 @@ private:
                 "{} has checkpoint version {} (written by {}), but mdmini reads {} to {} (GROMACS 2019 to 2026). "
                 "Start from its state with that release's gmx grompp -t.",
                 in_.fileName(), version_, writer, oldestCptVersion, newestCptVersion);
-        c_.doublePrecision = in_.integer() != 0;
+        checkpoint_.doublePrecision = in_.integer() != 0;
         in_.opaque(); // the host
         atomCount_ = in_.checkedCount(in_.integer(), sizeof(Vec3));
         bathCount_ = in_.index(mostTemperatureGroups + 1, "temperature group");
         chainLength_ = std::max(in_.count(), 1);
         in_.skip("ii"); // chains of the barostat, lambda states
-        c_.integrator = static_cast<mdp::Integrator>(in_.integer());
-        c_.part = in_.index(1'000'000'000, "part");
-        c_.state.step = in_.get<std::int64_t>();
-        c_.time = in_.get<double>();
+        checkpoint_.integrator = static_cast<mdp::Integrator>(in_.integer());
+        checkpoint_.part = in_.index(1'000'000'000, "part");
+        checkpoint_.state.step = in_.get<std::int64_t>();
+        checkpoint_.time = in_.get<double>();
         in_.skip("iiiii"); // ranks
         for (unsigned* entries : {&stateEntries_, &kineticEntries_, &energyEntries_}) *entries = in_.get<unsigned>();
         const std::vector<int> otherSections = in_.integers(5);
@@ -83,7 +83,8 @@ private:
                         "damaged. Continue it with gmx mdrun.",
                         in_.fileName());
         modular_ = version_ >= 22 && in_.integer() != 0;
-        c_.state.velocitiesLag = isOwn_ ? !caughtUp : modular_ || c_.integrator != mdp::Integrator::MdVv;
+        checkpoint_.state.velocitiesLag =
+            isOwn_ ? !caughtUp : modular_ || checkpoint_.integrator != mdp::Integrator::MdVv;
     }
 
     /// Reads the type of an array's elements, after its length.
@@ -155,7 +156,7 @@ private:
 
     void readEnergies() {
         using namespace cpt::energy;
-        EnergyHistory& history = c_.energies;
+        EnergyHistory& history = checkpoint_.energies;
         const auto has = [&](Entry entry) { return (energyEntries_ & bit(entry)) != 0; };
         const auto sums = [&](Entry entry) { return has(entry) ? array(history.termCount) : Numbers{}; };
         const auto count = [&](Entry entry, bool isBacked = true) {
@@ -178,8 +179,8 @@ private:
 
     void readFiles() {
         constexpr std::size_t leastBytes = 80;
-        c_.files.resize(in_.checkedCount(in_.integer(), leastBytes));
-        for (FileMark& mark : c_.files) {
+        checkpoint_.files.resize(in_.checkedCount(in_.integer(), leastBytes));
+        for (FileMark& mark : checkpoint_.files) {
             mark.name = in_.opaque();
             mark.size = in_.get<std::int64_t>();
             mark.checked = in_.integer();
@@ -190,7 +191,7 @@ private:
     }
 
     void readAnchor() {
-        State& anchor = c_.anchor.emplace();
+        State& anchor = checkpoint_.anchor.emplace();
         anchor.step = in_.get<std::int64_t>();
         anchor.velocitiesLag = in_.boolean();
         const auto entries = in_.get<unsigned>();
@@ -204,7 +205,7 @@ private:
             {"box", {}}, {"positions", {}}, {"velocities", {}}, {"thermostat integral", {}}};
         readValue('O', found, nullptr, 0);
         if (!holdsState) return;
-        State& s = c_.state;
+        State& s = checkpoint_.state;
         require(found["box"].size() == 9, "its tree has no box");
         s.box = matrixAt(found["box"].data());
         for (const auto& [name, vectors] : {std::pair{"positions", &s.x}, {"velocities", &s.v}}) {
@@ -239,7 +240,7 @@ private:
     }
 
     XdrReader in_;
-    Checkpoint c_;
+    Checkpoint checkpoint_;
     int version_ = 0, atomCount_ = 0, bathCount_ = 0, chainLength_ = 1;
     unsigned stateEntries_ = 0, kineticEntries_ = 0, energyEntries_ = 0;
     bool isOwn_ = false, modular_ = false;
@@ -247,6 +248,8 @@ private:
 
 } // namespace
 
-Checkpoint parseCpt(std::string_view bytes, const std::string& fileName) { return CptReader(bytes, fileName).read(); }
+Checkpoint parseCheckpoint(std::string_view bytes, const std::string& fileName) {
+    return CheckpointReader(bytes, fileName).read();
+}
 
 } // namespace mdmini

@@ -46,9 +46,10 @@ std::vector<double> elementsOf(const DMat3& m) {
 }
 
 /// Coupling variables are stored as they are kept, in double precision, which every GROMACS reads.
-class CptWriter : public XdrWriter {
+class CheckpointWriter : public XdrWriter {
 public:
-    explicit CptWriter(const RunInput& input) : input_(input), p_(input.parameters), entries_(stateEntries(p_)) {}
+    explicit CheckpointWriter(const RunInput& input)
+        : input_(input), parameters_(input.parameters), entries_(stateEntries(parameters_)) {}
 
     void header(const Checkpoint& checkpoint, std::string_view programName) {
         constexpr std::size_t longestText = 1000;
@@ -61,7 +62,7 @@ public:
         put(std::string_view(settings), s.velocitiesLag ? std::string_view() : cpt::caughtUp, programName,
             std::string_view(dateAndTime()));
         put(writtenVersion, 0, std::string_view());
-        put(input_.topology.atomCount, static_cast<int>(s.baths.size()), p_.noseHooverChainLength, 0, 0,
+        put(input_.topology.atomCount, static_cast<int>(s.baths.size()), parameters_.noseHooverChainLength, 0, 0,
             static_cast<int>(checkpoint.integrator), checkpoint.part, s.step, checkpoint.time);
         put(1, 1, 1, 1, 0); // ranks and their grid, which no reader needs
         put(entries_, kineticEntries(s), energyEntries(checkpoint.energies), 0, 0, 0, 0, 0);
@@ -77,9 +78,9 @@ public:
             for (std::size_t g = 0; g < s.baths.size(); ++g) values[g * chainLength] = s.baths[g].*value;
             return values;
         };
-        const int chainLength = std::max(p_.noseHooverChainLength, 1);
+        const int chainLength = std::max(parameters_.noseHooverChainLength, 1);
         entry(cpt::state::Box, elementsOf(s.box));
-        entry(RelativeBox, elementsOf(relativeBox(s.box, p_)));
+        entry(RelativeBox, elementsOf(relativeBox(s.box, parameters_)));
         entry(BoxVelocity, elementsOf(s.boxVelocity));
         entry(Pressure, elementsOf(s.pressure));
         entry(FrictionIntegral, ofBaths(&BathState::frictionIntegral, chainLength));
@@ -146,14 +147,14 @@ private:
     }
 
     const RunInput& input_;
-    const Parameters& p_;
+    const Parameters& parameters_;
     unsigned entries_;
 };
 
 } // namespace
 
-std::string encodeCpt(const Checkpoint& checkpoint, const RunInput& input, std::string_view programName) {
-    CptWriter body(input);
+std::string encodeCheckpoint(const Checkpoint& checkpoint, const RunInput& input, std::string_view programName) {
+    CheckpointWriter body(input);
     body.header(checkpoint, programName);
     body.state(checkpoint.state);
     body.energies(checkpoint.energies);

@@ -15,13 +15,13 @@ public:
         readCutoffs();
         readEwald();
         readCoupling();
-        tpr::skipFreeEnergy(in_, version_, p_.otherMethods);
+        tpr::skipFreeEnergy(in_, version_, parameters_.otherMethods);
         readAlgorithms();
-        tpr::skipSteering(in_, version_, p_.otherMethods);
+        tpr::skipSteering(in_, version_, parameters_.otherMethods);
         readGroupOptions();
-        const tpr::Numbers outputControl = tpr::skipTail(in_, version_, p_.otherMethods);
+        const tpr::Numbers outputControl = tpr::skipTail(in_, version_, parameters_.otherMethods);
         if (hasOutputControlInTree()) takeOutputControl(outputControl);
-        return std::move(p_);
+        return std::move(parameters_);
     }
 
 private:
@@ -35,7 +35,7 @@ private:
     template <class... T> void fields(T&... values) { (field(values), ...); }
 
     bool note(bool isOn, const char* method) {
-        if (isOn) p_.otherMethods.emplace_back(method);
+        if (isOn) parameters_.otherMethods.emplace_back(method);
         return isOn;
     }
 
@@ -44,7 +44,8 @@ private:
     }
 
     void readRunControl() {
-        fields(p_.pbc, p_.periodicMolecules, p_.integrator, p_.nsteps, p_.initStep);
+        fields(parameters_.pbc, parameters_.periodicMolecules, parameters_.integrator, parameters_.nsteps,
+               parameters_.initStep);
         in_.skip("i"); // simulation-part
         if (version_ >= 122 && note(in_.boolean(), "mts")) in_.skip("ii", in_.integer());
         if (version_ >= 131) in_.skip("r"); // mass-repartition-factor: the masses already have it
@@ -52,14 +53,14 @@ private:
             constexpr int constant = 1;
             const int setting = in_.integer();
             const double kelvin = in_.real();
-            if (setting == constant) p_.ensembleTemperature = kelvin;
+            if (setting == constant) parameters_.ensembleTemperature = kelvin;
         }
-        if (!hasOutputControlInTree()) fields(p_.nstcalcenergy);
-        fields(p_.cutoffScheme);
+        if (!hasOutputControlInTree()) fields(parameters_.nstcalcenergy);
+        fields(parameters_.cutoffScheme);
         in_.skip("i");
-        fields(p_.nstlist);
+        fields(parameters_.nstlist);
         in_.skip("ir"); // rtpi
-        fields(p_.nstcomm, p_.commMode);
+        fields(parameters_.nstcomm, parameters_.commMode);
         in_.skip("ii"); // nstcgsteep, nbfgscorr
     }
 
@@ -67,10 +68,11 @@ private:
 
     void readOutputControl() {
         if (!hasOutputControlInTree())
-            fields(p_.nstlog, p_.nstxout, p_.nstvout, p_.nstfout, p_.nstenergy, p_.nstxoutCompressed);
-        p_.tinit = in_.get<double>();
-        p_.dt = in_.get<double>();
-        if (!hasOutputControlInTree()) fields(p_.compressedPrecision);
+            fields(parameters_.nstlog, parameters_.nstxout, parameters_.nstvout, parameters_.nstfout,
+                   parameters_.nstenergy, parameters_.nstxoutCompressed);
+        parameters_.tinit = in_.get<double>();
+        parameters_.dt = in_.get<double>();
+        if (!hasOutputControlInTree()) fields(parameters_.compressedPrecision);
     }
 
     void takeOutputControl(const tpr::Numbers& options) {
@@ -80,27 +82,28 @@ private:
                 in_.fail("its output options lack " + name);
             return found->second;
         };
-        for (const auto& [name, interval] : {std::pair{"nstcalcenergy", &p_.nstcalcenergy},
-                                             {"nstlog", &p_.nstlog},
-                                             {"nstxout", &p_.nstxout},
-                                             {"nstvout", &p_.nstvout},
-                                             {"nstfout", &p_.nstfout},
-                                             {"nstenergy", &p_.nstenergy},
-                                             {"nstxout-compressed", &p_.nstxoutCompressed}})
+        for (const auto& [name, interval] : {std::pair{"nstcalcenergy", &parameters_.nstcalcenergy},
+                                             {"nstlog", &parameters_.nstlog},
+                                             {"nstxout", &parameters_.nstxout},
+                                             {"nstvout", &parameters_.nstvout},
+                                             {"nstfout", &parameters_.nstfout},
+                                             {"nstenergy", &parameters_.nstenergy},
+                                             {"nstxout-compressed", &parameters_.nstxoutCompressed}})
             *interval = static_cast<int>(valueOf(name));
-        p_.compressedPrecision = valueOf("x-compression-precision");
+        parameters_.compressedPrecision = valueOf("x-compression-precision");
     }
 
     void readCutoffs() {
-        fields(p_.bufferTolerance);
-        if (version_ >= 133) fields(p_.bufferPressureTolerance);
-        fields(p_.rlist);
+        fields(parameters_.bufferTolerance);
+        if (version_ >= 133) fields(parameters_.bufferPressureTolerance);
+        fields(parameters_.rlist);
         in_.skip(version_ < 108 ? "ri" : "i"); // rlistlong, of the group scheme
-        fields(p_.coulombType, p_.coulombModifier);
+        fields(parameters_.coulombType, parameters_.coulombModifier);
         in_.skip("r"); // rcoulomb-switch
-        fields(p_.rcoulomb, p_.vdwType, p_.vdwModifier, p_.rvdwSwitch, p_.rvdw);
-        p_.dispCorr = static_cast<mdp::DispCorr>(in_.index(5, "DispCorr value"));
-        fields(p_.epsilonR, p_.epsilonRf, p_.tableExtension);
+        fields(parameters_.rcoulomb, parameters_.vdwType, parameters_.vdwModifier, parameters_.rvdwSwitch,
+               parameters_.rvdw);
+        parameters_.dispCorr = static_cast<mdp::DispCorr>(in_.index(5, "DispCorr value"));
+        fields(parameters_.epsilonR, parameters_.epsilonRf, parameters_.tableExtension);
         if (version_ >= 113) return;
         in_.skip("iirr");
         note(in_.integer() > 0, "implicit-solvent");
@@ -108,34 +111,36 @@ private:
     }
 
     void readEwald() {
-        fields(p_.fourierSpacing, p_.fourierSize.x, p_.fourierSize.y, p_.fourierSize.z, p_.pmeOrder, p_.ewaldRtol,
-               p_.ewaldRtolLj);
-        p_.slabGeometry = in_.integer() != 0;
-        fields(p_.epsilonSurface);
-        p_.ljPmeLorentzBerthelot = in_.integer() != 0;
+        fields(parameters_.fourierSpacing, parameters_.fourierSize.x, parameters_.fourierSize.y,
+               parameters_.fourierSize.z, parameters_.pmeOrder, parameters_.ewaldRtol, parameters_.ewaldRtolLj);
+        parameters_.slabGeometry = in_.integer() != 0;
+        fields(parameters_.epsilonSurface);
+        parameters_.ljPmeLorentzBerthelot = in_.integer() != 0;
     }
 
     void readCoupling() {
-        fields(p_.continuation, p_.tcoupl, p_.printNoseHooverVariables, p_.nsttcouple);
-        fields(p_.pcoupl, p_.pcouplType, p_.nstpcouple, p_.tauP, p_.refP, p_.compressibility);
-        p_.refcoordScaling = static_cast<mdp::RefcoordScaling>(in_.index(3, "refcoord-scaling value"));
+        fields(parameters_.continuation, parameters_.tcoupl, parameters_.printNoseHooverVariables,
+               parameters_.nsttcouple);
+        fields(parameters_.pcoupl, parameters_.pcouplType, parameters_.nstpcouple, parameters_.tauP, parameters_.refP,
+               parameters_.compressibility);
+        parameters_.refcoordScaling = static_cast<mdp::RefcoordScaling>(in_.index(3, "refcoord-scaling value"));
         const int centres = version_ >= 135 ? in_.count() : 1;
-        for (int k = 0; k < centres; ++k) p_.posresCom.push_back(in_.vector());
+        for (int k = 0; k < centres; ++k) parameters_.posresCom.push_back(in_.vector());
         in_.skip("rrr", centres); // state B
-        fields(p_.shakeTolerance);
+        fields(parameters_.shakeTolerance);
     }
 
     void readAlgorithms() {
         in_.skip("iibrrirri"); // NMR restraints, which are refused by their lists
-        fields(p_.emstep, p_.emtol);
+        fields(parameters_.emstep, parameters_.emtol);
         in_.skip("bir"); // shake-sor, niter, fcstep
-        p_.shake = in_.integer() != 0;
+        parameters_.shake = in_.integer() != 0;
         constexpr int highestCount = 1000;
-        p_.lincsOrder = in_.index(highestCount, "lincs-order");
+        parameters_.lincsOrder = in_.index(highestCount, "lincs-order");
         in_.skip("r"); // lincs-warnangle
-        p_.lincsIterations = in_.index(highestCount, "lincs-iter");
+        parameters_.lincsIterations = in_.index(highestCount, "lincs-iter");
         in_.skip("r"); // bd-fric
-        fields(p_.seed);
+        fields(parameters_.seed);
         note(anyNonZero(in_.reals(9)), "deform");
         note(in_.real() != 0, "cos-acceleration");
         in_.skip("iiiirrrr"); // userint, userreal
@@ -143,17 +148,17 @@ private:
 
     void readGroupOptions() {
         constexpr int mostGroups = mostTemperatureGroups + 1;
-        std::vector<TemperatureGroup>& baths = p_.temperatureGroups;
+        std::vector<TemperatureGroup>& baths = parameters_.temperatureGroups;
         baths.resize(in_.index(mostGroups, "temperature group"));
-        p_.noseHooverChainLength = in_.index(1000, "nh-chain-length");
+        parameters_.noseHooverChainLength = in_.index(1000, "nh-chain-length");
         const int accelerated = version_ < 123 || version_ >= 126 ? in_.count() : 0;
-        p_.freezeDims.resize(in_.index(mostGroups, "freeze group"));
-        p_.energyGroupCount = in_.count();
+        parameters_.freezeDims.resize(in_.index(mostGroups, "freeze group"));
+        parameters_.energyGroupCount = in_.count();
         for (const auto value : {&TemperatureGroup::degreesOfFreedom, &TemperatureGroup::refT, &TemperatureGroup::tauT})
             for (TemperatureGroup& bath : baths) fields(bath.*value);
-        for (IVec3& frozen : p_.freezeDims) fields(frozen.x, frozen.y, frozen.z);
+        for (IVec3& frozen : parameters_.freezeDims) fields(frozen.x, frozen.y, frozen.z);
         note(anyNonZero(in_.reals(3 * std::int64_t{accelerated})), "accelerate (acc-grps)");
-        const std::vector<int> pairFlags = in_.integers(square<std::int64_t>(p_.energyGroupCount));
+        const std::vector<int> pairFlags = in_.integers(square<std::int64_t>(parameters_.energyGroupCount));
         note(std::ranges::any_of(pairFlags, [](int flags) { return flags % 2 != 0; }), "energygrp-excl");
         note(std::ranges::any_of(pairFlags, [](int flags) { return flags > 1; }), "energygrp-table");
 
@@ -168,7 +173,7 @@ private:
 
     XdrReader& in_;
     int version_;
-    Parameters p_;
+    Parameters parameters_;
 };
 
 } // namespace

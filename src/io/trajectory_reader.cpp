@@ -29,7 +29,7 @@ Frame TrajectoryReader::decode() {
         return frame;
     }
     if (format == ".cpt") {
-        Checkpoint checkpoint = parseCpt(std::exchange(rest_, {}), name);
+        Checkpoint checkpoint = parseCheckpoint(std::exchange(rest_, {}), name);
         return {checkpoint.state.step,
                 checkpoint.time,
                 checkpoint.state.box.as<float>(),

@@ -13,7 +13,7 @@ AtomTraits traitsOf(const RunInput& input, int atom) {
     const std::vector<IVec3>& freezeDims = input.parameters.freezeDims;
     const IVec3 frozen = freezeDims.empty() ? IVec3{} : freezeDims[top.groups(GroupKind::Freeze).of(atom)];
     return {static_cast<std::uint8_t>(top.groups(GroupKind::Temperature).of(atom)),
-            static_cast<std::uint8_t>(top.groups(GroupKind::Drift).of(atom)),
+            static_cast<std::uint8_t>(top.groups(GroupKind::CentreOfMass).of(atom)),
             static_cast<std::uint8_t>((frozen.x != 0 ? 1 : 0) + (frozen.y != 0 ? 2 : 0) + (frozen.z != 0 ? 4 : 0))};
 }
 

@@ -7,7 +7,7 @@ namespace mdmini {
 /// The groups that an atom belongs to.
 struct alignas(4) AtomTraits {
     std::uint8_t bath;       // temperature-coupling group
-    std::uint8_t driftGroup; // centre-of-mass group; one past the last if it has none
+    std::uint8_t comGroup;   // centre-of-mass group; one past the last if it has none
     std::uint8_t frozenAxes; // a bit each for x, y and z
 };
 

@@ -76,7 +76,7 @@ private:
     DVec3 centreFor(int atom) const {
         const std::vector<DVec3>& centres = input_.parameters.posresCom;
         constexpr int firstVersionWithGroups = 135;
-        const std::size_t group = input_.formatVersion >= firstVersionWithGroups ? atoms_.traits[atom].driftGroup : 0;
+        const std::size_t group = input_.formatVersion >= firstVersionWithGroups ? atoms_.traits[atom].comGroup : 0;
         return group < centres.size() ? centres[group] : DVec3{};
     }
 

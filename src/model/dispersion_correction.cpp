@@ -56,7 +56,7 @@ DispersionCorrection makeDispersionCorrection(const RunInput& input, const AtomT
     DispersionCorrection sum;
     if (p.dispCorr == mdp::DispCorr::No) return sum;
     const double c6 = meanOverPairs(atoms, top.atomTypeCount, [&](int a, int b) {
-        return top.c6(a, b) - (p.usesDispersionMesh() ? std::sqrt(top.c6(a, a) * top.c6(b, b)) : 0);
+        return top.c6(a, b) - (p.usesLjPme() ? std::sqrt(top.c6(a, a) * top.c6(b, b)) : 0);
     });
     addPower(sum, p, 6, -c6, atoms.size());
     if (p.dispCorr == mdp::DispCorr::AllEner || p.dispCorr == mdp::DispCorr::AllEnerPres)

@@ -109,10 +109,10 @@ std::vector<Inertia> sortIntoBins(std::map<Inertia, int>& binOf) {
 BufferEstimate::BufferEstimate(const Model& model, int atomsPerList)
     : input_(model.input), atomsPerList_(atomsPerList) {
     const Parameters& p = input_.parameters;
-    const double beta = p.usesCoulombMesh() ? ewaldBeta(p) : 0, k = p.usesCoulombMesh() ? 0 : reactionFieldK(p);
+    const double beta = p.usesCoulombPme() ? ewaldBeta(p) : 0, k = p.usesCoulombPme() ? 0 : reactionFieldK(p);
     coulomb_ = slopesAt(p.rcoulomb, [&](double r) { return coulombScale(p) * (std::erfc(beta * r) / r + k * r * r); });
     coulomb_[2] = 0; // its sign alternates with the second derivative's, which would understate the error
-    const double gamma = p.usesDispersionMesh() ? ewaldGamma(p) : 0;
+    const double gamma = p.usesLjPme() ? ewaldGamma(p) : 0;
     power6_ = slopesAt(p.rvdw, [&](double r) {
         return modifiedPower(p, 6, r) - (1 - dispersionScreening(gamma * r)) / square(cube(r));
     });

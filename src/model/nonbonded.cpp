@@ -19,7 +19,7 @@ template <class Falling> double solveFalling(Falling function, double value) {
     return low;
 }
 
-void setEwald(PairLaw& law, const Parameters& p) {
+void setEwald(PairSettings& law, const Parameters& p) {
     // Up to this beta^2 r^2, which the usual ewald-rtol of 1e-5 reaches, the lower degree has an error of 3e-6
     // of the bare force at the cut-off. No fit is shorter: too easy a one could hide a pole beside a zero.
     constexpr double usualRange = 9.8;
@@ -35,7 +35,7 @@ void setEwald(PairLaw& law, const Parameters& p) {
         law.coulombShift = static_cast<float>(p.ewaldRtol / p.rcoulomb);
 }
 
-void setReactionField(PairLaw& law, const Parameters& p) {
+void setReactionField(PairSettings& law, const Parameters& p) {
     const double k = reactionFieldK(p);
     const bool shifted =
         p.coulombModifier == mdp::Modifier::PotentialShift || p.coulombType != mdp::CoulombType::Cutoff;
@@ -59,12 +59,12 @@ ExactLjPower ljPower(const Parameters& p, int power) {
     return {a, b, atCutoff - power * cube(width) * (a / 3 + b * width / 4)};
 }
 
-void setLennardJones(PairLaw& law, const Parameters& p) {
+void setLennardJones(PairSettings& law, const Parameters& p) {
     law.ljCutoff2 = static_cast<float>(square(p.rvdw));
     law.switchRadius = static_cast<float>(p.rvdwSwitch);
     law.power6 = ljPower(p, 6).rounded();
     law.power12 = ljPower(p, 12).rounded();
-    if (p.usesDispersionMesh()) {
+    if (p.usesLjPme()) {
         const double gamma = ewaldGamma(p);
         law.ljModifier = LjModifier::Ewald;
         law.ljEwaldGamma2 = static_cast<float>(square(gamma));
@@ -107,19 +107,19 @@ double modifiedPower(const Parameters& p, int power, double r) {
     return std::pow(r, -power) - power * cube(s) * (c.a / 3 + c.b * s / 4) - c.shift;
 }
 
-PairLaw makePairLaw(const Parameters& p) {
-    PairLaw law{};
+PairSettings makePairSettings(const Parameters& p) {
+    PairSettings law{};
     law.cutoff2 = static_cast<float>(square(p.cutoff()));
     law.coulombScale = static_cast<float>(coulombScale(p));
-    if (p.usesCoulombMesh()) setEwald(law, p);
+    if (p.usesCoulombPme()) setEwald(law, p);
     else setReactionField(law, p);
     setLennardJones(law, p);
     return law;
 }
 
-std::vector<float> inverseSplineModuli(const MeshLaw& law) {
+std::vector<float> inverseSplineModuli(const PmeSettings& law) {
     std::vector<double> weights;
-    withMeshOrder(law.order, [&]<int Order>() {
+    withPmeOrder(law.order, [&]<int Order>() {
         const Spline<Order, double> spline(0);
         weights.assign(spline.weight.begin(), spline.weight.end());
     });
@@ -139,15 +139,15 @@ std::vector<float> inverseSplineModuli(const MeshLaw& law) {
     return inverse;
 }
 
-std::string describeMesh(const MeshLaw& law) {
+std::string describePme(const PmeSettings& law) {
     return fmt::format("{} mesh: {} x {} x {} points, order {}, splitting {:.5f} /nm.",
-                       law.kind == MeshKind::Coulomb ? "Coulomb" : "Dispersion", law.size.x, law.size.y, law.size.z,
+                       law.kind == PmeKind::Coulomb ? "Coulomb" : "Dispersion", law.size.x, law.size.y, law.size.z,
                        law.order, law.splitting);
 }
 
 NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms)
-    : law(makePairLaw(input.parameters)), typeCount(input.topology.atomTypeCount + 1),
-      ljTable(square(static_cast<std::size_t>(typeCount))), typeHasLj(typeCount), meshCoefficient(typeCount) {
+    : law(makePairSettings(input.parameters)), typeCount(input.topology.atomTypeCount + 1),
+      ljTable(square(static_cast<std::size_t>(typeCount))), typeHasLj(typeCount), ljPmeCoefficient(typeCount) {
     const Parameters& p = input.parameters;
     const Topology& top = input.topology;
     for (int a = 0; a < top.atomTypeCount; ++a) {
@@ -155,7 +155,7 @@ NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms)
             ljTable[a * typeCount + b] = {static_cast<float>(6 * top.c6(a, b)), static_cast<float>(12 * top.c12(a, b))};
             if (top.c6(a, b) != 0 || top.c12(a, b) != 0) typeHasLj[a] = 1;
         }
-        if (p.usesDispersionMesh()) meshCoefficient[a] = static_cast<float>(std::sqrt(top.c6(a, a)));
+        if (p.usesLjPme()) ljPmeCoefficient[a] = static_cast<float>(std::sqrt(top.c6(a, a)));
     }
 
     double charge2 = 0, dispersion = 0;
@@ -166,19 +166,19 @@ NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms)
         largestCharge = std::max(largestCharge, std::abs(atoms.charge[a]));
     }
     const double scale = coulombScale(p);
-    if (p.usesCoulombMesh()) {
+    if (p.usesCoulombPme()) {
         const double beta = ewaldBeta(p);
         meshes.push_back(
-            {MeshKind::Coulomb, p.fourierSize, p.pmeOrder, static_cast<float>(beta), law.coulombScale, largestCharge});
+            {PmeKind::Coulomb, p.fourierSize, p.pmeOrder, static_cast<float>(beta), law.coulombScale, largestCharge});
         coulombSelfEnergy = -scale * charge2 * beta / std::sqrt(pi);
         netChargeEnergy = -pi * scale * square(atoms.totalCharge / beta) / 2;
     } else { // half of what an excluded pair has at r = 0
         coulombSelfEnergy = scale * charge2 * law.smoothEnergy.constant / 2;
     }
-    if (p.usesDispersionMesh()) {
+    if (p.usesLjPme()) {
         const double gamma = ewaldGamma(p);
-        meshes.push_back({MeshKind::Dispersion, p.fourierSize, p.pmeOrder, static_cast<float>(gamma), 1,
-                          std::ranges::max(meshCoefficient)});
+        meshes.push_back({PmeKind::Dispersion, p.fourierSize, p.pmeOrder, static_cast<float>(gamma), 1,
+                          std::ranges::max(ljPmeCoefficient)});
         ljSelfEnergy = square(cube(gamma)) * dispersion / 12;
     }
 }

@@ -20,23 +20,23 @@ double reactionFieldK(const Parameters& p);
 /// r^-power as vdw-modifier changes it, within the cut-off.
 double modifiedPower(const Parameters& p, int power, double r);
 
-PairLaw makePairLaw(const Parameters& p);
+PairSettings makePairSettings(const Parameters& p);
 
 /// 1 / |Fourier transform of the spline|^2 for every frequency along x, then y, then z.
-std::vector<float> inverseSplineModuli(const MeshLaw& law);
+std::vector<float> inverseSplineModuli(const PmeSettings& law);
 
 /// A line for the log.
-std::string describeMesh(const MeshLaw& law);
+std::string describePme(const PmeSettings& law);
 
 struct NonbondedModel {
     NonbondedModel(const RunInput& input, const AtomTable& atoms);
 
-    PairLaw law;
+    PairSettings law;
     int typeCount; // the topology's, and a last one without Lennard-Jones for padding
     std::vector<LjPair> ljTable;
     std::vector<std::uint8_t> typeHasLj;
-    std::vector<float> meshCoefficient; // per type: sqrt(c6) with a dispersion mesh, otherwise 0
-    std::vector<MeshLaw> meshes;
+    std::vector<float> ljPmeCoefficient; // per type: sqrt(c6) with a dispersion mesh, otherwise 0
+    std::vector<PmeSettings> meshes;
 
     double coulombSelfEnergy = 0, ljSelfEnergy = 0;
     /// The energy of a net charge in its neutralising background, times the volume.

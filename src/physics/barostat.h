@@ -15,7 +15,7 @@ MD_HD DMat3 pressureTensor(const DMat3& kinetic, const DMat3& virial, const DMat
     return (2 * barPerPressureUnit / volume(box)) * (kinetic - virial);
 }
 
-struct Piston {
+struct PressureCoupling {
     Barostat method;
     Isotropy isotropy;
     double interval, tau;  // ps

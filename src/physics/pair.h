@@ -47,7 +47,7 @@ struct LjPower {
     float a, b, shift;
 };
 
-struct PairLaw {
+struct PairSettings {
     int degree;
     LjKernel ljKernel;
 
@@ -70,21 +70,21 @@ template <class Real> struct PairTerm {
 };
 
 /// bool, or one for each lane.
-template <class Real> using Truth = decltype(Real{} < Real{});
+template <class Real> using Mask = decltype(Real{} < Real{});
 
 /// Powers of the distance. For an excluded pair the inverse ones are zero.
 template <class Real> struct Separation {
     Real r2, inverse, inverse2;
-    Truth<Real> included;
+    Mask<Real> included;
 
-    MD_HD Separation(Real squared, Truth<Real> isIncluded)
+    MD_HD Separation(Real squared, Mask<Real> isIncluded)
         : r2(squared), inverse(keepIf(isIncluded, inverseSqrt(squared))), inverse2(inverse * inverse),
           included(isIncluded) {}
 };
 
 /// qq includes `coulombScale`. An excluded pair keeps the smooth part. The caller applies the cut-off.
 template <int Degree, class Real>
-MD_HD PairTerm<Real> coulombPair(const PairLaw& law, const Separation<Real>& r, Real qq) {
+MD_HD PairTerm<Real> coulombPair(const PairSettings& law, const Separation<Real>& r, Real qq) {
     const Real bare = keepIf(r.included, r.inverse - law.coulombShift);
     const Real energy = Degree == reactionFieldDegree
                             ? bare + law.smoothEnergy.constant - law.smoothForce.constant * r.r2 / 2
@@ -93,7 +93,7 @@ MD_HD PairTerm<Real> coulombPair(const PairLaw& law, const Separation<Real>& r, 
 }
 
 template <class Real>
-MD_HD PairTerm<Real> shiftedLj(const PairLaw& law, const Separation<Real>& r, const LjFactors<Real>& c) {
+MD_HD PairTerm<Real> shiftedLj(const PairSettings& law, const Separation<Real>& r, const LjFactors<Real>& c) {
     const Real r6 = cube(r.inverse2);
     const Real energy =
         c.repulsion * (r6 * r6 - law.power12.shift) * (1.F / 12) - c.dispersion * (r6 - law.power6.shift) * (1.F / 6);
@@ -101,7 +101,7 @@ MD_HD PairTerm<Real> shiftedLj(const PairLaw& law, const Separation<Real>& r, co
 }
 
 template <class Real>
-MD_HD PairTerm<Real> switchForce(const PairLaw& law, const Separation<Real>& r, const LjFactors<Real>& c,
+MD_HD PairTerm<Real> switchForce(const PairSettings& law, const Separation<Real>& r, const LjFactors<Real>& c,
                                  PairTerm<Real> lj) {
     const Real s = positivePart(r.r2 * r.inverse - law.switchRadius);
     const Real a = c.repulsion * law.power12.a - c.dispersion * law.power6.a;
@@ -110,7 +110,7 @@ MD_HD PairTerm<Real> switchForce(const PairLaw& law, const Separation<Real>& r, 
 }
 
 template <class Real>
-MD_HD PairTerm<Real> switchPotential(const PairLaw& law, const Separation<Real>& r, PairTerm<Real> lj) {
+MD_HD PairTerm<Real> switchPotential(const PairSettings& law, const Separation<Real>& r, PairTerm<Real> lj) {
     const Real t = positivePart(r.r2 * r.inverse - law.switchRadius) * law.inverseSwitchWidth;
     const Real factor = 1 + cube(t) * (-10 + t * (15 - 6 * t));
     const Real slope = -30 * square(t * (1 - t)) * law.inverseSwitchWidth;
@@ -120,35 +120,34 @@ MD_HD PairTerm<Real> switchPotential(const PairLaw& law, const Separation<Real>&
 /// Takes back what the dispersion mesh gives a close pair: w(r) = (1 - g(gamma r)) / r^6, times the
 /// mesh's c6, where g(y) = exp(-y^2) (1 + y^2 + y^4 / 2). Essmann et al., J. Chem. Phys. 103, 8577 (1995).
 template <class Real>
-MD_HD PairTerm<Real> correctDispersionMesh(const PairLaw& law, const Separation<Real>& r, Real meshC6,
-                                           PairTerm<Real> lj) {
+MD_HD PairTerm<Real> correctLjPme(const PairSettings& law, const Separation<Real>& r, Real pmeC6, PairTerm<Real> lj) {
     const Real z = law.ljEwaldGamma2 * r.r2, gaussian = exponential(0 - z);
     // `tail` is (exp z - 1 - z - z^2/2 - z^3/6) / z^4. The series avoids the cancellation at small z.
     Real series = 1;
     MD_UNROLL
     for (int n = 13; n > 4; --n) series = 1 + series * z * (1.F / static_cast<float>(n));
     const Real tail = select(z < 2, series / 24, (1 / gaussian - 1 - z * (1 + z * (0.5F + z / 6))) / square(z * z));
-    const Real scale = meshC6 * cube(law.ljEwaldGamma2) * gaussian;
+    const Real scale = pmeC6 * cube(law.ljEwaldGamma2) * gaussian;
     return {lj.forceOverR + 6 * scale * law.ljEwaldGamma2 * tail,
-            lj.energy + scale * (1.F / 6 + z * tail) - keepIf(r.included, meshC6 * law.ljEwaldShift)};
+            lj.energy + scale * (1.F / 6 + z * tail) - keepIf(r.included, pmeC6 * law.ljEwaldShift)};
 }
 
-/// `meshC6` is the product of the two atoms' coefficients on the dispersion mesh, if there is one.
+/// `pmeC6` is the product of the two atoms' coefficients on the dispersion mesh, if there is one.
 template <LjKernel Kernel, class Real>
-MD_HD PairTerm<Real> ljPair(const PairLaw& law, const Separation<Real>& r, const LjFactors<Real>& c, Real meshC6) {
+MD_HD PairTerm<Real> ljPair(const PairSettings& law, const Separation<Real>& r, const LjFactors<Real>& c, Real pmeC6) {
     PairTerm<Real> lj = shiftedLj(law, r, c);
     if constexpr (Kernel == LjKernel::ForceSwitch) lj = switchForce(law, r, c, lj);
     if constexpr (Kernel == LjKernel::General) {
         if (law.ljModifier == LjModifier::ForceSwitch) lj = switchForce(law, r, c, lj);
         if (law.ljModifier == LjModifier::PotentialSwitch) lj = switchPotential(law, r, lj);
-        if (law.ljModifier == LjModifier::Ewald) lj = correctDispersionMesh(law, r, meshC6, lj);
+        if (law.ljModifier == LjModifier::Ewald) lj = correctLjPme(law, r, pmeC6, lj);
         lj = {keepIf(r.r2 < law.ljCutoff2, lj.forceOverR), keepIf(r.r2 < law.ljCutoff2, lj.energy)};
     }
     return lj;
 }
 
 /// Calls `function.operator()<Degree, LjKernel>()` with the variant that `law` needs.
-template <class Function> void withPairVariant(const PairLaw& law, Function function) {
+template <class Function> void withPairVariant(const PairSettings& law, Function function) {
     const auto withDegree = [&]<LjKernel Kernel>() {
         if (law.degree == reactionFieldDegree) return function.template operator()<reactionFieldDegree, Kernel>();
         if (law.degree == ewaldDegree) return function.template operator()<ewaldDegree, Kernel>();

@@ -6,10 +6,10 @@
 
 namespace mdmini {
 
-constexpr int lowestMeshOrder = 4, highestMeshOrder = 6;
+constexpr int lowestPmeOrder = 4, highestPmeOrder = 6;
 
 /// Calls `function.operator()<Order>()`.
-template <class Function> void withMeshOrder(int order, Function function) {
+template <class Function> void withPmeOrder(int order, Function function) {
     if (order == 4) return function.template operator()<4>();
     if (order == 5) return function.template operator()<5>();
     return function.template operator()<6>();
@@ -62,7 +62,7 @@ MD_HD int meshIndex(IVec3 point, IVec3 size) {
 }
 
 /// Calls `add(i, j, k, share)` for the points at these offsets from the atom's cell.
-template <int Order, class Add> MD_HD void spreadAtom(Vec3 offset, float amount, Add add) {
+template <int Order, class Add> MD_HD void spreadCharge(Vec3 offset, float amount, Add add) {
     const Spline<Order> x(offset.x), y(offset.y), z(offset.z);
     MD_UNROLL
     for (int i = 0; i < Order; ++i) {
@@ -102,10 +102,10 @@ MD_HD Vec3 meshForce(Vec3 gradient, float amount, const Box& box, IVec3 size) {
     return -amount * (elementwise(gradient, size.as<float>()) * transpose(box.inverse));
 }
 
-enum class MeshKind { Coulomb, Dispersion };
+enum class PmeKind { Coulomb, Dispersion };
 
-struct MeshLaw {
-    MeshKind kind;
+struct PmeSettings {
+    PmeKind kind;
     IVec3 size;
     int order;
     float splitting; // beta or gamma, 1/nm
@@ -115,35 +115,35 @@ struct MeshLaw {
 };
 
 /// A whole mesh, or one rank's slab of it.
-struct MeshPart {
-    MeshLaw law;
+struct PmePart {
+    PmeSettings settings;
     Span planes; // along x: where it takes charges
     Span rows;   // along y: the modes that it solves
 
-    static MeshPart whole(const MeshLaw& law) { return {law, {0, law.size.x}, {0, law.size.y}}; }
+    static PmePart whole(const PmeSettings& settings) { return {settings, {0, settings.size.x}, {0, settings.size.y}}; }
     /// Even, which keeps the slab's own planes aligned for the transform.
     MD_HD static int paddingFor(int order) { return roundUp(order - 1, 2); }
 
-    MD_HD bool isWhole() const { return planes.size() == law.size.x; }
+    MD_HD bool isWhole() const { return planes.size() == settings.size.x; }
     /// A slab has spare planes on both sides, so that an atom that touches it needs no test for each point.
-    MD_HD int padding() const { return isWhole() ? 0 : paddingFor(law.order); }
-    MD_HD IVec3 storedSize() const { return {planes.size() + 2 * padding(), law.size.y, law.size.z}; }
-    MD_HD int storedPointCount() const { return storedSize().x * law.size.y * law.size.z; }
+    MD_HD int padding() const { return isWhole() ? 0 : paddingFor(settings.order); }
+    MD_HD IVec3 storedSize() const { return {planes.size() + 2 * padding(), settings.size.y, settings.size.z}; }
+    MD_HD int storedPointCount() const { return storedSize().x * settings.size.y * settings.size.z; }
     /// A real-to-complex transform keeps half of the modes along z.
-    MD_HD int depth() const { return law.size.z / 2 + 1; }
-    MD_HD int modeCount() const { return law.size.x * rows.size() * depth(); }
+    MD_HD int depth() const { return settings.size.z / 2 + 1; }
+    MD_HD int modeCount() const { return settings.size.x * rows.size() * depth(); }
     /// Of a slab, between its transforms along y and z and that along x.
-    MD_HD int planeModeCount() const { return isWhole() ? 0 : planes.size() * law.size.y * depth(); }
+    MD_HD int planeModeCount() const { return isWhole() ? 0 : planes.size() * settings.size.y * depth(); }
 
     /// Where an atom is among the stored points. If it does not touch this part, its amount becomes 0.
     MD_HD MeshPoint locate(Float4& atom, const Box& box) const {
-        MeshPoint point(atom.xyz(), box, law.size);
+        MeshPoint point(atom.xyz(), box, settings.size);
         if (isWhole()) return point;
         const int stored = point.cell.x - planes.begin + padding(), reach = planes.size() + padding();
-        point.cell.x = stored < 0 ? stored + law.size.x : wrapOnce(stored, law.size.x);
+        point.cell.x = stored < 0 ? stored + settings.size.x : wrapOnce(stored, settings.size.x);
         if (point.cell.x < reach) return point;
         atom.w = 0;
-        point.cell.x = 2 * point.cell.x < law.size.x + reach ? reach - 1 : 0; // the side from which it may come in
+        point.cell.x = 2 * point.cell.x < settings.size.x + reach ? reach - 1 : 0; // the side from which it may come in
         return point;
     }
 };
@@ -159,23 +159,23 @@ struct ModeSums {
 
 /// Turns one mode of the transformed density into the potential's, in place.
 /// `inverseModuli` holds 1 / |spline transform|^2 for x, then y, then z.
-MD_HD ModeSums solveMode(const MeshPart& part, const Box& box, const float* inverseModuli, int index, Complex& mode) {
-    const MeshLaw& law = part.law;
-    const IVec3 size = law.size;
+MD_HD ModeSums solveMode(const PmePart& part, const Box& box, const float* inverseModuli, int index, Complex& mode) {
+    const PmeSettings& settings = part.settings;
+    const IVec3 size = settings.size;
     const int row = index / part.depth();
     const IVec3 m{row / part.rows.size(), part.rows.begin + row % part.rows.size(), index - row * part.depth()};
     const IVec3 frequency{2 * m.x < size.x ? m.x : m.x - size.x, 2 * m.y < size.y ? m.y : m.y - size.y, m.z};
     const Vec3 h = frequency.as<float>() * transpose(box.inverse);
-    const float h2 = norm2(h), width = square(piF * quickInverse(law.splitting)), gaussian = std::exp(-width * h2);
+    const float h2 = norm2(h), width = square(piF * quickInverse(settings.splitting)), gaussian = std::exp(-width * h2);
 
     float green = 0, strain = 0; // G and -2 dG/d(h^2)
-    if (law.kind == MeshKind::Dispersion) {
+    if (settings.kind == PmeKind::Dispersion) {
         const float y = std::sqrt(width * h2), screened = std::sqrt(piF) * y * std::erfc(y);
-        const float atZero = -piF * std::sqrt(piF) * cube(law.splitting) / 3;
+        const float atZero = -piF * std::sqrt(piF) * cube(settings.splitting) / 3;
         green = atZero * ((1 - 2 * y * y) * gaussian + 2 * y * y * screened);
         strain = 6 * width * atZero * (gaussian - screened);
     } else if (h2 > 0) {
-        green = law.scale * gaussian * quickInverse(piF * h2);
+        green = settings.scale * gaussian * quickInverse(piF * h2);
         strain = 2 * green * (1 / h2 + width);
     }
 

@@ -50,7 +50,7 @@ MD_HD void solveSmall(std::array<std::array<Real, N>, N>& a, std::array<Real, N>
 template <class Shape, class Real = float> class RigidGroup {
 public:
     using Field = std::array<Vector<Real>, Shape::atoms>;
-    using Truth = decltype(Real{} < Real{});
+    using Mask = decltype(Real{} < Real{});
 
     /// `r` holds the positions as nearest images.
     MD_HD RigidGroup(const Field& r, const std::array<Real, Shape::atoms>& inverseMass) : inverseMass_(inverseMass) {
@@ -60,16 +60,16 @@ public:
 
     /// Corrects velocities so that moving for `dt` gives the bonds their `lengths`. If nothing does,
     /// leaves them as they were and returns false.
-    MD_HD Truth constrain(Field& v, float dt, const std::array<Real, 3>& lengths) {
+    MD_HD Mask constrain(Field& v, float dt, const std::array<Real, 3>& lengths) {
         // The error that a round leaves is the square of the one it found, so this ends below float rounding.
         constexpr float lastRoundError = 2e-4F;
         constexpr int maxRounds = 25;
         const Field proposed = v;
-        Truth close(false);
+        Mask close(false);
         for (int round = 0; round < maxRounds; ++round) {
             Bonds slope{};
             Numbers excess{};
-            close = Truth(true);
+            close = Mask(true);
             MD_UNROLL
             for (int c = 0; c < bonds; ++c) {
                 const Vector<Real> change = dt * across(v, c);

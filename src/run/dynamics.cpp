@@ -12,10 +12,11 @@ namespace {
 class Dynamics {
 public:
     Dynamics(const Run& run, const std::optional<Checkpoint>& restart)
-        : run_(run), p_(run.model.input.parameters), part_(restart ? restart->part + 1 : 1),
-          firstNewStep_(restart ? restart->state.step : p_.initStep),
-          schedule_(p_, run.lists.plan(), run.options.writeStructure), recorder_(run, schedule_, firstNewStep_),
-          plannedEnd_(schedule_.lastStep()), resets_(run.options, firstNewStep_, last()) {
+        : run_(run), parameters_(run.model.input.parameters), part_(restart ? restart->part + 1 : 1),
+          firstNewStep_(restart ? restart->state.step : parameters_.initStep),
+          schedule_(parameters_, run.lists.plan(), run.options.writeStructure),
+          recorder_(run, schedule_, firstNewStep_), plannedEnd_(schedule_.lastStep()),
+          resets_(run.options, firstNewStep_, last()) {
         if (restart) {
             const State& start = restart->anchor ? *restart->anchor : restart->state;
             schedule_.startAt(start.step, start.velocitiesLag);
@@ -39,19 +40,19 @@ public:
             clock_->endProgress();
             reportInstability(unstable);
         }
-        return wasStopped() ? calls_.exitStatus() : 0;
+        return wasStopped() ? requests_.exitStatus() : 0;
     }
 
 private:
     std::int64_t last() const { return schedule_.lastStep().value_or(never); }
     bool wasStopped() const { return schedule_.lastStep() != plannedEnd_; }
     bool endsWithCheckpoint() const {
-        return run_.options.checkpoints.minutes && last() > p_.initStep &&
+        return run_.options.checkpoints.minutes && last() > parameters_.initStep &&
                (run_.options.writeStructure || wasStopped());
     }
 
     void advance() {
-        if (resets_.take(step_, calls_.pastHalfTime)) resetTimers();
+        if (resets_.take(step_, requests_.pastHalfTime)) resetTimers();
         if (step_ == last()) prepareEnd();
         else if (schedule_.workAt(step_).search) prepareSearch();
         // A CPU gains nothing from long batches, and would keep a signal waiting.
@@ -62,8 +63,9 @@ private:
         step_ += std::ssize(batch.steps);
         clock_->countSteps(std::ssize(batch.steps));
         if (run_.showsProgress())
-            clock_->showProgress(step_ - 1, last() != never ? std::optional(last() + 1 - step_) : std::nullopt, p_.dt);
-        heedCalls();
+            clock_->showProgress(step_ - 1, last() != never ? std::optional(last() + 1 - step_) : std::nullopt,
+                                 parameters_.dt);
+        heedRequests();
     }
 
     void drain() {
@@ -72,16 +74,16 @@ private:
     }
 
     /// The step before the last must not have been queued, since it measures half of the last one's kinetic energy.
-    void heedCalls() {
-        calls_ = run_.watch.poll();
-        if (!calls_.stop()) return;
-        const bool hurries = calls_.urgent && !run_.options.reproducible;
+    void heedRequests() {
+        requests_ = run_.monitor.poll();
+        if (!requests_.stop()) return;
+        const bool hurries = requests_.urgent && !run_.options.reproducible;
         const std::int64_t earliest = std::max(step_, firstNewStep_) + 1,
                            stop = hurries ? earliest : schedule_.searchFrom(earliest);
         if (stop >= last()) return;
         schedule_.stopAt(stop);
         clock_->endProgress();
-        run_.outputs.log().writeAndShow(fmt::format("{}: stopping at step {}.\n", calls_.reasonToStop(), stop));
+        run_.outputs.log().writeAndShow(fmt::format("{}: stopping at step {}.\n", requests_.reasonToStop(), stop));
     }
 
     void resetTimers() {
@@ -99,9 +101,9 @@ private:
     /// Checkpoints before the last fall on searches, so that writing or resuming from one changes nothing.
     void prepareSearch() {
         anchor_.reset();
-        if (calls_.checkpointDue && step_ > firstNewStep_) {
+        if (requests_.checkpointDue && step_ > firstNewStep_) {
             run_.outputs.writeCheckpoint(takeCheckpoint());
-            run_.watch.noteCheckpoint();
+            run_.monitor.noteCheckpoint();
         }
         reviewLists();
         if (run_.options.reproducible && endsWithCheckpoint() && schedule_.searchFrom(step_ + 1) > last()) {
@@ -123,7 +125,7 @@ private:
     State takeState() {
         drain();
         State state = run_.backend.state();
-        const bool isVerlet = p_.integrator == mdp::Integrator::MdVv;
+        const bool isVerlet = parameters_.integrator == mdp::Integrator::MdVv;
         state.hasKinetic = !isVerlet && (step_ == schedule_.firstStep() || schedule_.workAt(step_ - 1).kinetic);
         state.velocitiesLag = !isVerlet || !schedule_.workAt(step_).velocitiesCaughtUp;
         return state;
@@ -132,9 +134,9 @@ private:
     Checkpoint takeCheckpoint() {
         Checkpoint checkpoint;
         checkpoint.state = takeState();
-        checkpoint.time = p_.timeAt(step_);
+        checkpoint.time = parameters_.timeAt(step_);
         checkpoint.part = part_;
-        checkpoint.integrator = p_.integrator;
+        checkpoint.integrator = parameters_.integrator;
         if (settings_.empty()) settings_ = settingsOf(run_.model.input);
         checkpoint.settings = settings_;
         run_.lists.store(anchor_ ? recordAtAnchor_ : run_.lists.record(), checkpoint.settings);
@@ -147,7 +149,8 @@ private:
         clock_->endProgress();
         if (final_) {
             final_->anchor = std::move(anchor_);
-            if (p_.integrator == mdp::Integrator::MdVv && recorder_.finalFrame) { // for grompp -t, which wants them so
+            if (parameters_.integrator == mdp::Integrator::MdVv &&
+                recorder_.finalFrame) { // for grompp -t, which wants them so
                 if (run_.options.reproducible && !final_->anchor) final_->anchor = final_->state;
                 final_->state.v = recorder_.finalFrame->v;
                 final_->state.velocitiesLag = false;
@@ -155,8 +158,8 @@ private:
             run_.outputs.writeCheckpoint(*final_);
         }
         if (recorder_.finalFrame && !wasStopped()) run_.outputs.writeStructure(std::move(*recorder_.finalFrame));
-        recorder_.logClosing(part_, step_ - p_.initStep);
-        clock_->report(p_.dt);
+        recorder_.logClosing(part_, step_ - parameters_.initStep);
+        clock_->report(parameters_.dt);
     }
 
     [[noreturn]] void reportInstability(const Unstable& unstable) {
@@ -170,22 +173,22 @@ private:
                 good.v = input.v;
             }
             message += fmt::format("\nThe likely cause is {}\n", likelyCause(unstable.incident, good, run_.model));
-            message +=
-                run_.outputs.writeLastGood({good.step, p_.timeAt(good.step), good.box.as<float>(), good.x, good.v, {}});
+            message += run_.outputs.writeLastGood(
+                {good.step, parameters_.timeAt(good.step), good.box.as<float>(), good.x, good.v, {}});
         }
         run_.ranks.barrier();
         throw Error("{}", message);
     }
 
     const Run& run_;
-    const Parameters& p_;
+    const Parameters& parameters_;
     int part_;
     std::int64_t firstNewStep_, step_ = 0;
     Schedule schedule_;
     Recorder recorder_;
     std::optional<std::int64_t> plannedEnd_;
     TimerResets resets_;
-    Calls calls_;
+    StopRequests requests_;
 
     std::optional<RunClock> clock_; // from the first step on
 

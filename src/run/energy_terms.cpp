@@ -14,7 +14,8 @@ double valueOf(const EnergyTerms& terms, std::string_view name) {
     return terms.at(std::ranges::find(terms, name, &EnergyTerm::name) - terms.begin()).value;
 }
 
-EnergyNamer::EnergyNamer(const Model& model, bool rerun) : model_(model), p_(model.input.parameters), rerun_(rerun) {
+EnergyNamer::EnergyNamer(const Model& model, bool rerun)
+    : model_(model), parameters_(model.input.parameters), rerun_(rerun) {
     for (int id = 0; id < functionCount; ++id) {
         const auto function = static_cast<Function>(id);
         const bool implicitSolvent = function >= Function::Gb12 && function <= Function::Gb14;
@@ -26,27 +27,28 @@ EnergyTerms EnergyNamer::name(const Report& report, std::span<const BathReport> 
     EnergyTerms terms;
     addPotential(terms, report);
     if (!rerun_) addThermodynamics(terms, report);
-    if (p_.hasBarostat()) addBox(terms, report.box);
+    if (parameters_.hasBarostat()) addBox(terms, report.box);
     if (rerun_) return terms;
-    if (p_.hasBarostat() && isDiagonal(p_.refP)) addEnthalpy(terms, report.box);
+    if (parameters_.hasBarostat() && isDiagonal(parameters_.refP)) addEnthalpy(terms, report.box);
     addTensors(terms, report);
     addBaths(terms, baths);
     return terms;
 }
 
 int EnergyNamer::termCount() const {
-    return static_cast<int>(name({}, std::vector<BathReport>(p_.temperatureGroups.size())).size());
+    return static_cast<int>(name({}, std::vector<BathReport>(parameters_.temperatureGroups.size())).size());
 }
 
 std::optional<double> EnergyNamer::conservedEnergy(const EnergyTerms& terms) const {
-    const bool isCoupled = p_.integrator == mdp::Integrator::Sd || p_.hasThermostat() || p_.hasBarostat();
+    const bool isCoupled =
+        parameters_.integrator == mdp::Integrator::Sd || parameters_.hasThermostat() || parameters_.hasBarostat();
     const auto term = std::ranges::find(terms, isCoupled ? "Conserved En." : "Total Energy", &EnergyTerm::name);
     return term != terms.end() ? std::optional(term->value) : std::nullopt;
 }
 
 EnergyTerms EnergyNamer::fixedBox(const DMat3& box) const {
     EnergyTerms terms;
-    if (!p_.hasBarostat()) addBox(terms, box);
+    if (!parameters_.hasBarostat()) addBox(terms, box);
     return terms;
 }
 
@@ -68,29 +70,30 @@ void EnergyNamer::addPotential(EnergyTerms& terms, const Report& report) const {
         add("Coulomb-14", report.sums[sum::coulombListed]);
     }
     add("LJ (SR)", report.sums[sum::ljShort]);
-    if (p_.dispCorr != mdp::DispCorr::No) add("Disper. corr.", report.dispersionEnergy);
+    if (parameters_.dispCorr != mdp::DispCorr::No) add("Disper. corr.", report.dispersionEnergy);
     add("Coulomb (SR)", report.sums[sum::coulombShort]);
-    if (p_.usesCoulombMesh()) add("Coul. recip.", report.sums[sum::coulombMesh]);
-    if (p_.usesDispersionMesh()) add("LJ recip.", report.sums[sum::ljMesh]);
+    if (parameters_.usesCoulombPme()) add("Coul. recip.", report.sums[sum::coulombPme]);
+    if (parameters_.usesLjPme()) add("LJ recip.", report.sums[sum::ljPme]);
     for (const Function function : bonded_)
         if (function > Function::ChargedPair) add(info(function).name, energyOf(function));
     terms.push_back({"Potential", energyUnit, potential});
 }
 
 void EnergyNamer::addThermodynamics(EnergyTerms& terms, const Report& report) const {
-    if (p_.isDynamics()) {
+    if (parameters_.isDynamics()) {
         const double kinetic = trace(report.kinetic), total = valueOf(terms, "Potential") + kinetic;
         terms.push_back({"Kinetic En.", energyUnit, kinetic});
         terms.push_back({"Total Energy", energyUnit, total});
-        const bool shearsBox = p_.pcoupl == mdp::Pcoupl::ParrinelloRahman && !isDiagonal(p_.refP);
-        if (p_.integrator != mdp::Integrator::Sd && (p_.hasThermostat() || p_.hasBarostat()) && !shearsBox)
+        const bool shearsBox = parameters_.pcoupl == mdp::Pcoupl::ParrinelloRahman && !isDiagonal(parameters_.refP);
+        if (parameters_.integrator != mdp::Integrator::Sd &&
+            (parameters_.hasThermostat() || parameters_.hasBarostat()) && !shearsBox)
             terms.push_back({"Conserved En.", energyUnit, total + report.couplingEnergy});
-        const double degreesOfFreedom = p_.degreesOfFreedom();
+        const double degreesOfFreedom = parameters_.degreesOfFreedom();
         terms.push_back({"Temperature", "K", degreesOfFreedom > 0 ? 2 * kinetic / (boltzmann * degreesOfFreedom) : 0});
     }
-    if (p_.dispCorr != mdp::DispCorr::No) terms.push_back({"Pres. DC", "bar", report.dispersionPressure});
+    if (parameters_.dispCorr != mdp::DispCorr::No) terms.push_back({"Pres. DC", "bar", report.dispersionPressure});
     terms.push_back({"Pressure", "bar", trace(report.pressure) / 3});
-    if (const auto count = static_cast<double>(model_.constraints.listed.size()); count > 0 && !p_.shake)
+    if (const auto count = static_cast<double>(model_.constraints.listed.size()); count > 0 && !parameters_.shake)
         terms.push_back({"Constr. rmsd", "", std::sqrt(report.sums[sum::constraintError] / count)});
 }
 
@@ -100,14 +103,14 @@ void EnergyNamer::addBoxElements(EnergyTerms& terms, std::string_view prefix, co
         terms.push_back({fmt::format("{}{}{}", prefix, axisNames[row], axisNames[column]), unit, values[row][column]});
     };
     for (int axis = 0; axis < 3; ++axis) add(axis, axis);
-    if (isDiagonal(p_.compressibility)) return;
+    if (isDiagonal(parameters_.compressibility)) return;
     add(1, 0);
     add(2, 0);
     add(2, 1);
 }
 
 void EnergyNamer::addBox(EnergyTerms& terms, const DMat3& box) const {
-    if (isDiagonal(p_.compressibility))
+    if (isDiagonal(parameters_.compressibility))
         for (int axis = 0; axis < 3; ++axis)
             terms.push_back({fmt::format("Box-{}", axisNames[axis]), "nm", box[axis][axis]});
     else addBoxElements(terms, "Box-", box, "nm");
@@ -116,7 +119,7 @@ void EnergyNamer::addBox(EnergyTerms& terms, const DMat3& box) const {
 }
 
 void EnergyNamer::addEnthalpy(EnergyTerms& terms, const DMat3& box) const {
-    const double work = volume(box) * trace(p_.refP) / 3 / barPerPressureUnit;
+    const double work = volume(box) * trace(parameters_.refP) / 3 / barPerPressureUnit;
     terms.push_back({"pV", energyUnit, work});
     terms.push_back({"Enthalpy", energyUnit, valueOf(terms, "Total Energy") + work});
 }
@@ -132,9 +135,9 @@ void EnergyNamer::addTensors(EnergyTerms& terms, const Report& report) const {
     addTensor("Vir-", report.virial, energyUnit);
     addTensor("Pres-", pressure, "bar");
     terms.push_back({"#Surf*SurfTen", "bar nm", (pressure.z.z - (pressure.x.x + pressure.y.y) / 2) * report.box.z.z});
-    if (p_.hasBarostat() && p_.pcoupl == mdp::Pcoupl::ParrinelloRahman)
+    if (parameters_.hasBarostat() && parameters_.pcoupl == mdp::Pcoupl::ParrinelloRahman)
         addBoxElements(terms, "Box-Vel-", report.boxVelocity, "nm/ps");
-    if (p_.slabGeometry && p_.usesCoulombMesh())
+    if (parameters_.slabGeometry && parameters_.usesCoulombPme())
         for (int axis = 0; axis < 3; ++axis)
             terms.push_back(
                 {fmt::format("Mu-{}", axisNames[axis]), "D", debyePerDipoleUnit * report.sums.at(sum::dipole + axis)});
@@ -146,10 +149,10 @@ void EnergyNamer::addBaths(EnergyTerms& terms, std::span<const BathReport> baths
         terms.push_back({fmt::format("{}-{}", prefix, g < names.size() ? names[g] : "rest"), unit, value});
     };
     for (std::size_t g = 0; g < baths.size(); ++g) add("T", g, "K", baths[g].temperature);
-    for (std::size_t g = 0; p_.hasThermostat() && g < baths.size(); ++g) {
-        if (p_.tcoupl != mdp::Tcoupl::NoseHoover) {
+    for (std::size_t g = 0; parameters_.hasThermostat() && g < baths.size(); ++g) {
+        if (parameters_.tcoupl != mdp::Tcoupl::NoseHoover) {
             add("Lamb", g, "", baths[g].scale);
-        } else if (p_.printNoseHooverVariables) {
+        } else if (parameters_.printNoseHooverVariables) {
             add("Xi", g, "1/ps", baths[g].frictionIntegral);
             add("vXi", g, "1/ps", baths[g].friction);
         }

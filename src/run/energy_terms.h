@@ -34,7 +34,7 @@ private:
     void addBoxElements(EnergyTerms& terms, std::string_view prefix, const DMat3& values, const char* unit) const;
 
     const Model& model_;
-    const Parameters& p_;
+    const Parameters& parameters_;
     bool rerun_;
     std::vector<Function> bonded_; // those in use
 };

@@ -10,13 +10,13 @@
 namespace mdmini {
 namespace {
 
-struct Clash {
+struct Overlap {
     int first, second;
     double distance, repulsion; // nm and kJ/mol
 };
 
 /// The worst that `atom` or one of its bonded neighbours has with an atom that it is not excluded from.
-std::optional<Clash> findClash(int atom, const State& state, const Model& model) {
+std::optional<Overlap> findOverlap(int atom, const State& state, const Model& model) {
     constexpr double tooClose = 0.08, tooRepulsive = 1000; // closer than any bond; hundreds of times kT
     const AtomTable& atoms = model.atoms;
     const auto excludedBy = [&](int a) {
@@ -24,7 +24,7 @@ std::optional<Clash> findClash(int atom, const State& state, const Model& model)
             .subspan(atoms.exclusionStart[a], atoms.exclusionStart[a + 1] - atoms.exclusionStart[a]);
     };
     const Box box = Box::from(state.box);
-    std::optional<Clash> worst;
+    std::optional<Overlap> worst;
     for (const int first : excludedBy(atom)) // which includes itself
         for (int second = 0; second < atoms.size(); ++second) {
             const double distance = norm(box.nearImage(state.x[first] - state.x[second]));
@@ -46,7 +46,7 @@ std::optional<Clash> findClash(int atom, const State& state, const Model& model)
 std::string likelyCause(const Incident& incident, const State& lastGood, const Model& model) {
     const Parameters& p = model.input.parameters;
     const bool ofBox = incident.trouble == static_cast<int>(Trouble::Box);
-    if (const auto clash = ofBox ? std::nullopt : findClash(rankedAtom(incident.worst), lastGood, model);
+    if (const auto clash = ofBox ? std::nullopt : findOverlap(rankedAtom(incident.worst), lastGood, model);
         clash && volume(lastGood.box) > 0.8 * volume(model.input.box))
         return fmt::format("overlapping atoms. At step {}, {} and {} were {:.3f} nm apart. Minimise the structure, or "
                            "move them apart.",

@@ -19,7 +19,7 @@ struct Run {
     Backend& backend;
     Outputs& outputs;
     Ranks& ranks;
-    Watch& watch;
+    StopMonitor& monitor;
     bool onGpu;
 
     bool showsProgress() const { return options.verbose && ranks.isRoot(); }

@@ -18,8 +18,8 @@ constexpr double smallestStep = 1e-6; // nm; single precision resolves nothing f
 class Descent {
 public:
     explicit Descent(const Run& run)
-        : run_(run), p_(run.model.input.parameters), namer_(run.model, false), notices_(run.model, run.outputs.log()),
-          best_(evaluate()), stepSize_(p_.emstep) {
+        : run_(run), parameters_(run.model.input.parameters), namer_(run.model, false),
+          notices_(run.model, run.outputs.log()), best_(evaluate()), stepSize_(parameters_.emstep) {
         if (!std::isfinite(best_.report.largestForce) || !std::isfinite(best_.potential()))
             throw Error("The force on {} is not finite, so atoms lie on top of each other. Move them apart in the "
                         "structure and rerun gmx grompp.",
@@ -30,9 +30,9 @@ public:
         record();
     }
 
-    bool hasConverged() const { return best_.report.largestForce < p_.emtol; }
+    bool hasConverged() const { return best_.report.largestForce < parameters_.emtol; }
     bool isStuck() const { return stepSize_ < smallestStep || best_.report.largestForce == 0; }
-    bool goesOn() const { return !hasConverged() && !isStuck() && step_ != p_.nsteps; }
+    bool goesOn() const { return !hasConverged() && !isStuck() && step_ != parameters_.nsteps; }
     std::int64_t evaluations() const { return step_ + 1; }
 
     void tryStep() {
@@ -55,16 +55,18 @@ public:
         Frame frame = bestFrame(evaluations()); // mdrun numbers the last frame so
         notices_.checkConstraints(step_, best_.report);
         if (isComplete) run_.outputs.writeStructure(frame);
-        if (p_.nstfout == 0) frame.f.clear();
+        if (parameters_.nstfout == 0) frame.f.clear();
         run_.outputs.writeFullFrame(frame);
         run_.outputs.flush();
 
-        std::string outcome = fmt::format("did not converge to Fmax < {:g} in {} steps.", p_.emtol, evaluations());
-        if (hasConverged()) outcome = fmt::format("converged to Fmax < {:g} in {} steps", p_.emtol, evaluations());
+        std::string outcome =
+            fmt::format("did not converge to Fmax < {:g} in {} steps.", parameters_.emtol, evaluations());
+        if (hasConverged())
+            outcome = fmt::format("converged to Fmax < {:g} in {} steps", parameters_.emtol, evaluations());
         else if (isStuck())
             outcome =
                 fmt::format("converged to machine precision in {} steps,\nbut did not reach the requested Fmax < {:g}.",
-                            evaluations(), p_.emtol);
+                            evaluations(), parameters_.emtol);
         const Report& report = best_.report;
         run_.outputs.log().writeAndShow(
             fmt::format("\nSteepest Descents {}\nPotential Energy  = {:14.7e}\nMaximum force     = {:14.7e} on atom "
@@ -89,7 +91,7 @@ private:
         run_.outputs.writeEnergies(step_, static_cast<double>(step_), best_.terms);
         run_.outputs.log().writeEnergies(step_, static_cast<double>(step_), best_.terms);
         ++accepted_; // As in mdrun, the intervals of frames count the accepted steps.
-        const bool positions = isDue(accepted_, p_.nstxout), forces = isDue(accepted_, p_.nstfout);
+        const bool positions = isDue(accepted_, parameters_.nstxout), forces = isDue(accepted_, parameters_.nstfout);
         if (!positions && !forces) return;
         Frame frame = bestFrame(step_);
         if (!positions) frame.x.clear();
@@ -105,7 +107,7 @@ private:
     }
 
     const Run& run_;
-    const Parameters& p_;
+    const Parameters& parameters_;
     EnergyNamer namer_;
     Notices notices_;
     Evaluation best_;
@@ -123,13 +125,13 @@ int runMinimisation(const Run& run) {
     run.backend.prepareStart();
     RunClock clock(run);
     Descent descent(run);
-    Calls calls;
-    while (descent.goesOn() && !(calls = run.watch.poll()).stop()) descent.tryStep();
-    if (calls.stop()) run.outputs.log().writeAndShow(calls.reasonToStop() + ": stopping.");
-    descent.finish(!calls.stop());
+    StopRequests requests;
+    while (descent.goesOn() && !(requests = run.monitor.poll()).stop()) descent.tryStep();
+    if (requests.stop()) run.outputs.log().writeAndShow(requests.reasonToStop() + ": stopping.");
+    descent.finish(!requests.stop());
     clock.countSteps(descent.evaluations());
     clock.report(std::nullopt);
-    return calls.exitStatus();
+    return requests.exitStatus();
 }
 
 } // namespace mdmini

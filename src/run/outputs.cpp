@@ -59,7 +59,7 @@ void Outputs::writeCheckpoint(const Checkpoint& checkpoint) {
         throw Error("By step {} the system has blown up: its state is no longer finite, so it was not saved. Minimise "
                     "and equilibrate it further, or shorten dt.",
                     step);
-    replacer().write(path, encodeCpt(checkpoint, input_, programName()), [&] {
+    replacer().write(path, encodeCheckpoint(checkpoint, input_, programName()), [&] {
         // A run that continues from the one before does so because the last is damaged.
         const Path previous = withSuffix(path, "_prev");
         const bool needsPrevious = lastCheckpoint_ && lastCheckpoint_->first == previous;

@@ -33,7 +33,7 @@ int runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
     Notices notices(run.model, run.outputs.log());
     RunClock clock(run);
     std::int64_t frames = 0, step = -1;
-    Calls calls;
+    StopRequests requests;
     for (std::optional<Frame> next = std::move(frame); next; next = reader.next()) {
         requireFrameFits(*next, run.model.input, *run.options.files.rerun);
         step = frames > 0 && next->step == 0 ? step + 1 : next->step; // a file without step numbers has zeros
@@ -46,16 +46,16 @@ int runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
         run.outputs.writeDueFrames({step, next->time, next->box, std::move(next->x), {}, std::move(result.frame.f)});
         if (run.showsProgress()) tellUser(fmt::format("\rframe {}, time {:g} ps", frames, next->time));
         ++frames;
-        calls = run.watch.poll();
-        if (calls.stop()) break;
+        requests = run.monitor.poll();
+        if (requests.stop()) break;
     }
     if (run.showsProgress()) tellUser("\n");
-    if (calls.stop()) run.outputs.log().writeAndShow(calls.reasonToStop() + ": stopping.");
+    if (requests.stop()) run.outputs.log().writeAndShow(requests.reasonToStop() + ": stopping.");
     run.outputs.flush();
     run.outputs.logAverages(frames, {});
     clock.countSteps(frames);
     clock.report(std::nullopt);
-    return calls.exitStatus();
+    return requests.exitStatus();
 }
 
 } // namespace mdmini

@@ -10,7 +10,7 @@ namespace fs = std::filesystem;
 
 bool isReadableCheckpoint(const Path& path) {
     try {
-        parseCpt(InputFile(path).bytes(), path.string());
+        parseCheckpoint(InputFile(path).bytes(), path.string());
         return true;
     } catch (const Error&) {
         return false;
@@ -19,7 +19,7 @@ bool isReadableCheckpoint(const Path& path) {
 
 Checkpoint readCheckpoint(const Path& path) {
     try {
-        return parseCpt(InputFile(path).bytes(), path.string());
+        return parseCheckpoint(InputFile(path).bytes(), path.string());
     } catch (const Error& error) {
         const Path previous = withSuffix(path, "_prev");
         if (!isReadableCheckpoint(previous)) throw;

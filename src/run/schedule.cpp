@@ -3,13 +3,14 @@
 namespace mdmini {
 
 Schedule::Schedule(const Parameters& p, const ListPlan& plan, bool finalFrame)
-    : p_(p), plan_(plan), finalFrame_(finalFrame), first_(p.initStep) {
+    : parameters_(p), plan_(plan), finalFrame_(finalFrame), first_(p.initStep) {
     if (p.nsteps >= 0) last_ = p.initStep + p.nsteps;
 }
 
 /// Leap-frog has the kinetic energy of a due step only once that is over, so it couples on the next.
 bool Schedule::couplesTemperature(std::int64_t step) const {
-    return p_.hasThermostat() && isDue(p_.integrator == mdp::Integrator::MdVv ? step : step - 1, p_.nsttcouple);
+    return parameters_.hasThermostat() &&
+           isDue(parameters_.integrator == mdp::Integrator::MdVv ? step : step - 1, parameters_.nsttcouple);
 }
 
 StepWork Schedule::workAt(std::int64_t step) const {
@@ -23,16 +24,17 @@ StepWork Schedule::workAt(std::int64_t step) const {
     work.report = reports(step);
     work.thermostat = couplesTemperature(step);
     // Leap-frog's kinetic energy at a step is the mean of those after the last move and after this one.
-    work.kinetic =
-        work.energy || (p_.integrator == mdp::Integrator::MdVv ? work.thermostat
-                                                               : needsEnergy(step + 1) || couplesTemperature(step + 1));
-    if (p_.hasBarostat() && p_.pcoupl == mdp::Pcoupl::ParrinelloRahman)
-        work.accelerateBox = isDue(step - 1, p_.nstpcouple);
-    else if (p_.hasBarostat()) work.scaleBox = isDue(step, p_.nstpcouple);
-    work.removeDrift = p_.removesDrift() && isDue(step, p_.nstcomm);
-    work.positions = endsWithFrame(step) || isDue(step, p_.nstxout) || isDue(step, p_.nstxoutCompressed);
-    work.velocities = endsWithFrame(step) || isDue(step, p_.nstvout);
-    work.forces = isDue(step, p_.nstfout);
+    work.kinetic = work.energy || (parameters_.integrator == mdp::Integrator::MdVv
+                                       ? work.thermostat
+                                       : needsEnergy(step + 1) || couplesTemperature(step + 1));
+    if (parameters_.hasBarostat() && parameters_.pcoupl == mdp::Pcoupl::ParrinelloRahman)
+        work.accelerateBox = isDue(step - 1, parameters_.nstpcouple);
+    else if (parameters_.hasBarostat()) work.scaleBox = isDue(step, parameters_.nstpcouple);
+    work.removeComMotion = parameters_.removesComMotion() && isDue(step, parameters_.nstcomm);
+    work.positions =
+        endsWithFrame(step) || isDue(step, parameters_.nstxout) || isDue(step, parameters_.nstxoutCompressed);
+    work.velocities = endsWithFrame(step) || isDue(step, parameters_.nstvout);
+    work.forces = isDue(step, parameters_.nstfout);
     return work;
 }
 

@@ -35,10 +35,10 @@ public:
     }
 
     bool endsWithFrame(std::int64_t step) const { return finalFrame_ && step == lastStep(); }
-    bool samplesEnergy(std::int64_t step) const { return isDue(step, p_.nstcalcenergy); }
-    bool writesEnergy(std::int64_t step) const { return isDue(step, p_.nstenergy) || step == lastStep(); }
+    bool samplesEnergy(std::int64_t step) const { return isDue(step, parameters_.nstcalcenergy); }
+    bool writesEnergy(std::int64_t step) const { return isDue(step, parameters_.nstenergy) || step == lastStep(); }
     bool logsEnergy(std::int64_t step) const {
-        return isDue(step, p_.nstlog) || step == p_.initStep || step == lastStep();
+        return isDue(step, parameters_.nstlog) || step == parameters_.initStep || step == lastStep();
     }
 
     StepWork workAt(std::int64_t step) const;
@@ -53,11 +53,11 @@ private:
         return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step) || isDue(step, plan_.checkInterval);
     }
     bool needsEnergy(std::int64_t step) const {
-        return reports(step) || (p_.hasBarostat() && isDue(step, p_.nstpcouple));
+        return reports(step) || (parameters_.hasBarostat() && isDue(step, parameters_.nstpcouple));
     }
     bool couplesTemperature(std::int64_t step) const;
 
-    const Parameters& p_;
+    const Parameters& parameters_;
     ListPlan plan_;
     bool finalFrame_;
     std::int64_t first_;

@@ -31,7 +31,7 @@ void overrideInput(const Options& options, RunInput& input, std::vector<std::str
     if (options.mostConstraintFailures) p.mostConstraintFailures = *options.mostConstraintFailures;
     if (!options.pmeGrid) return;
     const IVec3 asked = *options.pmeGrid, least = p.fourierSize;
-    if (!p.usesCoulombMesh() && !p.usesDispersionMesh()) return notes.push_back("-pmegrid has no effect without PME.");
+    if (!p.usesCoulombPme() && !p.usesLjPme()) return notes.push_back("-pmegrid has no effect without PME.");
     if (asked.x < least.x || asked.y < least.y || asked.z < least.z || asked.x > 4 * least.x || asked.y > 4 * least.y ||
         asked.z > 4 * least.z)
         throw Error("-pmegrid must be from one to four times the input's mesh, {} {} {}, along each axis. For another, "
@@ -101,7 +101,7 @@ std::unique_ptr<Backend> makeBackend(const Options& options, const Model& model,
 std::vector<std::string> inputNotes(const Run& run) {
     const RunInput& input = run.model.input;
     std::vector<std::string> notes;
-    if (run.options.domains.dedicatedMeshRank && (run.ranks.size() == 1 || run.model.nonbonded.meshes.empty()))
+    if (run.options.domains.dedicatedPmeRank && (run.ranks.size() == 1 || run.model.nonbonded.meshes.empty()))
         notes.emplace_back("-npme is ignored, because it needs a mesh and several ranks.");
     if (run.options.timesKernels && !run.onGpu)
         notes.emplace_back("-profile has no effect on the CPU, where the log times every part anyway.");
@@ -153,7 +153,7 @@ void introduce(const Run& run, const Placement& placement, const std::optional<C
 } // namespace
 
 int simulate(const Options& options, Ranks& ranks) {
-    Watch watch(options, ranks);
+    StopMonitor monitor(options, ranks);
     ignoreHarmlessSignals();
     if (options.nice) setpriority(PRIO_PROCESS, 0, *options.nice);
     std::optional<ProfilerRange> settingUp(std::in_place, "setup");
@@ -189,7 +189,7 @@ int simulate(const Options& options, Ranks& ranks) {
     countStopSignals();
     Outputs outputs(files, model.input);
     if (restart) outputs.resume(*restart, *options.checkpoints.input);
-    const Run run{options, model, lists, *backend, outputs, ranks, watch, placement.choice.gpu.has_value()};
+    const Run run{options, model, lists, *backend, outputs, ranks, monitor, placement.choice.gpu.has_value()};
     try {
         introduce(run, placement, restart, notes, parameters);
         settingUp.reset();

@@ -7,7 +7,7 @@
 
 namespace mdmini {
 
-struct Calls {
+struct StopRequests {
     int signals = 0;
     bool urgent = false;                          // there may be no time to reach the next search
     bool outOfTime = false, pastHalfTime = false; // of -maxh
@@ -20,13 +20,13 @@ struct Calls {
     int exitStatus() const { return std::min(signals, 2); }
 };
 
-class Watch {
+class StopMonitor {
 public:
     /// The time limit counts from now.
-    Watch(const Options& options, Ranks& ranks) : options_(options), ranks_(ranks) {}
+    StopMonitor(const Options& options, Ranks& ranks) : options_(options), ranks_(ranks) {}
 
     /// Collective, and the same on every rank.
-    Calls poll();
+    StopRequests poll();
     void noteCheckpoint() { sinceCheckpoint_ = {}; }
 
 private:

@@ -59,15 +59,15 @@ TEST(Layout, TakesTheSmallestHaloAndCoversTheMesh) {
     usePme(input.parameters, {10, 50, 20}, 4, 1e-5);
     // With a 0.9 nm halo, a domain is 4 x 3.8 x 8 nm; the next best, 1 x 4 x 2, gives 4 x 5.8 x 5.8 nm.
     EXPECT_EQ(Layout(input, 8, {}).grid(), (IVec3{1, 8, 1}));
-    EXPECT_EQ(Layout(input, 9, {.grid = {}, .dedicatedMeshRank = true}).describe(),
+    EXPECT_EQ(Layout(input, 9, {.grid = {}, .dedicatedPmeRank = true}).describe(),
               "9 ranks, with 1 x 8 x 1 domains and the mesh on rank 8.");
 
     const Layout layout(input, 12, {}); // more ranks than planes
-    const MeshLaw law{MeshKind::Coulomb, input.parameters.fourierSize, 4, 3, 1, 1};
+    const PmeSettings settings{PmeKind::Coulomb, input.parameters.fourierSize, 4, 3, 1, 1};
     int planes = 0, rows = 0;
     for (int rank = 0; rank < 12; ++rank) {
-        planes += layout.meshPart(law, rank).planes.size();
-        rows += layout.meshPart(law, rank).rows.size();
+        planes += layout.pmePart(settings, rank).planes.size();
+        rows += layout.pmePart(settings, rank).rows.size();
     }
     EXPECT_EQ(std::pair(planes, rows), std::pair(10, 50));
 }

@@ -31,7 +31,7 @@ TEST_P(Failures, TuningGivesWayWhenMemoryIsShort) {
         left = freeBytes();
     }
     const DeviceArray<std::byte> others("other programs' data", left - (std::size_t{200} << 20U));
-    const auto tuned = makeGpuBackend(model, planStoredLists(model), {.id = 0, .tuneMesh = true});
+    const auto tuned = makeGpuBackend(model, planStoredLists(model), {.id = 0, .tunePme = true});
     EXPECT_TRUE(hasPhrase(tuned->describe().at(1), "512 x 512 x 512"));
 }
 

@@ -146,7 +146,7 @@ TEST_P(Forces, RockSaltHasTheMadelungEnergyAndVirial) {
         usePme(input.parameters, size, order, 1e-6);
         const Report report = evaluate(input).reports[0];
         const double expected = -madelung * coulombConstant / spacing * input.topology.atomCount / 2;
-        EXPECT_NEAR(report.sums[sum::coulombShort] + report.sums[sum::coulombMesh], expected, 2e-5 * -expected)
+        EXPECT_NEAR(report.sums[sum::coulombShort] + report.sums[sum::coulombPme], expected, 2e-5 * -expected)
             << "order " << order;
         EXPECT_NEAR(trace(report.virial), -expected / 2, 2e-4 * -expected) << "order " << order;
     }
@@ -158,7 +158,7 @@ TEST_P(Forces, ALoneChargeHasTheWignerEnergy) {
     addMolecules(input, {{23, 2, 0, {}, 0, "ION"}}, {{0.3F, 1.1F, 1.9F}});
     usePme(input.parameters, {40, 40, 40}, 6, 1e-6);
     const Report report = evaluate(input).reports[0];
-    EXPECT_NEAR(report.sums[sum::coulombShort] + report.sums[sum::coulombMesh],
+    EXPECT_NEAR(report.sums[sum::coulombShort] + report.sums[sum::coulombPme],
                 -2.837297479 * coulombConstant * 4 / (2 * 2), 0.01);
 }
 

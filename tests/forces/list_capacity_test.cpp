@@ -8,13 +8,14 @@ namespace {
 
 /// What a search leaves behind after it has found lists of the given sizes.
 struct Searched {
-    Searched(const std::vector<SectionSizes>& found, ListRoom room) : sizes(found.size()), starts(found.size()) {
+    Searched(const std::vector<SectionSizes>& found, ListCapacity capacity)
+        : sizes(found.size()), starts(found.size()) {
         PairLists lists{};
         lists.clusterCount = static_cast<int>(found.size());
-        lists.maskedCapacity = room.masked;
-        lists.otherCapacity = room.others;
+        lists.maskedCapacity = capacity.masked;
+        lists.otherCapacity = capacity.others;
         lists.outerSizes = sizes.data();
-        lists.poolSize = poolSize = poolChunks(room, lists.clusterCount);
+        lists.poolSize = poolSize = poolChunks(capacity, lists.clusterCount);
         lists.innerStart = starts.data();
         lists.poolTaken = &taken;
 #pragma omp parallel for
@@ -36,9 +37,9 @@ struct Searched {
     Status status{};
 };
 
-TEST(ListRoom, OneEnlargementIsEnoughAndListsNeverOverlap) {
+TEST(ListCapacity, OneEnlargementIsEnoughAndListsNeverOverlap) {
     Dice dice(31);
-    for (const ListRoom small : {ListRoom{32, 608, 700}, {64, 320, 700}, {64, 608, 200}, {32, 32, 1}}) {
+    for (const ListCapacity small : {ListCapacity{32, 608, 700}, {64, 320, 700}, {64, 608, 200}, {32, 32, 1}}) {
         std::vector<SectionSizes> found(500);
         for (SectionSizes& sizes : found)
             if (dice.below(10) > 0) sizes = {dice.below(64), dice.below(300), dice.below(300)};
@@ -46,20 +47,20 @@ TEST(ListRoom, OneEnlargementIsEnoughAndListsNeverOverlap) {
         first.expectListsApartInThePool();
         ASSERT_TRUE(first.status.listsOverflowed());
 
-        const Searched second(found, grownRoom(small, first.status.roomNeeded));
+        const Searched second(found, grownCapacity(small, first.status.capacityNeeded));
         second.expectListsApartInThePool();
         EXPECT_FALSE(second.status.listsOverflowed());
         EXPECT_TRUE(std::ranges::equal(second.sizes, found, {}, &SectionSizes::total, &SectionSizes::total));
     }
 }
 
-TEST(ListRoom, GrowsWithRoomToSpareOnlyIfItWasFarTooSmall) {
-    const ListRoom room{64, 736, 550};
-    const ListRoom byChance = grownRoom(room, {20, 750, 300});
+TEST(ListCapacity, GrowsWithRoomToSpareOnlyIfItWasFarTooSmall) {
+    const ListCapacity capacity{64, 736, 550};
+    const ListCapacity byChance = grownCapacity(capacity, {20, 750, 300});
     EXPECT_EQ(std::tie(byChance.masked, byChance.others, byChance.mean), std::tuple(64, 768, 550));
-    EXPECT_GT(grownRoom(room, {20, 1200, 300}).others, 1300);
+    EXPECT_GT(grownCapacity(capacity, {20, 1200, 300}).others, 1300);
 
-    const ListRoom denser = grownRoom(room, {20, 500, 551});
+    const ListCapacity denser = grownCapacity(capacity, {20, 500, 551});
     EXPECT_EQ(denser.others, 736);
     EXPECT_GT(denser.mean, 560);
     EXPECT_LT(denser.mean, 600);

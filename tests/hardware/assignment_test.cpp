@@ -100,14 +100,14 @@ TEST(Assignment, ARestrictedMaskChoosesTheGpuAndCountsTheOffset) {
     EXPECT_EQ(mapOf(node, 8, {mask}, 2, {Pinning::On, 4}), RankMap{"4: 22-23"});
     EXPECT_EQ(mapOf(node, 8, {mask}, 2, {Pinning::On, 4, 1}), RankMap{"4: 22,54"});
 
-    const auto shareOf = [&](int threads, PinOptions options) {
+    const auto domainOf = [&](int threads, PinOptions options) {
         return shareCpus(node, {{mask, ~CpuSet(), threads}}, options).at(0);
     };
-    EXPECT_EQ(shareOf(0, {}).binding, Binding::Pinned);
-    EXPECT_EQ(shareOf(2, {}).binding, Binding::Confined); // or two such runs would take the same cores
-    EXPECT_EQ(shareOf(8, {Pinning::Off, {}}).binding, Binding::Inherited);
-    EXPECT_TRUE(hasPhrase(shareOf(9, {}).warning, "9 threads share 8 allowed CPUs"));
-    EXPECT_TRUE(hasPhrase(shareOf(2, {Pinning::On, 7}).warning, "beyond the 8 allowed CPUs"));
+    EXPECT_EQ(domainOf(0, {}).binding, Binding::Pinned);
+    EXPECT_EQ(domainOf(2, {}).binding, Binding::Confined); // or two such runs would take the same cores
+    EXPECT_EQ(domainOf(8, {Pinning::Off, {}}).binding, Binding::Inherited);
+    EXPECT_TRUE(hasPhrase(domainOf(9, {}).warning, "9 threads share 8 allowed CPUs"));
+    EXPECT_TRUE(hasPhrase(domainOf(2, {Pinning::On, 7}).warning, "beyond the 8 allowed CPUs"));
 }
 
 TEST(Assignment, AnyCountsGetEvenGpusAndSeparateCpusInsideTheMask) {

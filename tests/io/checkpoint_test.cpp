@@ -55,22 +55,22 @@ std::string listed(const Checkpoint& c) {
 }
 
 TEST(Cpt, KeepsEveryBit) {
-    const std::string bytes = encodeCpt(madeUpCheckpoint(), coupledGas(), "mdmini");
-    EXPECT_EQ(listed(parseCpt(bytes, "a.cpt")), listed(madeUpCheckpoint()));
+    const std::string bytes = encodeCheckpoint(madeUpCheckpoint(), coupledGas(), "mdmini");
+    EXPECT_EQ(listed(parseCheckpoint(bytes, "a.cpt")), listed(madeUpCheckpoint()));
 }
 
 // The file is from mdmini 0.2.0. Never write it again: every later release must open it whole.
 TEST(Cpt, ReadsVersion1) {
-    EXPECT_EQ(listed(parseCpt(InputFile("tests/io/version1.cpt").bytes(), "a.cpt")), listed(madeUpCheckpoint()));
+    EXPECT_EQ(listed(parseCheckpoint(InputFile("tests/io/version1.cpt").bytes(), "a.cpt")), listed(madeUpCheckpoint()));
 }
 
 TEST(Cpt, AnyCutOrChangedByteAfterTheProgramsNameIsFound) {
-    const std::string whole = encodeCpt(madeUpCheckpoint(), coupledGas(), "mdmini 1");
+    const std::string whole = encodeCheckpoint(madeUpCheckpoint(), coupledGas(), "mdmini 1");
     for (std::size_t at = 16; at < whole.size(); ++at) {
         std::string changed = whole;
         changed[at] = static_cast<char>(changed[at] + 1);
-        EXPECT_TRUE(failsWith("a.cpt", [&] { parseCpt(whole.substr(0, at), "a.cpt"); })) << at;
-        EXPECT_TRUE(failsWith("a.cpt", [&] { parseCpt(changed, "a.cpt"); })) << at;
+        EXPECT_TRUE(failsWith("a.cpt", [&] { parseCheckpoint(whole.substr(0, at), "a.cpt"); })) << at;
+        EXPECT_TRUE(failsWith("a.cpt", [&] { parseCheckpoint(changed, "a.cpt"); })) << at;
     }
 }
 

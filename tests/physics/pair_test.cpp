@@ -6,7 +6,7 @@ namespace {
 
 Parameters settings() { return emptySystem({}).parameters; }
 
-PairTerm<float> coulombAt(const PairLaw& law, double r, bool included) {
+PairTerm<float> coulombAt(const PairSettings& law, double r, bool included) {
     PairTerm<float> term{};
     withPairVariant(law, [&]<int Degree, LjKernel>() {
         term = coulombPair<Degree, float>(law, {static_cast<float>(r * r), included}, 1);
@@ -15,13 +15,13 @@ PairTerm<float> coulombAt(const PairLaw& law, double r, bool included) {
 }
 
 // The fit is made anew for each input, so it must be sound for any cut-off and tolerance.
-TEST(PairLaw, TheEwaldFitMatchesErfForAnyTolerance) {
+TEST(PairSettings, TheEwaldFitMatchesErfForAnyTolerance) {
     Dice dice(8);
     for (int trial = 0; trial < 150; ++trial) {
         Parameters p = settings();
         p.rcoulomb = dice.uniform(0.5, 3);
         usePme(p, {}, 4, trial == 0 ? 1e-5 : std::pow(10, dice.uniform(-14, -1)));
-        const PairLaw law = makePairLaw(p);
+        const PairSettings law = makePairSettings(p);
         const double beta = ewaldBeta(p);
         ASSERT_NEAR(std::erfc(beta * p.rcoulomb) / p.ewaldRtol, 1, 1e-9);
         for (int k = 1; k <= 500; ++k) {
@@ -34,21 +34,21 @@ TEST(PairLaw, TheEwaldFitMatchesErfForAnyTolerance) {
     }
 }
 
-TEST(PairLaw, ShiftedCoulombVanishesAtTheCutoff) {
+TEST(PairSettings, ShiftedCoulombVanishesAtTheCutoff) {
     Parameters p = settings();
-    EXPECT_NEAR(coulombAt(makePairLaw(p), 0.9, true).forceOverR, 0, 1e-6); // for an infinite epsilon-rf
+    EXPECT_NEAR(coulombAt(makePairSettings(p), 0.9, true).forceOverR, 0, 1e-6); // for an infinite epsilon-rf
     for (const auto type : {mdp::CoulombType::ReactionField, mdp::CoulombType::Cutoff, mdp::CoulombType::Pme}) {
         p.coulombType = type;
         p.ewaldRtol = 1e-3;
-        EXPECT_NEAR(coulombAt(makePairLaw(p), 0.9, true).energy, 0, 1e-6);
+        EXPECT_NEAR(coulombAt(makePairSettings(p), 0.9, true).energy, 0, 1e-6);
     }
 }
 
-PairTerm<float> ljAt(const PairLaw& law, double r, bool included = true) {
+PairTerm<float> ljAt(const PairSettings& law, double r, bool included = true) {
     return ljPair<LjKernel::General, float>(law, {static_cast<float>(r * r), included}, {6 * 6e-3F, 12 * 1e-5F}, 5e-3F);
 }
 
-TEST(PairLaw, EveryLjModifierVanishesAtTheCutoffAndGivesItsGradient) {
+TEST(PairSettings, EveryLjModifierVanishesAtTheCutoffAndGivesItsGradient) {
     for (int variant = 0; variant < 4; ++variant) {
         Parameters p = settings();
         p.rvdwSwitch = 0.6;
@@ -56,7 +56,7 @@ TEST(PairLaw, EveryLjModifierVanishesAtTheCutoffAndGivesItsGradient) {
         if (variant == 1) p.vdwModifier = mdp::Modifier::ForceSwitch;
         if (variant == 2) p.vdwModifier = mdp::Modifier::PotentialSwitch;
         if (variant == 3) p.vdwType = mdp::VdwType::Pme;
-        const PairLaw law = makePairLaw(p);
+        const PairSettings law = makePairSettings(p);
         EXPECT_NEAR(ljAt(law, 0.899999).energy, 0, 1e-6) << variant;
         for (int k = 0; k < 50; ++k) {
             const double r = 0.395 + 0.01 * k, h = 2e-4;
@@ -66,14 +66,14 @@ TEST(PairLaw, EveryLjModifierVanishesAtTheCutoffAndGivesItsGradient) {
     }
 }
 
-TEST(PairLaw, AnExcludedPairGetsBackItsShareOfTheDispersionMesh) {
+TEST(PairSettings, AnExcludedPairGetsBackItsShareOfTheDispersionMesh) {
     Parameters p = settings();
     p.vdwType = mdp::VdwType::Pme;
     p.ewaldRtolLj = 1e-3;
     for (const double r : {0.02, 0.1, 0.35, 0.4, 0.85}) {
         const double z = square(ewaldGamma(p) * r),
                      expected = 5e-3 * (1 - std::exp(-z) * (1 + z + z * z / 2)) / std::pow(r, 6);
-        EXPECT_NEAR(ljAt(makePairLaw(p), r, false).energy, expected, 2e-6 * expected) << r;
+        EXPECT_NEAR(ljAt(makePairSettings(p), r, false).energy, expected, 2e-6 * expected) << r;
     }
 }
 

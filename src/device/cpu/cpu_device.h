@@ -42,8 +42,8 @@ private:
 };
 
 /// Adds one thread's sums to the ledger, from `column` on.
-template <class Values> void post(const Ledger& ledger, int column, const Values& values) {
-    for (const double value : values) ledger.add(omp_get_thread_num(), column++, value);
+template <class Values> void post(const GlobalSums& globalSums, int column, const Values& values) {
+    for (const double value : values) globalSums.add(omp_get_thread_num(), column++, value);
 }
 
 /// The calling thread's share of `count` items.
@@ -54,7 +54,7 @@ template <class Op> MD_MULTIVERSION void runItems(const Op& op, Span items) {
 }
 
 class CpuDevice;
-class CpuMesh;
+class CpuPme;
 class CpuShortRange;
 
 /// Host memory needs nothing but MPI to reach another rank.
@@ -73,7 +73,7 @@ public:
     using Options = CpuOptions;
     struct Event {};
     using ShortRange = CpuShortRange;
-    using Mesh = CpuMesh;
+    using Mesh = CpuPme;
     using Link = CpuLink;
     template <class T> using Array = HostArray<T>;
     template <class T> using Mirror = std::vector<T>;
@@ -96,45 +96,45 @@ public:
         return fmt::format("Every part of the step runs on the CPU, on {} OpenMP thread{}, with {} kernels.", threads_,
                            threads_ > 1 ? "s" : "", nameOf(simdLevel()));
     }
-    static IVec3 chooseMeshSize(const MeshLaw& law) { return law.size; }
+    static IVec3 chooseMeshSize(const PmeSettings& settings) { return settings.size; }
 
     template <class Op> static void forEach(int count, const Op& op) {
 #pragma omp parallel if (count > fewItems)
         runItems(op, ownShare(count));
     }
 
-    template <class Op> static void sum(int count, const Op& op, const Ledger& ledger, int column) {
+    template <class Op> static void sum(int count, const Op& op, const GlobalSums& globalSums, int column) {
 #pragma omp parallel if (count > fewItems)
         {
             std::array<double, std::tuple_size_v<decltype(op(0))>> sums{};
 #pragma omp for schedule(static)
             for (int i = 0; i < count; ++i) std::ranges::transform(sums, op(i), sums.begin(), std::plus{});
-            post(ledger, column, sums);
+            post(globalSums, column, sums);
         }
     }
 
     template <std::derived_from<LeapFrog> Rule> static void forEach(int count, const MoveGroups<Rule>& op) {
-        sum(count, op, Ledger{}, -1);
+        sum(count, op, GlobalSums{}, -1);
     }
 
     /// Groups are sorted by shape, and so by cost. Threads therefore take turns.
     template <std::derived_from<LeapFrog> Rule>
-    static void sum(int count, const MoveGroups<Rule>& op, const Ledger& ledger, int column) {
+    static void sum(int count, const MoveGroups<Rule>& op, const GlobalSums& globalSums, int column) {
         constexpr int turn = 128;
         static const auto move = pickForCpu([]<SimdLevel Level>() { return moveInLanes<Level, Rule>; });
 #pragma omp parallel for schedule(static, 1) if (count > fewItems)
         for (int first = 0; first < count; first += turn) {
             const Tensor virial = move(op, {first, std::min(first + turn, count)});
-            if (column >= 0) post(ledger, column, virial);
+            if (column >= 0) post(globalSums, column, virial);
         }
     }
 
     /// A negative `column` discards what `op` returns.
-    template <class Op> static void forEachTeam(Teams teams, const Op& op, const Ledger& ledger, int column) {
+    template <class Op> static void forEachTeam(Teams teams, const Op& op, const GlobalSums& globalSums, int column) {
 #pragma omp parallel for schedule(static, 1) if (teams.count > 1)
         for (int i = 0; i < teams.count; ++i) {
             const auto sums = op(i, LoneThread{});
-            if (column >= 0) post(ledger, column, sums);
+            if (column >= 0) post(globalSums, column, sums);
         }
     }
 

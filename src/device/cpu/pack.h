@@ -25,9 +25,9 @@ using Floats = float __attribute__((vector_size(4 * laneCount)));
 using Integers = int __attribute__((vector_size(4 * laneCount)));
 
 /// All bits of a lane, or none.
-struct Truths {
-    MD_HD explicit Truths(bool all) : lanes(Integers{} - (all ? 1 : 0)) {}
-    MD_HD Truths(Integers each) : lanes(each) {}
+struct LaneMask {
+    MD_HD explicit LaneMask(bool all) : lanes(Integers{} - (all ? 1 : 0)) {}
+    MD_HD LaneMask(Integers each) : lanes(each) {}
 
     Integers lanes;
 };
@@ -49,10 +49,10 @@ MD_HD Pack operator/(Pack a, Pack b) { return a.lanes / b.lanes; }
 MD_HD void operator+=(Pack& a, Pack b) { a = a + b; }
 MD_HD void operator-=(Pack& a, Pack b) { a = a - b; }
 MD_HD void operator*=(Pack& a, Pack b) { a = a * b; }
-MD_HD Truths operator<(Pack a, Pack b) { return a.lanes < b.lanes; }
-MD_HD Truths operator&&(Truths a, Truths b) { return a.lanes & b.lanes; }
-MD_HD Pack keepIf(Truths holds, Pack value) { return Floats(holds.lanes & Integers(value.lanes)); }
-MD_HD Pack select(Truths first, Pack a, Pack b) { return first.lanes ? a.lanes : b.lanes; }
+MD_HD LaneMask operator<(Pack a, Pack b) { return a.lanes < b.lanes; }
+MD_HD LaneMask operator&&(LaneMask a, LaneMask b) { return a.lanes & b.lanes; }
+MD_HD Pack keepIf(LaneMask holds, Pack value) { return Floats(holds.lanes & Integers(value.lanes)); }
+MD_HD Pack select(LaneMask first, Pack a, Pack b) { return first.lanes ? a.lanes : b.lanes; }
 
 MD_HD Pack positivePart(Pack value) { return keepIf(0 < value, value); }
 
@@ -83,19 +83,19 @@ MD_HD Pack inverseSqrt(Pack value) {
 MD_HD Pack quickInverse(Pack value) { return 1 / value; }
 
 /// A bit for each lane.
-MD_HD unsigned bitsOf(Truths truths) {
+MD_HD unsigned bitsOf(LaneMask mask) {
 #if defined(__AVX512F__)
-    return _mm512_movepi32_mask(__m512i(truths.lanes));
+    return _mm512_movepi32_mask(__m512i(mask.lanes));
 #elif defined(__AVX2__)
-    return _mm256_movemask_ps(Floats(truths.lanes));
+    return _mm256_movemask_ps(Floats(mask.lanes));
 #else
     unsigned bits = 0;
-    for (unsigned lane = 0; lane < laneCount; ++lane) bits |= truths.lanes[lane] != 0 ? 1U << lane : 0;
+    for (unsigned lane = 0; lane < laneCount; ++lane) bits |= mask.lanes[lane] != 0 ? 1U << lane : 0;
     return bits;
 #endif
 }
 
-MD_HD bool allOf(Truths truths) { return bitsOf(truths) == (1U << unsigned{laneCount}) - 1; }
+MD_HD bool allOf(LaneMask mask) { return bitsOf(mask) == (1U << unsigned{laneCount}) - 1; }
 
 /// The register whose groups of four lanes are `quadAt(0)`, `quadAt(4)` and so on.
 template <class QuadAt> MD_HD Floats joinQuads(QuadAt quadAt) {

@@ -21,8 +21,8 @@ std::string GpuDevice::describe() const {
                        options_.id);
 }
 
-IVec3 GpuDevice::chooseMeshSize(const MeshLaw& law) const {
-    return options_.tuneMesh ? fastestMeshSize(law, stream()) : law.size;
+IVec3 GpuDevice::chooseMeshSize(const PmeSettings& settings) const {
+    return options_.tunePme ? fastestMeshSize(settings, stream()) : settings.size;
 }
 
 void GpuDevice::sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,

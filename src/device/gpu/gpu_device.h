@@ -11,7 +11,7 @@
 
 namespace mdmini {
 
-class GpuMesh;
+class GpuPme;
 class GpuShortRange;
 class GpuTransport;
 
@@ -19,7 +19,7 @@ class GpuDevice {
 public:
     using Options = GpuOptions;
     using ShortRange = GpuShortRange;
-    using Mesh = GpuMesh;
+    using Mesh = GpuPme;
     using Link = GpuTransport;
     template <class T> using Array = DeviceArray<T>;
     template <class T> using Mirror = PinnedArray<T>;
@@ -37,7 +37,7 @@ public:
 
     const Options& options() const { return options_; }
     std::string describe() const;
-    IVec3 chooseMeshSize(const MeshLaw& law) const;
+    IVec3 chooseMeshSize(const PmeSettings& settings) const;
     /// Carries the step's longest chain, so it has the higher priority.
     cudaStream_t stream() const { return stream_.get(); }
     kernels::Queue queue() { return {stream(), options_.timesKernels ? &timer_ : nullptr}; }
@@ -45,11 +45,11 @@ public:
     template <class Op> void forEach(int count, const Op& op) {
         if (count > 0) kernels::forEach(queue(), count, op);
     }
-    template <class Op> void sum(int count, const Op& op, const Ledger& ledger, int column) {
-        if (count > 0) kernels::sum(queue(), count, op, ledger, column);
+    template <class Op> void sum(int count, const Op& op, const GlobalSums& sums, int column) {
+        if (count > 0) kernels::sum(queue(), count, op, sums, column);
     }
-    template <class Op> void forEachTeam(Teams teams, const Op& op, const Ledger& ledger, int column) {
-        if (teams.count > 0) kernels::forEachTeam(queue(), teams, op, ledger, column);
+    template <class Op> void forEachTeam(Teams teams, const Op& op, const GlobalSums& sums, int column) {
+        if (teams.count > 0) kernels::forEachTeam(queue(), teams, op, sums, column);
     }
     /// Stable. Keys are below `keyLimit`.
     void sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,

@@ -67,7 +67,7 @@ private:
         RowMasks masks;
         RowTypes types;
         // With the current atom of the cluster
-        Floats dispersion, repulsion, meshC6;
+        Floats dispersion, repulsion, pmeC6;
         Floats scalar; // the squared distance, and then the force over the distance
     };
 
@@ -103,7 +103,7 @@ private:
             row.repulsion = factors.repulsion;
             if (Kernel != LjKernel::General || in_.law.ljModifier != LjModifier::Ewald) continue;
             for (int lane = 0; lane < laneCount; ++lane)
-                row.meshC6[lane] = in_.meshCoefficient[type] * in_.meshCoefficient[row.types[lane]];
+                row.pmeC6[lane] = in_.ljPmeCoefficient[type] * in_.ljPmeCoefficient[row.types[lane]];
         }
     }
 
@@ -136,7 +136,7 @@ private:
 
     template <Section From> MD_HD void meet(Row& row, Pack charge, int i) {
         const PairResult<Pack> pair = interact<Degree, Kernel, From, Pack>(
-            in_.law, row.scalar, charge * row.charge, {row.dispersion, row.repulsion}, row.meshC6, row.masks, i);
+            in_.law, row.scalar, charge * row.charge, {row.dispersion, row.repulsion}, row.pmeC6, row.masks, i);
         row.scalar = pair.forceOverR.lanes;
         if constexpr (Energy) {
             sums_[virialTerms] += pair.ljEnergy.lanes;

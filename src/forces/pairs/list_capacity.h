@@ -6,7 +6,7 @@
 namespace mdmini {
 
 /// In a solvated protein or membrane, the longest outer list of a search has 1.2 to 1.4 times the expected entries.
-inline ListRoom usualRoom(const ListPlan& plan) {
+inline ListCapacity usualCapacity(const ListPlan& plan) {
     const double expected = expectedEntries(plan.outerRadius, plan.density);
     return {2 * PairLists::chunk, roundUp(static_cast<int>(1.5 * expected) + 1, PairLists::chunk),
             static_cast<int>(expected) + PairLists::chunk};
@@ -14,22 +14,22 @@ inline ListRoom usualRoom(const ListPlan& plan) {
 
 /// A list that is a little too long is a rare one by chance, and gets no spare room, which every cluster would pay
 /// for. The mean creeps with the density, so it always gets some.
-inline ListRoom grownRoom(ListRoom room, ListRoom needed) {
+inline ListCapacity grownCapacity(ListCapacity capacity, ListCapacity needed) {
     const auto grown = [](int had, int wanted) {
         return wanted > had + had / 8 ? wanted + wanted / 6 : std::max(had, wanted);
     };
-    return {roundUp(grown(room.masked, needed.masked), PairLists::chunk),
-            roundUp(grown(room.others, needed.others), PairLists::chunk),
-            needed.mean > room.mean ? grown(room.mean, needed.mean + needed.mean / 32) : room.mean};
+    return {roundUp(grown(capacity.masked, needed.masked), PairLists::chunk),
+            roundUp(grown(capacity.others, needed.others), PairLists::chunk),
+            needed.mean > capacity.mean ? grown(capacity.mean, needed.mean + needed.mean / 32) : capacity.mean};
 }
 
-inline unsigned poolChunks(ListRoom room, int clusterCount) {
-    return static_cast<unsigned>(std::int64_t{clusterCount} * room.mean / PairLists::chunk + 1);
+inline unsigned poolChunks(ListCapacity capacity, int clusterCount) {
+    return static_cast<unsigned>(std::int64_t{clusterCount} * capacity.mean / PairLists::chunk + 1);
 }
 
 /// Of a cluster's lists and masks.
-inline std::size_t listBytes(ListRoom room) {
-    return sizeof(ListEntry) * (room.masked + room.others + room.mean) + sizeof(PairMask) * room.masked;
+inline std::size_t listBytes(ListCapacity capacity) {
+    return sizeof(ListEntry) * (capacity.masked + capacity.others + capacity.mean) + sizeof(PairMask) * capacity.masked;
 }
 
 } // namespace mdmini

@@ -100,9 +100,9 @@ struct PairLists {
         outerSizes[cluster] = fits ? sizes : SectionSizes{};
         innerStart[cluster] = fits && chunks > 0 ? start : 0;
         if (fits) return;
-        raiseAtomically(status.roomNeeded.masked, sizes.masked);
-        raiseAtomically(status.roomNeeded.others, others);
-        raiseAtomically(status.roomNeeded.mean, static_cast<int>(end * chunk / clusterCount) + 1);
+        raiseAtomically(status.capacityNeeded.masked, sizes.masked);
+        raiseAtomically(status.capacityNeeded.others, others);
+        raiseAtomically(status.capacityNeeded.mean, static_cast<int>(end * chunk / clusterCount) + 1);
     }
 };
 

@@ -56,8 +56,8 @@ struct RowMasks {
         return {__builtin_convertvector(load<Shorts>(masks), Integers) & (lanes < count)};
     }
 
-    MD_HD Truths included(int i) const { return (bits & static_cast<int>(PairMask::excludedBit(i))) == 0; }
-    MD_HD Truths computed(int i) const { return included(clusterSize + i); }
+    MD_HD LaneMask included(int i) const { return (bits & static_cast<int>(PairMask::excludedBit(i))) == 0; }
+    MD_HD LaneMask computed(int i) const { return included(clusterSize + i); }
 
     Integers bits;
 };

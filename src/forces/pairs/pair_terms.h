@@ -9,29 +9,29 @@ namespace mdmini {
 struct PairInput {
     Particles particles;
     PairLists lists;
-    PairLaw law;
+    PairSettings law;
     const LjPair* ljTable;
     int typeCount;
-    const float* meshCoefficient; // per type
+    const float* ljPmeCoefficient; // per type
 };
 
 template <class Real> struct PairResult { Real forceOverR, ljEnergy, coulombEnergy; };
 
 /// Atom `i` of a cluster and an entry of the given section; or with packs and their masks, several such pairs.
 /// All zero beyond the cut-off.
-template <int Degree, LjKernel Kernel, Section From, class Real, class Mask>
-MD_HD PairResult<Real> interact(const PairLaw& law, Real r2, Real qq, const LjFactors<Real>& c, Real meshC6, Mask mask,
-                                int i) {
+template <int Degree, LjKernel Kernel, Section From, class Real, class Exclusions>
+MD_HD PairResult<Real> interact(const PairSettings& law, Real r2, Real qq, const LjFactors<Real>& c, Real pmeC6,
+                                Exclusions mask, int i) {
     constexpr bool masked = From == Section::Masked;
-    const Separation<Real> r(r2, masked ? mask.included(i) : Truth<Real>(true));
+    const Separation<Real> r(r2, masked ? mask.included(i) : Mask<Real>(true));
     const PairTerm<Real> coulomb = coulombPair<Degree>(law, r, qq);
     PairResult<Real> result{coulomb.forceOverR, 0, coulomb.energy};
     if constexpr (From != Section::ChargeOnly) {
-        const PairTerm<Real> lj = ljPair<Kernel>(law, r, c, meshC6);
+        const PairTerm<Real> lj = ljPair<Kernel>(law, r, c, pmeC6);
         result.forceOverR = result.forceOverR + lj.forceOverR;
         result.ljEnergy = lj.energy;
     }
-    const Truth<Real> counts = (r2 < law.cutoff2) && (masked ? mask.computed(i) : Truth<Real>(true));
+    const Mask<Real> counts = (r2 < law.cutoff2) && (masked ? mask.computed(i) : Mask<Real>(true));
     return {keepIf(counts, result.forceOverR), keepIf(counts, result.ljEnergy), keepIf(counts, result.coulombEnergy)};
 }
 

@@ -24,7 +24,7 @@ struct ColumnWindow {
     int firstX, firstY, countY, count;
 };
 
-struct Verdict {
+struct ListPlace {
     Section section;
     PairMask mask;
 };
@@ -85,7 +85,7 @@ public:
     }
 
     /// `offset` is the shift that the slot is seen through.
-    MD_HD Verdict judge(int slot, Vec3 offset) const {
+    MD_HD ListPlace classify(int slot, Vec3 offset) const {
         const Particles& particles = in_.particles;
         const int atom = particles.atomOf[slot], other = slot / clusterSize;
         const bool hasLj = in_.typeHasLj[particles.type[slot]] != 0;

@@ -11,57 +11,56 @@ namespace mdmini {
 namespace {
 
 template <int Order>
-MD_MULTIVERSION void gatherAtoms(const MeshSource& source, const MeshPart part, Span own, const float* grid) {
+MD_MULTIVERSION void gatherAtoms(const PmeAtoms& source, const PmePart part, Span own, const float* grid) {
     const Box box = source.cell->box;
     for (int index = own.begin; index < own.end; ++index) {
-        Float4 atom = source.at(index, part.law.kind);
+        Float4 atom = source.at(index, part.settings.kind);
         const MeshPoint point = part.locate(atom, box);
         if (atom.w == 0) continue;
         const Stencil<Order> at(point, part.storedSize());
         const auto read = [&](int i, int j, int k) { return grid[at.rowStart(i, j) + at.along(k)]; };
         const Vec3 gradient = at.wraps() ? meshGradient<Order>(point.offset, read) : at.gradient(grid);
-        source.f[index] = pack(source.f[index].xyz() + meshForce(gradient, atom.w, box, part.law.size), 0);
+        source.f[index] = pack(source.f[index].xyz() + meshForce(gradient, atom.w, box, part.settings.size), 0);
     }
 }
 
 /// Posts the calling thread's share of the atoms to the owners of the planes that they touch.
-MD_MULTIVERSION void sendCharges(const MeshSource& source, const MeshPart part, const int* ownerOfPlane,
-                                 CpuMesh::Mailbox* outboxes) {
+MD_MULTIVERSION void sendCharges(const PmeAtoms& source, const PmePart part, const int* ownerOfPlane,
+                                 CpuPme::Mailbox* outboxes) {
     const Box box = source.cell->box;
     const Span own = ownShare(source.count);
     for (int index = own.begin; index < own.end; ++index) {
-        Float4 atom = source.at(index, part.law.kind);
+        Float4 atom = source.at(index, part.settings.kind);
         const MeshPoint point = part.locate(atom, box);
         if (atom.w == 0) continue;
         const int* owners = ownerOfPlane + point.cell.x;
         outboxes[owners[0]].charges.push_back({point, atom.w});
-        for (int i = 1; i < part.law.order; ++i)
+        for (int i = 1; i < part.settings.order; ++i)
             if (owners[i] != owners[i - 1] && owners[i] != owners[0])
                 outboxes[owners[i]].charges.push_back({point, atom.w});
     }
 }
 
 template <int Order>
-MD_MULTIVERSION void spreadCharges(const std::vector<CpuMesh::Charge>& charges, IVec3 size, Span planes, float* grid) {
-    for (const CpuMesh::Charge& charge : charges)
-        Stencil<Order>(charge.point, size).spread(charge.amount, planes, grid);
+MD_MULTIVERSION void spreadCharges(const std::vector<CpuPme::Charge>& charges, IVec3 size, Span planes, float* grid) {
+    for (const CpuPme::Charge& charge : charges) Stencil<Order>(charge.point, size).spread(charge.amount, planes, grid);
 }
 
 fftwf_complex* forFftw(std::vector<Complex>& modes) { return reinterpret_cast<fftwf_complex*>(modes.data()); }
 
 } // namespace
 
-void CpuMesh::Destroy::operator()(fftwf_plan_s* plan) const noexcept { fftwf_destroy_plan(plan); }
+void CpuPme::Destroy::operator()(fftwf_plan_s* plan) const noexcept { fftwf_destroy_plan(plan); }
 
-CpuMesh::CpuMesh(const CpuDevice& device, const MeshPart& part)
+CpuPme::CpuPme(const CpuDevice& device, const PmePart& part)
     : part_(part), threads_(device.threads()), mailboxes_(square<std::size_t>(threads_)), factors_(part.modeCount()),
-      inverseModuli_(inverseSplineModuli(part.law)), grid_(part.storedPointCount()), modes_(part.modeCount()),
+      inverseModuli_(inverseSplineModuli(part.settings)), grid_(part.storedPointCount()), modes_(part.modeCount()),
       planeModes_(part.planeModeCount()) {
     for (int round = 0; round < 2; ++round) // so that an atom's planes need no wrapping
         for (int thread = 0; thread < threads_; ++thread)
             ownerOfPlane_.insert(ownerOfPlane_.end(), evenShare(part.storedSize().x, thread, threads_).size(), thread);
 
-    const IVec3 n = part.law.size;
+    const IVec3 n = part.settings.size;
     constexpr unsigned effort = FFTW_ESTIMATE; // timed plans save 1 % of a step, and no two runs would be alike
     const auto own = [&](fftwf_plan plan) {
         if (plan == nullptr)
@@ -90,7 +89,7 @@ CpuMesh::CpuMesh(const CpuDevice& device, const MeshPart& part)
                                         lines, 1, sign, effort));
 }
 
-void CpuMesh::spread(const MeshSource& source) {
+void CpuPme::spread(const PmeAtoms& source) {
     const IVec3 size = part_.storedSize();
     ThreadFailure failure;
 #pragma omp parallel
@@ -101,7 +100,7 @@ void CpuMesh::spread(const MeshSource& source) {
         failure.guard([&] { sendCharges(source, part_, ownerOfPlane_.data(), &mailboxes_[self * threads_]); });
         std::fill_n(grid_.begin() + planes.begin * size.y * size.z, planes.size() * size.y * size.z, 0.F);
 #pragma omp barrier
-        withMeshOrder(part_.law.order, [&]<int Order>() {
+        withPmeOrder(part_.settings.order, [&]<int Order>() {
             for (int sender = 0; sender < threads_; ++sender)
                 spreadCharges<Order>(mailboxes_[sender * threads_ + self].charges, size, planes, grid_.data());
         });
@@ -109,14 +108,14 @@ void CpuMesh::spread(const MeshSource& source) {
     failure.rethrow();
 }
 
-void CpuMesh::transformForward() { fftwf_execute(forward_.get()); }
+void CpuPme::transformForward() { fftwf_execute(forward_.get()); }
 
-void CpuMesh::solve(const MeshSource& source, const Ledger* ledger) {
+void CpuPme::solve(const PmeAtoms& source, const GlobalSums* globalSums) {
     const Box box = source.cell->box;
     if (lineForward_) fftwf_execute(lineForward_.get());
     const Mat3& now = box.vectors;
-    if (ledger != nullptr || now.x != boxOfFactors_.x || now.y != boxOfFactors_.y || now.z != boxOfFactors_.z)
-        findFactors(box, ledger);
+    if (globalSums != nullptr || now.x != boxOfFactors_.x || now.y != boxOfFactors_.y || now.z != boxOfFactors_.z)
+        findFactors(box, globalSums);
     CpuDevice::forEach(part_.modeCount(), [modes = modes_.data(), factors = factors_.data()](int index) {
         modes[index] = {factors[index] * modes[index].re, factors[index] * modes[index].im};
     });
@@ -124,7 +123,7 @@ void CpuMesh::solve(const MeshSource& source, const Ledger* ledger) {
 }
 
 /// Solving is linear, so a mode of 1 gives the factor, and the sums for a mode of unit power.
-void CpuMesh::findFactors(const Box& box, const Ledger* ledger) {
+void CpuPme::findFactors(const Box& box, const GlobalSums* globalSums) {
     boxOfFactors_ = box.vectors;
 #pragma omp parallel
     {
@@ -135,30 +134,30 @@ void CpuMesh::findFactors(const Box& box, const Ledger* ledger) {
             Complex unit{1, 0};
             const ModeSums sums = solveMode(part_, box, inverseModuli_.data(), index, unit);
             factors_[index] = unit.re;
-            if (ledger == nullptr) continue;
+            if (globalSums == nullptr) continue;
             const double power = square(modes_[index].re) + square(modes_[index].im);
             energy += power * sums.energy;
             for (std::size_t k = 0; k < virial.size(); ++k) virial[k] += power * sums.virial[k];
         }
-        if (ledger != nullptr) {
-            post(*ledger, energyColumn(part_.law.kind), std::array{energy});
-            post(*ledger, sum::virial, virial);
+        if (globalSums != nullptr) {
+            post(*globalSums, energyColumn(part_.settings.kind), std::array{energy});
+            post(*globalSums, sum::virial, virial);
         }
     }
 }
 
-void CpuMesh::transformBack() {
+void CpuPme::transformBack() {
     fftwf_execute(back_.get());
     const int padding =
-        part_.padding() * part_.law.size.y * part_.law.size.z; // still has density, but must give no force
+        part_.padding() * part_.settings.size.y * part_.settings.size.z; // still has density, but must give no force
     std::fill_n(grid_.begin(), padding, 0.F);
     std::fill_n(grid_.rbegin(), padding, 0.F);
 }
 
-void CpuMesh::gather(const MeshSource& source) const {
+void CpuPme::gather(const PmeAtoms& source) const {
 #pragma omp parallel
-    withMeshOrder(part_.law.order,
-                  [&]<int Order>() { gatherAtoms<Order>(source, part_, ownShare(source.count), grid_.data()); });
+    withPmeOrder(part_.settings.order,
+                 [&]<int Order>() { gatherAtoms<Order>(source, part_, ownShare(source.count), grid_.data()); });
 }
 
 } // namespace mdmini

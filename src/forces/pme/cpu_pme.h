@@ -11,20 +11,20 @@ struct fftwf_plan_s;
 namespace mdmini {
 
 /// One Ewald mesh on the CPU, or a slab of it, transformed by FFTW. The calls come in the order given here.
-class CpuMesh {
+class CpuPme {
 public:
-    CpuMesh(const CpuDevice& device, const MeshPart& part);
+    CpuPme(const CpuDevice& device, const PmePart& part);
 
-    const MeshPart& part() const { return part_; }
+    const PmePart& part() const { return part_; }
 
-    static void followSort(const MeshSource& /*source*/) {}
-    void spread(const MeshSource& source);
+    static void followSort(const PmeAtoms& /*source*/) {}
+    void spread(const PmeAtoms& source);
     /// Of a slab: along y and z only, into `planeModes`.
     void transformForward();
     /// Of a slab: transforms `modes` along x, solves, and transforms them back.
-    void solve(const MeshSource& source, const Ledger* ledger);
+    void solve(const PmeAtoms& source, const GlobalSums* sums);
     void transformBack();
-    void gather(const MeshSource& source) const;
+    void gather(const PmeAtoms& source) const;
 
     Complex* planeModes() { return planeModes_.data(); }
     Complex* modes() { return modes_.data(); }
@@ -45,9 +45,9 @@ private:
     };
     using Plan = std::unique_ptr<fftwf_plan_s, Destroy>;
 
-    void findFactors(const Box& box, const Ledger* ledger);
+    void findFactors(const Box& box, const GlobalSums* sums);
 
-    MeshPart part_;
+    PmePart part_;
     int threads_;
     std::vector<int> ownerOfPlane_;
     std::vector<Mailbox> mailboxes_; // by sender, then by receiver

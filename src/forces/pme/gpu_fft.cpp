@@ -27,9 +27,9 @@ int nextSmoothSize(int least) {
 }
 
 /// Seconds for both transforms, replayed from a graph as they are in a run.
-double timeTransforms(const MeshLaw& law, cudaStream_t stream) {
+double timeTransforms(const PmeSettings& settings, cudaStream_t stream) {
     constexpr int repeats = 10;
-    const MeshTransform transform(MeshPart::whole(law), stream);
+    const PmeFft transform(PmePart::whole(settings), stream);
     beginCapture(stream);
     for (int k = 0; k < repeats; ++k) {
         transform.forward();
@@ -49,14 +49,13 @@ double timeTransforms(const MeshLaw& law, cudaStream_t stream) {
 
 } // namespace
 
-void MeshTransform::Destroy::operator()(const cufftHandle* plan) const noexcept {
+void PmeFft::Destroy::operator()(const cufftHandle* plan) const noexcept {
     cufftDestroy(*plan);
     delete plan;
 }
 
 /// The `batch` transforms follow each other in memory, or if `stride` is above 1, are interleaved.
-MeshTransform::Plan MeshTransform::makePlan(std::vector<int> size, cufftType type, int batch, int stride,
-                                            cudaStream_t stream) {
+PmeFft::Plan PmeFft::makePlan(std::vector<int> size, cufftType type, int batch, int stride, cudaStream_t stream) {
     cufftHandle handle = 0;
     int* layout = stride > 1 ? size.data() : nullptr;
     checkFft(cufftPlanMany(&handle, static_cast<int>(size.size()), size.data(), layout, stride, 1, layout, stride, 1,
@@ -67,13 +66,13 @@ MeshTransform::Plan MeshTransform::makePlan(std::vector<int> size, cufftType typ
     return plan;
 }
 
-MeshTransform::MeshTransform(const MeshPart& part, cudaStream_t stream)
+PmeFft::PmeFft(const PmePart& part, cudaStream_t stream)
     : density("mesh density", part.storedPointCount()), potential("mesh potential", part.storedPointCount()),
       modes("mesh modes", part.modeCount()), planeModes("slab modes", part.planeModeCount()),
-      firstPoint_(part.padding() * part.law.size.y * part.law.size.z),
+      firstPoint_(part.padding() * part.settings.size.y * part.settings.size.z),
       transformed_(reinterpret_cast<cufftComplex*>((part.isWhole() ? modes : planeModes).data())) {
-    const IVec3 n = part.law.size;
-    const bool solvesLines = kernels::solvesLines(part.law), inOne = part.isWhole() && !solvesLines;
+    const IVec3 n = part.settings.size;
+    const bool solvesLines = kernels::solvesLines(part.settings), inOne = part.isWhole() && !solvesLines;
     const std::vector size = inOne ? std::vector{n.x, n.y, n.z} : std::vector{n.y, n.z};
     const int batch = inOne ? 1 : part.planes.size(), lines = part.rows.size() * part.depth();
     forward_ = makePlan(size, CUFFT_R2C, batch, 1, stream);
@@ -86,15 +85,15 @@ MeshTransform::MeshTransform(const MeshPart& part, cudaStream_t stream)
     back();
 }
 
-void MeshTransform::forward() const {
+void PmeFft::forward() const {
     checkFft(cufftExecR2C(*forward_, density.data() + firstPoint_, transformed_), "transforming the density");
 }
 
-void MeshTransform::back() const {
+void PmeFft::back() const {
     checkFft(cufftExecC2R(*back_, transformed_, potential.data() + firstPoint_), "transforming the potential");
 }
 
-void MeshTransform::alongLines(int direction) const {
+void PmeFft::alongLines(int direction) const {
     auto* data = reinterpret_cast<cufftComplex*>(modes.data());
     checkFft(cufftExecC2C(*lines_, data, data, direction), "transforming a slab");
 }
@@ -106,8 +105,8 @@ std::string cufftVersion() {
     return fmt::format("{}", fmt::join(parts, "."));
 }
 
-IVec3 fastestMeshSize(MeshLaw law, cudaStream_t stream) {
-    const IVec3 least = law.size;
+IVec3 fastestMeshSize(PmeSettings settings, cudaStream_t stream) {
+    const IVec3 least = settings.size;
     std::vector<IVec3> candidates{least};
     for (const double stretch : {1.0, 1.05, 1.1, 1.15, 1.2}) {
         IVec3 size{};
@@ -121,10 +120,12 @@ IVec3 fastestMeshSize(MeshLaw law, cudaStream_t stream) {
     IVec3 best = least;
     double bestSeconds = std::numeric_limits<double>::infinity();
     for (const IVec3 size : candidates) {
-        law.size = size;
-        const double alongX = kernels::solvesLines(law) ? 0.3 : 0; // what the solver then takes on, beside cuFFT's time
-        const double seconds = (1 + alongX) * timeTransforms(law, stream) +
-                               secondsPerPoint * MeshPart::whole(law).storedPointCount() * (size.z % 4 == 0 ? 1 : 3);
+        settings.size = size;
+        const double alongX =
+            kernels::solvesLines(settings) ? 0.3 : 0; // what the solver then takes on, beside cuFFT's time
+        const double seconds =
+            (1 + alongX) * timeTransforms(settings, stream) +
+            secondsPerPoint * PmePart::whole(settings).storedPointCount() * (size.z % 4 == 0 ? 1 : 3);
         if (seconds >= bestSeconds) continue;
         best = size;
         bestSeconds = seconds;

@@ -10,9 +10,9 @@
 namespace mdmini {
 
 /// A mesh's arrays, and cuFFT's plans from the density to its modes and from those to the potential.
-class MeshTransform {
+class PmeFft {
 public:
-    MeshTransform(const MeshPart& part, cudaStream_t stream);
+    PmeFft(const PmePart& part, cudaStream_t stream);
 
     // A slab has these along y and z, to and from `planeModes`, and then `alongLines` on `modes` along x.
     // Where the solver transforms along x, they are along y and z only.
@@ -41,6 +41,6 @@ std::string cufftVersion();
 
 /// cuFFT's speed is very uneven: 56 points a side take half as long as 52. So this times a few meshes
 /// that are at least as fine as the given one, and so at least as accurate, and returns the quickest.
-IVec3 fastestMeshSize(MeshLaw law, cudaStream_t stream);
+IVec3 fastestMeshSize(PmeSettings settings, cudaStream_t stream);
 
 } // namespace mdmini

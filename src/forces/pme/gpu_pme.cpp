@@ -2,21 +2,21 @@
 
 namespace mdmini {
 
-GpuMesh::GpuMesh(GpuDevice& device, const MeshPart& part)
+GpuPme::GpuPme(GpuDevice& device, const PmePart& part)
     : device_(device), part_(part), transform_(part, device.stream()),
-      inverseModuli_("spline moduli", inverseSplineModuli(part.law)) {
+      inverseModuli_("spline moduli", inverseSplineModuli(part.settings)) {
     brickStart_ = {"brick starts", bricks().count() + 1};
 }
 
-float GpuMesh::spreadingUnit(const MeshSource& source) const {
-    const float largest = part_.law.largestAmount > 0 ? part_.law.largestAmount : 1;
+float GpuPme::spreadingUnit(const PmeAtoms& source) const {
+    const float largest = part_.settings.largestAmount > 0 ? part_.settings.largestAmount : 1;
     if (!device_.options().reproducible) return largest * 0x1p-24F; // a tile has room for 128 such charges on one point
     // Floats add multiples of a power of two exactly, and so in any order, up to 2^24 of them.
     const float crowding = 8 + 2.F * static_cast<float>(source.count) / static_cast<float>(part_.storedPointCount());
     return std::exp2(std::ceil(std::log2(largest * crowding)) - 24);
 }
 
-kernels::MeshView GpuMesh::view(const MeshSource& source) const {
+kernels::PmeView GpuPme::view(const PmeAtoms& source) const {
     return {part_,
             source,
             bricks(),
@@ -27,7 +27,7 @@ kernels::MeshView GpuMesh::view(const MeshSource& source) const {
             transform_.potential.data()};
 }
 
-void GpuMesh::followSort(const MeshSource& source) {
+void GpuPme::followSort(const PmeAtoms& source) {
     if (keys_.size() != static_cast<std::size_t>(source.count)) {
         keys_ = {"brick keys", source.count};
         sortedKeys_ = {"sorted brick keys", source.count};
@@ -39,12 +39,12 @@ void GpuMesh::followSort(const MeshSource& source) {
     device_.forEach(bricks().count() + 1, FindBinStarts{sortedKeys_.data(), source.count, 0, brickStart_.data()});
 }
 
-void GpuMesh::solve(const MeshSource& source, const Ledger* ledger) const {
+void GpuPme::solve(const PmeAtoms& source, const GlobalSums* sums) const {
     const auto alongLines = [&](int direction) {
         if (transform_.hasLines()) device_.queue().run("cuFFT along x", [&] { transform_.alongLines(direction); });
     };
     alongLines(CUFFT_FORWARD);
-    kernels::solve(device_.queue(), view(source), ledger);
+    kernels::solve(device_.queue(), view(source), sums);
     alongLines(CUFFT_INVERSE);
 }
 

@@ -6,37 +6,37 @@
 namespace mdmini {
 
 /// One Ewald mesh on a GPU, or a slab of it. The calls come in the order given here.
-class GpuMesh {
+class GpuPme {
 public:
-    GpuMesh(GpuDevice& device, const MeshPart& part);
+    GpuPme(GpuDevice& device, const PmePart& part);
 
-    const MeshPart& part() const { return part_; }
+    const PmePart& part() const { return part_; }
 
     /// Sorts the atoms into the mesh's bricks, whenever they have been renumbered.
-    void followSort(const MeshSource& source);
-    void spread(const MeshSource& source) const { kernels::spread(device_.queue(), view(source)); }
+    void followSort(const PmeAtoms& source);
+    void spread(const PmeAtoms& source) const { kernels::spread(device_.queue(), view(source)); }
     /// Of a slab: along y and z only, into `planeModes`.
     void transformForward() const {
         device_.queue().run("cuFFT forward", [&] { transform_.forward(); });
     }
     /// Of a slab: transforms `modes` along x, solves, and transforms them back.
-    void solve(const MeshSource& source, const Ledger* ledger) const;
+    void solve(const PmeAtoms& source, const GlobalSums* sums) const;
     void transformBack() const {
         device_.queue().run("cuFFT back", [&] { transform_.back(); });
     }
-    void gather(const MeshSource& source) const { kernels::gather(device_.queue(), view(source)); }
+    void gather(const PmeAtoms& source) const { kernels::gather(device_.queue(), view(source)); }
 
     Complex* planeModes() const { return transform_.planeModes.data(); }
     Complex* modes() const { return transform_.modes.data(); }
 
 private:
     kernels::Bricks bricks() const { return {part_.storedSize(), brickStart_.data(), sortedAtoms_.data()}; }
-    float spreadingUnit(const MeshSource& source) const;
-    kernels::MeshView view(const MeshSource& source) const;
+    float spreadingUnit(const PmeAtoms& source) const;
+    kernels::PmeView view(const PmeAtoms& source) const;
 
     GpuDevice& device_;
-    MeshPart part_;
-    MeshTransform transform_;
+    PmePart part_;
+    PmeFft transform_;
     DeviceArray<float> inverseModuli_;
     DeviceArray<unsigned> keys_, sortedKeys_;
     DeviceArray<int> atoms_, sortedAtoms_, brickStart_;

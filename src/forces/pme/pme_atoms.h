@@ -7,7 +7,7 @@
 namespace mdmini {
 
 /// The atoms that a mesh takes its charges from and gives its forces to.
-struct MeshSource {
+struct PmeAtoms {
     int count;
     const Float4* xq;
     Float4* f;
@@ -16,12 +16,12 @@ struct MeshSource {
     const Cell* cell;
 
     /// Position and amount: the charge, or for dispersion a coefficient of the type. It is 0 for padding.
-    MD_HD Float4 at(int index, MeshKind kind) const {
+    MD_HD Float4 at(int index, PmeKind kind) const {
         const Float4 atom = xq[index];
-        return kind == MeshKind::Coulomb ? atom : pack(atom.xyz(), typeCoefficient[type[index]]);
+        return kind == PmeKind::Coulomb ? atom : pack(atom.xyz(), typeCoefficient[type[index]]);
     }
 };
 
-MD_HD int energyColumn(MeshKind kind) { return kind == MeshKind::Coulomb ? sum::coulombMesh : sum::ljMesh; }
+MD_HD int energyColumn(PmeKind kind) { return kind == PmeKind::Coulomb ? sum::coulombPme : sum::ljPme; }
 
 } // namespace mdmini

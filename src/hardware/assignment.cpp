@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <cstdint>
 #include <fmt/format.h>
 
 #include "base/vec.h"

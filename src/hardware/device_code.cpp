@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include <cstdint>
 #include <dlfcn.h>
 #include <link.h>
 

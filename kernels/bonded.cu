@@ -1,6 +1,7 @@
-#include "kernels.h"
-#include "launch.cuh"
-#include "warp.cuh"
+#include "kernels/bonded.h"
+
+#include "kernels/launch.cuh"
+#include "kernels/warp.cuh"
 
 namespace mdmini::kernels {
 namespace {
@@ -15,7 +16,8 @@ __global__ __launch_bounds__(threads, 12) void bondedForces(const __grid_constan
                                                             const GlobalSums globalSums) {
     const int index = threadIndex();
     if (index >= terms.count) return; // whole warps leave
-    TermSums sums = terms.evaluate(index, [&](int slot, Vec3 force) { terms.particles.addForce<Exact>(slot, force); });
+    BondedResult sums =
+        terms.evaluate(index, [&](int slot, Vec3 force) { terms.particles.addForce<Exact>(slot, force); });
     if constexpr (Energy) {
         if (!terms.countsHere(index)) sums = {};
         post(globalSums, sum::bonded(terms.functionOf(index)), sums.energy);

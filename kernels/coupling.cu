@@ -1,6 +1,7 @@
-// Sums, coupling and frames; see integrate/coupling.h and integrate/atom_passes.h.
+// The kernels of the operations for sums, coupling and copies.
+#include "atoms/copies.h"
 #include "integrate/atom_passes.h"
-#include "operations.cuh"
+#include "kernels/operations.cuh"
 
 namespace mdmini::kernels {
 

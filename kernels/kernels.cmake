@@ -2,7 +2,6 @@
 file(GLOB kernels CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cu ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
 target_sources(mdmini_engine PRIVATE ${kernels})
 set_property(SOURCE ${kernels} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(mdmini_engine PRIVATE ${CMAKE_CURRENT_LIST_DIR})
 
 # Line numbers for the profiler are most of the device code, and compress to a fraction of their size.
 set(deviceFlags --expt-relaxed-constexpr --ftz=true -Xfatbin=-compress-all)
@@ -13,7 +12,8 @@ if(NOT CMAKE_CUDA_FLAGS MATCHES "(^| )(-G|--device-debug)( |$)")
     list(APPEND deviceFlags -lineinfo)
   endif()
 endif()
-target_compile_options(mdmini_engine PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${deviceFlags}>")
+target_compile_options(mdmini_engine PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:${deviceFlags}>")
+target_compile_definitions(mdmini_engine PUBLIC MDMINI_HAS_CUDA)
 
 if(CMAKE_CUDA_SEPARABLE_COMPILATION)
   set_property(TARGET mdmini_engine PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS ON)

@@ -3,7 +3,7 @@
 
 #include "atoms/particles.h"
 #include "device/global_sums.h"
-#include "queue.h"
+#include "kernels/queue.h"
 
 namespace mdmini::kernels {
 
@@ -37,17 +37,16 @@ __device__ inline void awaitTurn() {
 }
 
 template <auto Function, class... Arguments> void launch(Queue queue, Grid grid, const Arguments&... arguments) {
-    static const bool mayStartEarly = canStartEarly(entryOf<Function>);
     cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
     early.val.programmaticStreamSerializationAllowed = 1;
-    const unsigned attributeCount = grid.startsEarly && mayStartEarly ? 1 : 0;
+    const unsigned attributeCount = grid.startsEarly && queue.startsEarly ? 1 : 0;
     const cudaLaunchConfig_t config{grid.blocks, dim3(grid.threads), grid.sharedBytes, queue.stream,
                                     &early,      attributeCount};
     queue.run(entryOf<Function>.name,
               [&] { requireStarted(cudaLaunchKernelEx(&config, Function, arguments...), entryOf<Function>); });
 }
 
-/// Calls `function.operator()<Energy, Exact>(ledger)`. A null ledger means no energies.
+/// Calls `function.operator()<Energy, Exact>(sums)`. Null `sums` mean no energies.
 template <class Function> void withSumVariant(const Particles& particles, const GlobalSums* sums, Function function) {
     const auto withEnergy = [&]<bool Exact>() {
         if (sums != nullptr) function.template operator()<true, Exact>(*sums);
@@ -57,7 +56,7 @@ template <class Function> void withSumVariant(const Particles& particles, const 
     else withEnergy.template operator()<false>();
 }
 
-/// Enough blocks of `threads` for `count` items, of which a block takes `perBlock`.
+/// Returns enough blocks of `threads` for `count` items, of which a block takes `perBlock`.
 inline Grid gridFor(int count, int perBlock, int threads) { return {dim3(divideUp(count, perBlock)), threads}; }
 inline Grid threadEach(int count, int threads) { return gridFor(count, threads, threads); }
 inline Grid warpEach(int count, int threads) { return gridFor(count, threads / 32, threads); }

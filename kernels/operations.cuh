@@ -1,9 +1,9 @@
-// Runs the operations of step/ on the GPU. A profiler shows them as, for example, perItem<MoveGroups<LeapFrog>>.
+// Runs operations on the GPU. A profiler shows them as, for example, perItem<MoveGroups<LeapFrog>>.
 #pragma once
 
-#include "kernels.h"
-#include "launch.cuh"
-#include "warp.cuh"
+#include "kernels/launch.cuh"
+#include "kernels/operations.h"
+#include "kernels/warp.cuh"
 
 namespace mdmini::kernels {
 
@@ -55,15 +55,16 @@ inline Grid itemGrid(int count) {
     return {.blocks = dim3(divideUp(count, itemThreads)), .threads = itemThreads, .startsEarly = true};
 }
 
-template <class Op> void forEach(Queue queue, int count, const Op& op) {
+template <class Op> void forEach(const Queue& queue, int count, const Op& op) {
     launch<perItem<Op>>(queue, itemGrid(count), count, op);
 }
 
-template <class Op> void sum(Queue queue, int count, const Op& op, const GlobalSums& sums, int column) {
+template <class Op> void sum(const Queue& queue, int count, const Op& op, const GlobalSums& sums, int column) {
     launch<sumItems<Op>>(queue, itemGrid(count), count, op, sums, column);
 }
 
-template <class Op> void forEachTeam(Queue queue, Teams teams, const Op& op, const GlobalSums& sums, int column) {
+template <class Op>
+void forEachTeam(const Queue& queue, Teams teams, const Op& op, const GlobalSums& sums, int column) {
     constexpr int sharedPerThread = 80, mostShared = 48 << 10;
     const int threads = std::min(roundUp(teams.size, warpLanes), mostTeamThreads);
     const BlockTeam team{std::min(threads * sharedPerThread, mostShared)};
@@ -73,9 +74,9 @@ template <class Op> void forEachTeam(Queue queue, Teams teams, const Op& op, con
 
 } // namespace mdmini::kernels
 
-// Compile an operation's kernels into the current file.
-#define MD_FOR_EACH_KERNEL(Op) template void forEach(Queue, int, const Op&)
+// These compile an operation's kernels into the current file. They are used inside the namespace mdmini::kernels.
+#define MD_FOR_EACH_KERNEL(Op) template void forEach(const Queue&, int, const Op&)
 #define MD_SUM_KERNELS(Op)  \
     MD_FOR_EACH_KERNEL(Op); \
-    template void sum(Queue, int, const Op&, const GlobalSums&, int)
-#define MD_TEAM_KERNEL(Op) template void forEachTeam(Queue, Teams, const Op&, const GlobalSums&, int)
+    template void sum(const Queue&, int, const Op&, const GlobalSums&, int)
+#define MD_TEAM_KERNEL(Op) template void forEachTeam(const Queue&, Teams, const Op&, const GlobalSums&, int)

@@ -1,6 +1,7 @@
-#include "kernels.h"
-#include "launch.cuh"
-#include "warp.cuh"
+#include "kernels/pair_forces.h"
+
+#include "kernels/launch.cuh"
+#include "kernels/warp.cuh"
 
 namespace mdmini::kernels {
 namespace {

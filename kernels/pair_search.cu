@@ -1,4 +1,6 @@
-#include "operations.cuh"
+#include "kernels/pair_search.h"
+
+#include "kernels/operations.cuh"
 
 namespace mdmini::kernels {
 namespace {

@@ -1,4 +1,6 @@
-#include "pme_tile.cuh"
+#include "kernels/pme_gather.h"
+
+#include "kernels/pme_tile.cuh"
 
 namespace mdmini::kernels {
 namespace {

@@ -1,9 +1,9 @@
 // A block's copy, in shared memory, of the mesh points that the atoms of its brick touch.
 #pragma once
 
-#include "kernels.h"
-#include "launch.cuh"
-#include "warp.cuh"
+#include "kernels/launch.cuh"
+#include "kernels/pme_view.h"
+#include "kernels/warp.cuh"
 
 namespace mdmini::kernels {
 

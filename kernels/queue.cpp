@@ -1,4 +1,4 @@
-#include "queue.h"
+#include "kernels/queue.h"
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@ std::deque<Kernel>& enrolled() {
     return kernels;
 }
 
-/// From "... [with auto Function = a::b<c::D<4> >]" to "b<D<4>>".
+/// Shortens "... [with auto Function = a::b<c::D<4> >]" to "b<D<4>>".
 std::string shortName(std::string_view signature) {
     const std::string_view full = signature.substr(signature.find("= ") + 2);
     std::string name;
@@ -40,12 +40,13 @@ void requireStarted(cudaError_t status, const Kernel& kernel) {
         kernel.name, cudaGetErrorString(status), static_cast<int>(status));
 }
 
-bool canStartEarly(const Kernel& kernel) {
+bool canStartEarly() {
     constexpr int firstTarget = 90, firstVersion = 12030;
     cudaFuncAttributes attributes{};
     int driver = 0;
-    return cudaFuncGetAttributes(&attributes, kernel.address) == cudaSuccess && attributes.ptxVersion >= firstTarget &&
-           cudaDriverGetVersion(&driver) == cudaSuccess && std::min(driver, CUDART_VERSION) >= firstVersion;
+    return cudaFuncGetAttributes(&attributes, catalogue().front().address) == cudaSuccess &&
+           attributes.ptxVersion >= firstTarget && cudaDriverGetVersion(&driver) == cudaSuccess &&
+           std::min(driver, CUDART_VERSION) >= firstVersion;
 }
 
 } // namespace mdmini::kernels

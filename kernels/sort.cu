@@ -1,7 +1,10 @@
-// Sorting atoms into clusters; see atoms/clusters.h.
+// The radix sort, and the kernels of the operations in atoms/clusters.h.
+#include "kernels/sort.h"
+
 #include <cub/device/device_radix_sort.cuh>
 
-#include "operations.cuh"
+#include "atoms/clusters.h"
+#include "kernels/operations.cuh"
 
 namespace mdmini::kernels {
 

@@ -1,7 +1,7 @@
 // What travels between ranks; see atoms/transfers.h.
 #include "atoms/transfers.h"
 
-#include "operations.cuh"
+#include "kernels/operations.cuh"
 
 namespace mdmini::kernels {
 

@@ -2,7 +2,7 @@
 #include "integrate/update.h"
 
 #include "integrate/sites.h"
-#include "operations.cuh"
+#include "kernels/operations.cuh"
 
 namespace mdmini::kernels {
 

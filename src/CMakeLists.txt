@@ -20,7 +20,7 @@ endif()
 target_sources(mdmini_engine PRIVATE ${sources})
 
 target_include_directories(mdmini_engine
-  PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
+  PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${FFTW_INCLUDE_DIR} ${HWLOC_INCLUDE_DIR})
 target_link_libraries(mdmini_engine
   PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads

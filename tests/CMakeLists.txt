@@ -15,7 +15,7 @@ target_include_directories(mdmini_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(mdmini_tests PRIVATE mdmini_engine GTest::gtest_main)
 if(MDMINI_CUDA AND CMAKE_CUDA_COMPILER)
   target_sources(mdmini_tests PRIVATE device/gpu_failures_test.cpp)
-  target_include_directories(mdmini_tests PRIVATE ${PROJECT_SOURCE_DIR}/kernels ${CUDAToolkit_INCLUDE_DIRS})
+  target_include_directories(mdmini_tests PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 # The tests wait for the engine, not for themselves, so they are compiled quickly instead.
 target_compile_options(mdmini_tests PRIVATE -O1)

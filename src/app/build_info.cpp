@@ -5,7 +5,6 @@
 #include "build_settings.h"
 #include "comm/ranks.h"
 #include "device/cpu/simd.h"
-#include "engine/gpu_backend.h"
 #include "hardware/gpu_diagnosis.h"
 #include "hardware/machine.h"
 #include "io/tpr.h"

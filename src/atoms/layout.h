@@ -3,13 +3,11 @@
 
 #include <optional>
 
+#include "comm/transport.h"
 #include "input/run_input.h"
 #include "physics/pme.h"
 
 namespace mdmini {
-
-/// How ranks on GPUs send each other data.
-enum class Transport { Auto, Peer, CudaMpi, Staged };
 
 struct DomainOptions {
     std::optional<IVec3> grid;
@@ -46,8 +44,6 @@ private:
     double domainWidth_;
     Span pmeRanks_{};
 };
-
-class Ranks;
 
 /// The ranks and how they divide the work.
 struct Decomposition {

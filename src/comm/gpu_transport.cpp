@@ -29,7 +29,7 @@ GpuTransport::~GpuTransport() {
 
 bool GpuTransport::peersWork() {
     Outbox& outbox = outboxes_[0];
-    outbox.bytes = {"outbox", std::size_t{2} << 20U};
+    outbox.bytes = {device_, "outbox", std::size_t{2} << 20U};
     bool works = cudaIpcGetMemHandle(&outbox.handle, outbox.bytes.data()) == cudaSuccess;
     const std::vector<cudaIpcMemHandle_t> handles = ranks_.gatherOnNode(outbox.handle);
     for (std::size_t k = 0; works && k < handles.size(); ++k)
@@ -42,7 +42,7 @@ void GpuTransport::reserve(Outbox& outbox, std::size_t bytes) {
     if (bytes <= outbox.bytes.size()) return;
     constexpr std::size_t least = std::size_t{2} << 20U; // smaller allocations share a block, and so a handle
     outgrown_.push_back(std::move(outbox.bytes));
-    outbox.bytes = {"outbox", std::max(least, bytes + bytes / 2)};
+    outbox.bytes = {device_, "outbox", std::max(least, bytes + bytes / 2)};
     check(cudaIpcGetMemHandle(&outbox.handle, outbox.bytes.data()), "sharing memory with another rank");
 }
 

@@ -1,9 +1,9 @@
+// How a GPU's arrays travel between ranks.
 #pragma once
 
 #include <map>
 
-#include "atoms/layout.h"
-#include "comm/ranks.h"
+#include "comm/transport.h"
 #include "device/gpu/gpu_device.h"
 
 namespace mdmini {

@@ -1,12 +1,11 @@
 // The run loops' view of a CPU or a GPU.
 #pragma once
 
-#include <span>
+#include <memory>
 
 #include "atoms/status.h"
 #include "base/error.h"
-#include "device/timings.h"
-#include "device/work.h"
+#include "device/device.h"
 #include "input/state.h"
 #include "integrate/report.h"
 #include "model/list_plan.h"
@@ -18,10 +17,10 @@ class Observer {
 public:
     virtual ~Observer() = default;
     virtual void onFrame(Frame frame) = 0;
-    virtual void onReport(std::int64_t step, const Report& report, std::span<const BathReport> baths) = 0;
+    virtual void onReport(std::int64_t step, const Report& report) = 0;
 };
 
-/// Thrown on every rank in place of the results of the incident's step.
+/// This is thrown on every rank in place of the results of the incident's step.
 struct Unstable : Error {
     Unstable(const Incident& what, std::string_view symptom)
         : Error("By step {} the system has blown up: {}.", what.step(), symptom), incident(what) {}
@@ -33,13 +32,17 @@ struct Unstable : Error {
 struct Load {
     int homeAtoms, haloAtoms;
     std::int64_t pairs;
+    int listOverflows; // since the start
 };
 
-/// With several ranks, every method but `timings`, `load` and `describe` is collective, and only the root's frames have
-/// atoms.
+/// Runs the steps of one simulation. With several ranks, every method but `makeCurrent`, `timings`, `load` and
+/// `describe` is collective, and only the root's frames have atoms.
 class Backend {
 public:
     virtual ~Backend() = default;
+
+    /// This comes first if the calling thread may have served another back end since it last served this one.
+    virtual void makeCurrent() = 0;
 
     /// Queues the steps. Their results arrive during the next call to `run` or `drain`.
     virtual void run(const Batch& batch, Observer& observer) = 0;
@@ -48,11 +51,11 @@ public:
 
     /// Constrains the start state unless it is a continuation, and places virtual sites. A rerun does not call it.
     virtual void prepareStart() = 0;
-    /// In place of `prepareStart`. The next step must search.
+    /// Takes the place of `prepareStart`. The next step must search.
     virtual void resume(const State& state) = 0;
-    /// After `drain`, that before the next step. After `Unstable`, that of the last search before the incident.
+    /// After `drain`, returns the state before the next step. After `Unstable`, returns that of the last search.
     virtual State state() = 0;
-    /// After `drain`. The next step must search.
+    /// This comes after `drain`. The next step must search.
     virtual void replan(const ListPlan& plan) = 0;
     /// Replaces box and positions. The next step must search.
     virtual void setPositions(const Frame& frame) = 0;
@@ -65,8 +68,30 @@ public:
 
     virtual Timings& timings() = 0;
     virtual Load load() = 0;
-    /// Lines for the log: what runs where, and what was tuned.
+    /// Returns lines for the log: what runs where, and what was tuned.
     virtual std::vector<std::string> describe() const = 0;
 };
+
+struct Decomposition;
+
+/// What a back end is to run. All that it refers to must outlive the back end.
+struct BackendJob {
+    const Model& model;
+    ListPlan lists;
+    const Decomposition* decomposition = nullptr; // A single rank has none.
+};
+
+/// These were measured on a solvated protein with AVX2, as the mean of a Zen 3 and an Ice Lake.
+constexpr ListCosts cpuListCosts{3.4, 0.4, 0};
+/// These were measured on an H100.
+constexpr ListCosts gpuListCosts{2.2, 0.33, 1e7};
+
+std::unique_ptr<Backend> makeCpuBackend(const BackendJob& job, const DeviceOptions& options);
+/// A build without CUDA has this too, and it throws.
+std::unique_ptr<Backend> makeGpuBackend(const BackendJob& job, const DeviceOptions& options);
+
+inline std::unique_ptr<Backend> makeBackend(const BackendJob& job, const DeviceOptions& options) {
+    return options.gpu ? makeGpuBackend(job, options) : makeCpuBackend(job, options);
+}
 
 } // namespace mdmini

@@ -1,27 +1,25 @@
+// Brings the results of a batch from the device to the host.
 #pragma once
 
 #include <utility>
 
 #include "engine/backend.h"
 #include "engine/domain_arrays.h"
-#include "integrate/atom_passes.h"
 
 namespace mdmini {
 
-/// From the layout that CaptureFrame writes.
+/// Makes a frame from the layout that CaptureFrame writes.
 Frame unpackFrame(const Vec3* captured, StepWork work, std::size_t atomCount);
 
 /// The results of one batch, on their way to the host.
-template <class Device> class BatchResults {
+template <ComputeDevice Device> class BatchResults {
 public:
     /// Queues the copies behind the batch's steps.
     void send(Device& device, const DomainArrays<Device>& arrays, const Batch& batch) {
         batch_ = batch;
-        atomCount_ = arrays.homeCount;
-        bathCount_ = arrays.global.baths.size();
+        atomCount_ = arrays.domain.homeCount;
         const std::size_t reports = std::ranges::count(batch.steps, true, &StepWork::report);
-        device.fetch(reports_, arrays.global.reports, reports);
-        device.fetch(bathReports_, arrays.global.bathReports, reports * bathCount_);
+        reports_.fetch(arrays.global.coupling, reports);
         if (const auto framed = std::ranges::find_if(batch.steps, &StepWork::hasFrame); framed != batch.steps.end())
             device.fetch(frame_, arrays.frame, CaptureFrame::length(*framed, atomCount_));
         device.fetch(status_, arrays.global.status, 1);
@@ -47,11 +45,7 @@ public:
                 frame.step = step;
                 observer.onFrame(std::move(frame));
             }
-            if (work.report) {
-                observer.onReport(step, reports_.data()[reports],
-                                  {bathReports_.data() + reports * bathCount_, bathCount_});
-                ++reports;
-            }
+            if (work.report) observer.onReport(step, reports_.at(reports++));
             ++step;
         }
     }
@@ -60,9 +54,8 @@ private:
     template <class T> using Mirror = typename Device::template Mirror<T>;
 
     Batch batch_;
-    std::size_t atomCount_ = 0, bathCount_ = 0;
-    Mirror<Report> reports_;
-    Mirror<BathReport> bathReports_;
+    std::size_t atomCount_ = 0;
+    typename CouplingArrays<Device>::Reports reports_;
     Mirror<Vec3> frame_;
     Mirror<Status> status_;
     typename Device::Event arrived_;

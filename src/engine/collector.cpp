@@ -17,7 +17,7 @@ Frame collectFrame(Ranks& ranks, const Frame& own, std::span<const int> atoms) {
 }
 
 /// The sums are complete already, since the coupling needs them.
-void Collector::onReport(std::int64_t step, const Report& own, std::span<const BathReport> baths) {
+void Collector::onReport(std::int64_t step, const Report& own) {
     struct Extremes {
         float largestForce;
         int atom;
@@ -37,7 +37,7 @@ void Collector::onReport(std::int64_t step, const Report& own, std::span<const B
         whole.largestForce = rank.largestForce;
         whole.largestForceAtom = rank.atom;
     }
-    next_.onReport(step, whole, baths);
+    next_.onReport(step, whole);
 }
 
 } // namespace mdmini

@@ -1,3 +1,4 @@
+// Joins the frames and reports of all ranks.
 #pragma once
 
 #include "comm/ranks.h"
@@ -5,7 +6,7 @@
 
 namespace mdmini {
 
-/// Collective. On the root, the frame of the whole system, from every rank's frame of its `atoms`.
+/// Collective. On the root, returns the frame of the whole system, from every rank's frame of its `atoms`.
 /// The other ranks get one without atoms.
 Frame collectFrame(Ranks& ranks, const Frame& own, std::span<const int> atoms);
 
@@ -16,7 +17,7 @@ public:
         : ranks_(ranks), homeAtoms_(homeAtoms), next_(next) {}
 
     void onFrame(Frame frame) override { next_.onFrame(collectFrame(ranks_, frame, homeAtoms_)); }
-    void onReport(std::int64_t step, const Report& own, std::span<const BathReport> baths) override;
+    void onReport(std::int64_t step, const Report& own) override;
 
 private:
     Ranks& ranks_;

@@ -1,14 +1,23 @@
-#include "engine/cpu_backend.h"
-
+// Compiles the engine for the CPU.
+#include "atoms/cpu_transfers.h"
 #include "engine/domain_pipeline.h"
 #include "forces/cpu_short_range.h"
 #include "forces/pme/cpu_pme.h"
+#include "integrate/cpu_moves.h"
 
 namespace mdmini {
 
-std::unique_ptr<Backend> makeCpuBackend(const Model& model, const ListPlan& plan, const CpuOptions& options,
-                                        const Decomposition* decomposition) {
-    return makePipeline<CpuDevice>(model, plan, options, decomposition);
+template <> struct Loops<CpuDevice> {
+    using ShortRange = CpuShortRange;
+    using Pme = CpuPme;
+    using Transport = CpuTransport;
+
+    /// A partition is cheap beside the steps of a CPU, so the halo is kept thin.
+    static double haloSlack(double /*domainWidth*/) { return 0.2; }
+};
+
+std::unique_ptr<Backend> makeCpuBackend(const BackendJob& job, const DeviceOptions& options) {
+    return makePipeline<CpuDevice>(job, options);
 }
 
 } // namespace mdmini

@@ -12,12 +12,13 @@
 
 namespace mdmini {
 
-template <class Device> class DomainInteractions final : public Interactions {
+template <ComputeDevice Device> class DomainInteractions final : public Interactions {
 public:
-    /// `storage` may be rebuilt in place, after which `follow` must be called.
+    /// `arrays` may be rebuilt in place, after which `follow` must be called.
     DomainInteractions(Device& device, const DomainArrays<Device>& arrays, Ranks& ranks, const Layout& layout,
                        Transport transport)
-        : device_(device), arrays_(arrays), ranks_(ranks), shortRange_(device, arrays),
+        : device_(device), arrays_(arrays), ranks_(ranks),
+          shortRange_(device, arrays.pairs, arrays.bonded, arrays.global.sums.view()),
           transport_(device, ranks, transport), meshCount_(arrays.global.model.nonbonded.meshes.size()),
           hasSlabs_(layout.pmeRanks().size() > 1) {
         const std::vector<PmeSettings>& all = arrays.global.model.nonbonded.meshes;
@@ -28,10 +29,10 @@ public:
     }
 
     void follow(const Partition& partition) {
-        halo_ = ExchangeBuffers(partition.halo);
-        mesh_ = ExchangeBuffers(partition.mesh);
-        pmeTypes_ = {"mesh atom types", partition.pmeTypes};
-        pmeForces_ = {"mesh atom forces", pmeTypes_.size()};
+        halo_ = ExchangeBuffers(device_, partition.halo);
+        mesh_ = ExchangeBuffers(device_, partition.mesh);
+        pmeTypes_ = {device_, "mesh atom types", partition.pmeTypes};
+        pmeForces_ = {device_, "mesh atom forces", pmeTypes_.size()};
     }
 
     /// Brings the halo's positions up to date outside a step.
@@ -40,7 +41,7 @@ public:
         receiveHalo();
     }
 
-    void followSort() override { meshNeedsSorting_ = true; } // its atoms arrive with the next step
+    void followSort() override { meshNeedsSorting_ = true; } // Its atoms arrive with the next step.
 
     void search() override {
         shortRange_.search(Zone::Home);
@@ -64,22 +65,23 @@ public:
     }
 
     void completeSums(Span columns) override {
-        std::vector<double> totals = device_.download(arrays_.global.totals);
+        std::vector<double> totals = device_.download(arrays_.global.sums.totals);
         ranks_.sum(std::span(totals).subspan(columns.begin, columns.size()));
-        device_.upload(arrays_.global.totals, totals);
+        device_.upload(arrays_.global.sums.totals, totals);
     }
 
     std::string describeTransport() const { return transport_.describe(); }
 
 private:
-    template <class T> using Array = typename Device::template Array<T>;
+    template <class T> using Array = ArrayOn<Device, T>;
 
     /// A SendList on the device.
     struct ExchangeBuffers {
         ExchangeBuffers() = default;
-        explicit ExchangeBuffers(const SendList& list)
-            : route(list.route), atoms("atoms to send", list.atoms), sent("positions to send", atoms.size()),
-              received("positions received", route.receiveStart.back() / sizeof(Float4)) {}
+        ExchangeBuffers(Device& device, const SendList& list)
+            : route(list.route), atoms(device, "atoms to send", list.atoms),
+              sent(device, "positions to send", atoms.size()),
+              received(device, "positions received", route.receiveStart.back() / sizeof(Float4)) {}
 
         Route route;
         Array<int> atoms;
@@ -90,7 +92,7 @@ private:
 
     void pack(const ExchangeBuffers& buffers) {
         device_.forEach(countOf(buffers.atoms),
-                        PackPositions{arrays_.particles(), buffers.atoms.data(), buffers.sent.data()});
+                        PackPositions{arrays_.atoms.particles(), buffers.atoms.data(), buffers.sent.data()});
     }
     void exchange(const void* sent, void* received, const Route& route) {
         const ProfilerRange range("exchange");
@@ -99,17 +101,17 @@ private:
 
     void receiveHalo() {
         exchange(halo_.sent.data(), halo_.received.data(), halo_.route);
-        device_.forEach(countOf(halo_.received), UnpackHalo{arrays_.particles(), halo_.received.data()});
+        device_.forEach(countOf(halo_.received), UnpackHalo{arrays_.atoms.particles(), halo_.received.data()});
     }
 
     void addLongRange(StepWork work) {
-        const GlobalSums sums = arrays_.global.sums();
-        const PmeAtoms source{countOf(pmeTypes_),
-                              mesh_.received.data(),
-                              pmeForces_.data(),
-                              pmeTypes_.data(),
-                              arrays_.global.ljPmeCoefficient.data(),
-                              arrays_.global.cell.data()};
+        const GlobalSums sums = arrays_.global.sums.view();
+        const PmeAtoms source{.count = countOf(pmeTypes_),
+                              .xq = mesh_.received.data(),
+                              .f = pmeForces_.data(),
+                              .type = pmeTypes_.data(),
+                              .typeCoefficient = arrays_.global.types.ljPmeCoefficient.data(),
+                              .cell = arrays_.atoms.particles().cell};
         device_.forEach(source.count, ClearForces{source.f});
         for (auto& mesh : meshes_) {
             if (meshNeedsSorting_) mesh.followSort(source);
@@ -124,7 +126,7 @@ private:
 
         exchange(source.f, mesh_.sent.data(), mesh_.route.reversed());
         device_.forEach(countOf(mesh_.atoms),
-                        AddReturnedForces{arrays_.particles(), mesh_.atoms.data(), mesh_.sent.data()});
+                        AddReturnedForces{arrays_.atoms.particles(), mesh_.atoms.data(), mesh_.sent.data()});
     }
 
     void planTranspose(const Layout& layout, const PmeSettings& settings) {
@@ -138,24 +140,24 @@ private:
             rowsWith.insert(rowsWith.end(), other.rows.size(), other.rows);
         }
         transpose_ = {sent, received, sizeof(Complex)};
-        rowsWith_ = {"mesh rows", rowsWith};
-        packedModes_ = {"modes to send", own.planeModeCount()};
+        rowsWith_ = {device_, "mesh rows", rowsWith};
+        packedModes_ = {device_, "modes to send", own.planeModeCount()};
     }
 
-    void reorder(typename Device::Mesh& mesh, bool packs) {
+    void reorder(typename Loops<Device>::Pme& mesh, bool packs) {
         const PmePart& part = mesh.part();
         device_.forEach(part.planeModeCount(),
                         ReorderModes{mesh.planeModes(), packedModes_.data(), part.planes.size(), part.settings.size.y,
                                      part.depth(), rowsWith_.data(), packs});
     }
 
-    void planesToLines(typename Device::Mesh& mesh) {
+    void planesToLines(typename Loops<Device>::Pme& mesh) {
         if (!hasSlabs_) return;
         reorder(mesh, true);
         exchange(packedModes_.data(), mesh.modes(), transpose_);
     }
 
-    void linesToPlanes(typename Device::Mesh& mesh) {
+    void linesToPlanes(typename Loops<Device>::Pme& mesh) {
         if (!hasSlabs_) return;
         exchange(mesh.modes(), packedModes_.data(), transpose_.reversed());
         reorder(mesh, false);
@@ -164,13 +166,13 @@ private:
     Device& device_;
     const DomainArrays<Device>& arrays_;
     Ranks& ranks_;
-    typename Device::ShortRange shortRange_;
-    typename Device::Link transport_;
+    typename Loops<Device>::ShortRange shortRange_;
+    typename Loops<Device>::Transport transport_;
     ExchangeBuffers halo_, mesh_;
 
     std::size_t meshCount_; // of the system
     bool hasSlabs_;
-    std::vector<typename Device::Mesh> meshes_; // this rank's parts, if any
+    std::vector<typename Loops<Device>::Pme> meshes_; // this rank's parts, if any
     Array<int> pmeTypes_;
     Array<Float4> pmeForces_;
     bool meshNeedsSorting_ = true;

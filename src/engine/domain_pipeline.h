@@ -8,24 +8,25 @@
 
 namespace mdmini {
 
-template <class Device> class DomainPipeline final : public Backend {
+template <ComputeDevice Device> class DomainPipeline final : public Backend {
 public:
-    DomainPipeline(const Model& model, const ListPlan& plan, const typename Device::Options& options,
-                   const Decomposition& d)
-        : model_(model), ranks_(d.ranks), layout_(d.layout),
-          margins_(model, plan, Device::haloSlack(d.layout.domainWidth())),
-          partitioner_(model, d.ranks, d.layout, margins_, d.options.balances), device_(options),
-          global_(model, plan, options.reproducible), arrays_(std::in_place, global_, Domain{}),
-          interactions_(device_, *arrays_, d.ranks, d.layout, d.options.transport),
-          stepper_(device_, *arrays_, interactions_) {
-        Device::recycleMemory();
-        distribute(partitioner_.initialAtoms(), model.input.box);
+    DomainPipeline(const BackendJob& job, const DeviceOptions& options, const Decomposition& split)
+        : model_(job.model), ranks_(split.ranks), layout_(split.layout),
+          margins_(model_, job.lists, Loops<Device>::haloSlack(layout_.domainWidth())),
+          partitioner_(model_, ranks_, layout_, margins_, split.options.balances), device_(options),
+          global_(device_, job, options.reproducible), arrays_(std::in_place, global_, Domain{}),
+          interactions_(device_, *arrays_, ranks_, layout_, split.options.transport),
+          stepper_(*arrays_, interactions_) {
+        device_.recycleMemory();
+        distribute(partitioner_.initialAtoms(), model_.input.box);
     }
+
+    void makeCurrent() override { device_.makeCurrent(); }
 
     void run(const Batch& batch, Observer& observer) override {
         device_.beginBatch();
         if (batch.steps.front().search) search(batch.firstStep);
-        stepper_.runSteps(batch.steps);
+        stepper_.runBatch(batch);
         hasIntegrated_ = batch.steps.back().motion == Motion::Integrate;
         results_.send(device_, *arrays_, batch);
         Collector collector(ranks_, homeIndices(), observer);
@@ -46,7 +47,7 @@ public:
     }
 
     State state() override {
-        if (!isUnstable_) stepper_.saveState(); // a device knows only of its own incidents
+        if (!isUnstable_) stepper_.saveState(); // A device knows only of its own incidents.
         State own = stepper_.savedState();
         Frame whole = collectFrame(ranks_, {0, 0, {}, own.x, own.v, {}}, homeIndices());
         own.x = std::move(whole.x);
@@ -55,7 +56,7 @@ public:
     }
 
     void replan(const ListPlan& plan) override {
-        global_.replan(device_, plan);
+        global_.replan(plan);
         hasNewPlan_ = true;
     }
 
@@ -68,12 +69,12 @@ public:
     void keepAsBest() override {
         best_ = homeAtoms();
         bestIsHome_ = true;
-        bestSnapshot_ = {{"best positions", arrays_->localCount}, {"best forces", arrays_->localCount}};
-        stepper_.save(bestSnapshot_);
+        bestSnapshot_ = arrays_->atoms.makeSnapshot();
+        arrays_->atoms.save(bestSnapshot_);
     }
 
     void descend(float scale) override {
-        if (bestIsHome_) stepper_.restore(bestSnapshot_);
+        if (bestIsHome_) arrays_->atoms.restore(bestSnapshot_);
         else distribute(best_, model_.input.box);
         stepper_.descend(scale);
     }
@@ -92,7 +93,8 @@ public:
 
     Timings& timings() override { return device_.timings(); }
     Load load() override {
-        return {arrays_->homeCount, arrays_->localCount - arrays_->homeCount, countPairs(device_, *arrays_)};
+        return {homeCount(), arrays_->atoms.localCount() - homeCount(), arrays_->pairs.countPairs(),
+                global_.listOverflows};
     }
 
     std::vector<std::string> describe() const override {
@@ -103,9 +105,8 @@ public:
     }
 
 private:
-    std::span<const int> homeIndices() const {
-        return std::span(arrays_->domain.globalIndex).first(arrays_->homeCount);
-    }
+    int homeCount() const { return arrays_->domain.homeCount; }
+    std::span<const int> homeIndices() const { return std::span(arrays_->domain.globalIndex).first(homeCount()); }
 
     Incident earliestOfRanks(const Incident& own) {
         return std::ranges::max(ranks_.gather(own), {},
@@ -119,11 +120,11 @@ private:
 
     void search(std::int64_t step) {
         stepper_.prepareBox();
-        const DMat3 box = device_.download(global_.coupling).front().box;
+        const DMat3 box = global_.coupling.box();
         requireSound(earliestOfRanks(status().incident));
-        // With -reprod the shares must follow from the state alone, or a restart would have others. The travel is
+        // With -reprod the domains must follow from the state alone, or a restart would have others. The travel is
         // measured all the same, since that finds atoms that are lost.
-        if (partitionHolds(box, step) && !global_.reproducible && !hasNewPlan_) {
+        if (partitionHolds(box, step) && !global_.sums.exact && !hasNewPlan_) {
             interactions_.refreshHalo();
         } else {
             margins_ = Margins(model_, global_.plan, margins_.halo);
@@ -132,13 +133,13 @@ private:
         }
         do {
             stepper_.search();
-        } while (enlargeLists(device_, global_, *arrays_, status()));
+        } while (enlargeLists(global_, *arrays_, status()));
     }
 
-    /// Whether the halo still has every atom that a list made now could need.
+    /// Tells whether the halo still has every atom that a list made now could need.
     bool partitionHolds(const DMat3& box, std::int64_t step) {
         device_.upload(farthest_, std::vector{0});
-        device_.forEach(arrays_->homeCount, MeasureTravel{arrays_->particles(), origins_.data(), farthest_.data()});
+        device_.forEach(homeCount(), MeasureTravel{arrays_->atoms.particles(), origins_.data(), farthest_.data()});
         const double travel =
             std::ranges::max(ranks_.gather(std::bit_cast<float>(device_.download(farthest_).front())));
         if (travel >= farAway) requireFinitePositions(step);
@@ -162,7 +163,7 @@ private:
         requireSound(earliestOfRanks(own));
     }
 
-    /// Collective. Replaces the share by one made from every rank's `atoms`.
+    /// Collective. Replaces the domain by one made from every rank's `atoms`.
     void distribute(const std::vector<Migrant>& atoms, const DMat3& box) {
         const ProfilerRange range(nameOf(Part::Partition).range);
         const Stopwatch watch;
@@ -171,7 +172,7 @@ private:
         std::vector<Vec3> origins(partition.domain.homeCount);
         for (std::size_t k = 0; k < origins.size(); ++k) origins[k] = partition.domain.x[k] * inverse;
         device_.forgetRecordings();
-        origins_ = {"positions at the partition", origins};
+        origins_ = {device_, "positions at the partition", origins};
         partitionBox_ = box;
         bestIsHome_ = false;
         interactions_.follow(partition);
@@ -180,17 +181,18 @@ private:
         stepper_.adoptSavedPositions(box);
     }
 
-    /// In pairs. Before the first search there are none, and all atoms count alike.
+    /// Returns the work in pairs. Before the first search there are none, and all atoms count alike.
     double workPerAtom() {
         constexpr double otherWork = 150; // the rest of the step costs about as much as this many pairs
-        if (global_.reproducible) return 1;
-        return otherWork + static_cast<double>(countPairs(device_, *arrays_)) / std::max(arrays_->homeCount, 1);
+        if (global_.sums.exact) return 1;
+        return otherWork + static_cast<double>(arrays_->pairs.countPairs()) / std::max(homeCount(), 1);
     }
 
     std::vector<Migrant> homeAtoms() {
-        stepper_.save(arrays_->saved);
-        const std::vector<Float4> xq = device_.download(arrays_->saved.xq), v = device_.download(arrays_->saved.v);
-        std::vector<Migrant> atoms(arrays_->homeCount);
+        arrays_->atoms.save(arrays_->atoms.saved());
+        const std::vector<Float4> xq = device_.download(arrays_->atoms.saved().xq),
+                                  v = device_.download(arrays_->atoms.saved().v);
+        std::vector<Migrant> atoms(homeCount());
         for (std::size_t k = 0; k < atoms.size(); ++k)
             atoms[k] = {arrays_->domain.globalIndex[k], xq[k].xyz(), v[k].xyz()};
         return atoms;
@@ -206,28 +208,27 @@ private:
 
     Device device_;
     GlobalState<Device> global_;
-    std::optional<DomainArrays<Device>> arrays_; // rebuilt in place, so that references to it stay good
+    std::optional<DomainArrays<Device>> arrays_; // It is rebuilt in place, so references to it stay good.
     DomainInteractions<Device> interactions_;
     Stepper<Device> stepper_;
     BatchResults<Device> results_;
 
-    typename Device::template Array<Vec3> origins_;
-    typename Device::template Array<int> farthest_{"farthest travel", 1};
+    ArrayOn<Device, Vec3> origins_;
+    ArrayOn<Device, int> farthest_{device_, "farthest travel", 1};
     DMat3 partitionBox_{};
     bool hasIntegrated_ = false, isUnstable_ = false, hasNewPlan_ = false;
 
     // A minimiser's best state, with forces for velocities. The snapshot serves until atoms change ranks.
     std::vector<Migrant> best_;
-    typename DomainArrays<Device>::Snapshot bestSnapshot_;
+    Snapshot<Device> bestSnapshot_;
     bool bestIsHome_ = false;
 };
 
-/// The back end for any number of ranks.
-template <class Device>
-std::unique_ptr<Backend> makePipeline(const Model& model, const ListPlan& plan, const typename Device::Options& options,
-                                      const Decomposition* decomposition) {
-    if (decomposition == nullptr) return std::make_unique<Pipeline<Device>>(model, plan, options);
-    return std::make_unique<DomainPipeline<Device>>(model, plan, options, *decomposition);
+/// Returns the back end for any number of ranks.
+template <ComputeDevice Device>
+std::unique_ptr<Backend> makePipeline(const BackendJob& job, const DeviceOptions& options) {
+    if (job.decomposition == nullptr) return std::make_unique<Pipeline<Device>>(job, options);
+    return std::make_unique<DomainPipeline<Device>>(job, options, *job.decomposition);
 }
 
 } // namespace mdmini

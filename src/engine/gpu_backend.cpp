@@ -1,5 +1,4 @@
-#include "engine/gpu_backend.h"
-
+// Compiles the engine for a GPU.
 #include "comm/gpu_transport.h"
 #include "engine/domain_pipeline.h"
 #include "forces/gpu_short_range.h"
@@ -7,9 +6,19 @@
 
 namespace mdmini {
 
+template <> struct Loops<GpuDevice> {
+    using ShortRange = GpuShortRange;
+    using Pme = GpuPme;
+    using Transport = GpuTransport;
+
+    /// A partition takes the host as long as hundreds of steps take a GPU. The time between two grows with the square
+    /// of the slack, and a wide domain can afford more.
+    static double haloSlack(double domainWidth) { return std::clamp(domainWidth / 2.5, 1.2, 3.2); }
+};
+
 namespace {
 
-/// The arrays of DomainArrays and GpuPme that grow with the system.
+/// Counts the arrays of DomainArrays and GpuPme that grow with the system.
 double estimateBytes(const Model& model, const ListPlan& plan, int ranks) {
     constexpr double perAtom = 220, perMeshPoint = 20, forHalo = 3;
     const double lists = static_cast<double>(listBytes(usualCapacity(plan))) / clusterSize;
@@ -23,22 +32,21 @@ double estimateBytes(const Model& model, const ListPlan& plan, int ranks) {
 
 } // namespace
 
-std::unique_ptr<Backend> makeGpuBackend(const Model& model, const ListPlan& plan, const GpuOptions& options,
-                                        const Decomposition* decomposition) {
-    GpuOptions untuned = options;
+std::unique_ptr<Backend> makeGpuBackend(const BackendJob& job, const DeviceOptions& options) {
+    DeviceOptions untuned = options;
     untuned.tunePme = false;
     try {
-        if (options.tunePme && decomposition == nullptr) return makePipeline<GpuDevice>(model, plan, options, nullptr);
+        if (options.tunePme && job.decomposition == nullptr) return makePipeline<GpuDevice>(job, options);
     } catch (const Error&) {
         // A finer mesh may not fit where the input's does, and cuFFT has several errors for that. A failure with
         // another cause comes again below.
         cudaGetLastError();
     }
     try {
-        return makePipeline<GpuDevice>(model, plan, untuned, decomposition);
-    } catch (const OutOfGpuMemory&) { // by now, what the run had taken is free again
-        releaseRecycledMemory();
-        const double bytes = estimateBytes(model, plan, decomposition != nullptr ? decomposition->ranks.size() : 1);
+        return makePipeline<GpuDevice>(job, untuned);
+    } catch (const OutOfGpuMemory&) { // By now, what the run had taken is free again.
+        const double bytes =
+            estimateBytes(job.model, job.lists, job.decomposition != nullptr ? job.decomposition->ranks.size() : 1);
         throw OutOfGpuMemory(fmt::format("this run needs about {:.0f} MiB", std::ceil(bytes * 0x1p-20)));
     }
 }

@@ -1,29 +1,34 @@
-// The forces of a step. A device brings two classes for the loops whose best form differs between CPU and
-// GPU: `ShortRange` for lists, pairs and bonded terms, and `Mesh`.
+// The pair, bonded and PME forces of a step.
 #pragma once
 
-#include "device/timings.h"
 #include "engine/domain_arrays.h"
 
 namespace mdmini {
 
-/// All that a Stepper needs of other atoms, which may be on other ranks.
+/// Names the code whose best form differs between CPU and GPU. Each back end specialises it with:
+/// - `ShortRange`, which makes the pair lists and adds the pair and bonded forces;
+/// - `Pme`, which is one mesh or one slab of it;
+/// - `Transport`, which moves arrays between ranks;
+/// - `haloSlack(domainWidth)`, which gives the slack of `Margins` in nm.
+template <ComputeDevice Device> struct Loops;
+
+/// This is all that a Stepper needs of other atoms, which may be on other ranks.
 class Interactions {
 public:
     virtual ~Interactions() = default;
 
-    /// The atoms have new slots.
+    /// This is called when the atoms have got new slots.
     virtual void followSort() = 0;
     virtual void search() = 0;
-    /// Adds every force term to the force array, and on an energy step their energies and virial to the ledger.
+    /// Adds the forces to the force array, and on an energy step their energies and virial to the global sums.
     virtual void addForces(StepWork work) = 0;
-    /// Makes these totals of the ledger those of the whole system.
+    /// Makes the totals in these columns those of the whole system.
     virtual void completeSums(Span columns) = 0;
 };
 
-/// `forward` and `back` finish and start the transforms of a mesh that is spread over ranks.
+/// Runs the stages of PME. `forward` and `back` finish and start the transforms of a mesh that is spread over ranks.
 template <class Device, class Forward, class Back>
-void addPmeForces(Device& device, typename Device::Mesh& mesh, const PmeAtoms& source, const GlobalSums* sums,
+void addPmeForces(Device& device, typename Loops<Device>::Pme& mesh, const PmeAtoms& source, const GlobalSums* sums,
                   Forward forward, Back back) {
     device.timed(Part::Spread, [&] { mesh.spread(source); });
     device.timed(Part::Fft, [&] { mesh.transformForward(); });
@@ -34,14 +39,16 @@ void addPmeForces(Device& device, typename Device::Mesh& mesh, const PmeAtoms& s
     device.timed(Part::Gather, [&] { mesh.gather(source); });
 }
 
-/// For a rank that has every atom.
-template <class Device> class WholeInteractions final : public Interactions {
+/// These are the interactions of a rank that has every atom.
+template <ComputeDevice Device> class WholeInteractions final : public Interactions {
 public:
     WholeInteractions(Device& device, const DomainArrays<Device>& arrays)
-        : device_(device), arrays_(arrays), shortRange_(device, arrays) {
+        : device_(device), arrays_(arrays),
+          shortRange_(device, arrays.pairs, arrays.bonded, arrays.global.sums.view()) {
         const NonbondedModel& nonbonded = arrays.global.model.nonbonded;
         for (PmeSettings settings : nonbonded.meshes) {
-            settings.size = meshes_.empty() ? device.chooseMeshSize(settings) : meshes_.front().part().settings.size;
+            settings.size = meshes_.empty() ? Loops<Device>::Pme::chooseSize(device, settings)
+                                            : meshes_.front().part().settings.size;
             meshes_.emplace_back(device, PmePart::whole(settings));
         }
     }
@@ -53,7 +60,7 @@ public:
     void search() override { shortRange_.search(Zone::Home); }
 
     void addForces(StepWork work) override {
-        const GlobalSums sums = arrays_.global.sums();
+        const GlobalSums sums = arrays_.global.sums.view();
         shortRange_.fork();
         for (auto& mesh : meshes_)
             addPmeForces(
@@ -79,8 +86,8 @@ public:
 private:
     Device& device_;
     const DomainArrays<Device>& arrays_;
-    typename Device::ShortRange shortRange_;
-    std::vector<typename Device::Mesh> meshes_;
+    typename Loops<Device>::ShortRange shortRange_;
+    std::vector<typename Loops<Device>::Pme> meshes_;
 };
 
 } // namespace mdmini

@@ -11,25 +11,29 @@ namespace mdmini {
 /// Throws Unstable if the incident has happened.
 void requireSound(const Incident& incident, const Model& model, const ListPlan& plan);
 
-/// If the search that gave `status` overflowed a list: enlarges the lists, clears the flags and returns true.
-template <class Device>
-bool enlargeLists(Device& device, GlobalState<Device>& globalState, DomainArrays<Device>& arrays, Status status) {
+/// If the search that gave `status` overflowed a list, this enlarges the lists, clears the flags and returns true.
+template <ComputeDevice Device>
+bool enlargeLists(GlobalState<Device>& global, DomainArrays<Device>& arrays, Status status) {
     if (!status.listsOverflowed()) return false;
-    globalState.capacity = grownCapacity(globalState.capacity, status.capacityNeeded);
-    device.forgetRecordings();
+    global.capacity = grownCapacity(global.capacity, status.capacityNeeded);
+    ++global.listOverflows;
+    global.device.forgetRecordings();
     arrays.allocateLists();
     status.capacityNeeded = {};
-    device.upload(globalState.status, std::vector{status});
+    global.device.upload(global.status, std::vector{status});
     return true;
 }
 
-template <class Device> class Pipeline final : public Backend {
+template <ComputeDevice Device> class Pipeline final : public Backend {
 public:
-    Pipeline(const Model& model, const ListPlan& plan, const typename Device::Options& options)
-        : device_(options), global_(model, plan, options.reproducible), arrays_(global_, Domain::wholeSystem(model)),
-          interactions_(device_, arrays_), stepper_(device_, arrays_, interactions_) {
-        stepper_.adoptSavedPositions(model.input.box);
+    Pipeline(const BackendJob& job, const DeviceOptions& options)
+        : device_(options), global_(device_, job, options.reproducible),
+          arrays_(global_, Domain::wholeSystem(job.model)), interactions_(device_, arrays_),
+          stepper_(arrays_, interactions_) {
+        stepper_.adoptSavedPositions(job.model.input.box);
     }
+
+    void makeCurrent() override { device_.makeCurrent(); }
 
     void run(const Batch& batch, Observer& observer) override {
         // The steps are queued before the host knows whether the lists fit, or the device would idle at every search.
@@ -37,7 +41,7 @@ public:
         do {
             device_.beginBatch();
             if (searches) queueSearch();
-            device_.replay(batch.steps, [&] { stepper_.runSteps(batch.steps); });
+            device_.replay(batch.steps, [&] { stepper_.runBatch(batch); });
             results_[turn_].send(device_, arrays_, batch);
             drain(observer);
         } while (searches && !confirmSearch());
@@ -63,19 +67,19 @@ public:
     }
 
     void replan(const ListPlan& plan) override {
-        global_.replan(device_, plan);
+        global_.replan(plan);
         arrays_.allocateLists();
     }
 
     void setPositions(const Frame& frame) override { adopt(frame.x, frame.box.as<double>()); }
 
     void keepAsBest() override {
-        if (!best_) best_ = {{"best positions", arrays_.localCount}, {"best forces", arrays_.localCount}};
-        stepper_.save(*best_);
+        if (!best_) best_ = arrays_.atoms.makeSnapshot();
+        arrays_.atoms.save(*best_);
     }
 
     void descend(float scale) override {
-        stepper_.restore(best_.value());
+        arrays_.atoms.restore(best_.value());
         stepper_.descend(scale);
     }
 
@@ -88,12 +92,12 @@ public:
     }
 
     Timings& timings() override { return device_.timings(); }
-    Load load() override { return {arrays_.homeCount, 0, countPairs(device_, arrays_)}; }
+    Load load() override { return {arrays_.domain.homeCount, 0, arrays_.pairs.countPairs(), global_.listOverflows}; }
     std::vector<std::string> describe() const override { return interactions_.describe(); }
 
 private:
     void adopt(const std::vector<Vec3>& x, const DMat3& box) {
-        device_.upload(arrays_.saved.xq, packAll(x, global_.model.atoms.charge));
+        device_.upload(arrays_.atoms.saved().xq, packAll(x, global_.model.atoms.charge));
         stepper_.adoptSavedPositions(box);
     }
 
@@ -106,10 +110,10 @@ private:
         device_.record(searched_);
     }
 
-    /// If a list overflowed: enlarges the lists, rewinds to the search and returns false.
+    /// If a list overflowed, this enlarges the lists, rewinds to the search and returns false.
     bool confirmSearch() {
         device_.wait(searched_);
-        if (!enlargeLists(device_, global_, arrays_, *status_.data())) return true;
+        if (!enlargeLists(global_, arrays_, *status_.data())) return true;
         stepper_.rewind();
         return false;
     }
@@ -119,7 +123,7 @@ private:
     DomainArrays<Device> arrays_;
     WholeInteractions<Device> interactions_;
     Stepper<Device> stepper_;
-    std::optional<typename DomainArrays<Device>::Snapshot> best_;
+    std::optional<Snapshot<Device>> best_; // A minimiser's best state has forces in place of velocities.
 
     typename Device::template Mirror<Status> status_;
     typename Device::Event searched_;

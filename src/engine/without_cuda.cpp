@@ -1,6 +1,6 @@
-// Stands in for this folder where there is no CUDA toolkit.
+// Stands in for all GPU code where there is no CUDA toolkit.
 #include "base/error.h"
-#include "engine/gpu_backend.h"
+#include "engine/backend.h"
 #include "hardware/gpu_diagnosis.h"
 #include "hardware/profiler.h"
 
@@ -23,10 +23,7 @@ const GpuRuntime& gpuRuntime() {
     return runtime;
 }
 
-std::unique_ptr<Backend> makeGpuBackend(const Model& /*model*/, const ListPlan& /*plan*/, const GpuOptions& /*options*/,
-                                        const Decomposition* /*decomposition*/) {
-    refuseGpu();
-}
+std::unique_ptr<Backend> makeGpuBackend(const BackendJob& /*job*/, const DeviceOptions& /*options*/) { refuseGpu(); }
 
 void ProfilerRange::push(const char* /*name*/) {}
 void ProfilerRange::pop() {}

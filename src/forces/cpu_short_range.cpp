@@ -33,7 +33,7 @@ using BondedSums = std::array<double, sum::fixedCount>;
 template <class AddForce>
 MD_MULTIVERSION void addBatch(const BondedTerms& terms, int batch, AddForce addForce, BondedSums* sums) {
     for (int index = batch * BondedTable::batchSize; index < (batch + 1) * BondedTable::batchSize; ++index) {
-        const TermSums term = terms.evaluate(index, addForce);
+        const BondedResult term = terms.evaluate(index, addForce);
         if (sums == nullptr || !terms.countsHere(index)) continue;
         (*sums)[sum::bonded(terms.functionOf(index))] += term.energy;
         (*sums)[sum::coulombListed] += term.coulombEnergy;
@@ -44,7 +44,7 @@ MD_MULTIVERSION void addBatch(const BondedTerms& terms, int batch, AddForce addF
 } // namespace
 
 void CpuShortRange::search(Zone zone) {
-    const SearchInput input = arrays_.searchInput(zone);
+    const SearchInput input = pairs_.searchInput(zone);
     ThreadFailure failure;
 #pragma omp parallel
     {
@@ -77,7 +77,7 @@ void CpuShortRange::shareClusters(const PairLists& lists) {
 void CpuShortRange::noteNeighbours(const PairLists& lists) {
     Worker& worker = ownWorker();
     if (lists.zone == Zone::Home) {
-        worker.touches.assign(divideUp(arrays_.slotCount, blockSlots), 0);
+        worker.touches.assign(divideUp(slotCount(), blockSlots), 0);
         worker.forces.resize(worker.touches.size() * blockSlots);
     }
     std::uint8_t* touches = worker.touches.data();
@@ -94,15 +94,16 @@ void CpuShortRange::noteNeighbours(const PairLists& lists) {
 }
 
 void CpuShortRange::join() {
+    Float4* forces = pairs_.atoms().particles().f;
     device_.timed(Part::Reduce, [&] {
 #pragma omp parallel
         {
-            const Span blocks = ownShare(divideUp(arrays_.slotCount, blockSlots));
+            const Span blocks = ownShare(divideUp(slotCount(), blockSlots));
             for (Worker& worker : workers_)
                 for (int block = blocks.begin; block < blocks.end; ++block) {
                     if (worker.touches[block] == 0) continue;
-                    Float4 *total = arrays_.f.data() + block * blockSlots, *part = &worker.forces[block * blockSlots];
-                    for (int k = 0; k < std::min(int{blockSlots}, arrays_.slotCount - block * blockSlots); ++k) {
+                    Float4 *total = forces + block * blockSlots, *part = &worker.forces[block * blockSlots];
+                    for (int k = 0; k < std::min(int{blockSlots}, slotCount() - block * blockSlots); ++k) {
                         total[k] = {total[k].x + part[k].x, total[k].y + part[k].y, total[k].z + part[k].z,
                                     total[k].w + part[k].w};
                         part[k] = {};
@@ -113,7 +114,7 @@ void CpuShortRange::join() {
 }
 
 void CpuShortRange::addBonded(StepWork work) {
-    const BondedTerms terms = arrays_.bondedTerms();
+    const BondedTerms terms = bonded_.view(pairs_.atoms().particles());
     device_.timed(Part::Bonded, [&] {
 #pragma omp parallel if (terms.count > 0)
         {
@@ -127,13 +128,13 @@ void CpuShortRange::addBonded(StepWork work) {
 #pragma omp for schedule(static, 4) nowait
             for (int batch = 0; batch < terms.count / BondedTable::batchSize; ++batch)
                 addBatch(terms, batch, addForce, work.energy ? &sums : nullptr);
-            if (work.energy) post(arrays_.global.sums(), 0, sums);
+            if (work.energy) post(sums_, 0, sums);
         }
     });
 }
 
 void CpuShortRange::addPairs(Zone zone, StepWork work) {
-    const PairInput input = arrays_.pairInput(zone);
+    const PairInput input = pairs_.pairInput(zone);
     const auto index = static_cast<int>(zone);
     if (work.prune) {
         device_.timed(Part::Prune, [&] {
@@ -146,9 +147,9 @@ void CpuShortRange::addPairs(Zone zone, StepWork work) {
         {
             Worker& worker = ownWorker();
             PairSums sums = kernels_.addForces(
-                input, {worker.clusters.at(index), arrays_.global.typeHasLj.data(), worker.forces.data()}, work.energy);
+                input, {worker.clusters.at(index), pairs_.typeHasLj(), worker.forces.data()}, work.energy);
             for (double& value : sums) value *= input.lists.countedShare();
-            if (work.energy) post(arrays_.global.sums(), sum::virial, sums);
+            if (work.energy) post(sums_, sum::virial, sums);
         }
     });
 }

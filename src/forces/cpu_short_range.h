@@ -1,8 +1,10 @@
+// The short-range forces on the CPU.
 #pragma once
 
 #include "device/cpu/cpu_device.h"
-#include "engine/domain_arrays.h"
+#include "forces/bonded/bonded_arrays.h"
 #include "forces/pairs/cpu_pairs.h"
+#include "forces/pairs/pair_arrays.h"
 
 namespace mdmini {
 
@@ -10,8 +12,9 @@ namespace mdmini {
 /// clusters, so their lists stay in its cache and it adds forces to only a part of the atoms.
 class CpuShortRange {
 public:
-    CpuShortRange(CpuDevice& device, const DomainArrays<CpuDevice>& arrays)
-        : device_(device), arrays_(arrays), workers_(device.threads()) {}
+    CpuShortRange(CpuDevice& device, const PairArrays<CpuDevice>& pairs, const BondedArrays<CpuDevice>& bonded,
+                  const GlobalSums& sums)
+        : device_(device), pairs_(pairs), bonded_(bonded), sums_(sums), workers_(device.threads()) {}
 
     /// The home zone comes first.
     void search(Zone zone);
@@ -33,12 +36,15 @@ private:
         std::array<Span, 2> clusters{};    // per zone
     };
 
+    int slotCount() const { return pairs_.atoms().slotCount(); }
     Worker& ownWorker() { return workers_[omp_get_thread_num()]; }
     void shareClusters(const PairLists& lists);
     void noteNeighbours(const PairLists& lists);
 
     CpuDevice& device_;
-    const DomainArrays<CpuDevice>& arrays_;
+    const PairArrays<CpuDevice>& pairs_;
+    const BondedArrays<CpuDevice>& bonded_;
+    GlobalSums sums_;
     PairKernels kernels_ = pickForCpu([]<SimdLevel Level>() { return pairKernels<Level>(); });
     std::vector<Worker> workers_;
 };

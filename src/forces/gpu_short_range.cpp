@@ -2,9 +2,14 @@
 
 #include <utility>
 
+#include "kernels/bonded.h"
+#include "kernels/pair_forces.h"
+#include "kernels/pair_prune.h"
+#include "kernels/pair_search.h"
+
 namespace mdmini {
 
-void GpuShortRange::search(Zone zone) const { kernels::search(device_.queue(), arrays_.searchInput(zone)); }
+void GpuShortRange::search(Zone zone) const { kernels::search(device_.queue(), pairs_.searchInput(zone)); }
 
 void GpuShortRange::fork() { check(cudaEventRecord(forked_.get(), device_.stream()), "forking a stream"); }
 
@@ -24,20 +29,19 @@ void GpuShortRange::join() {
 }
 
 void GpuShortRange::addBonded(StepWork work) {
-    if (arrays_.terms.size() == 0) return;
-    const GlobalSums sums = arrays_.global.sums();
+    if (bonded_.terms.size() == 0) return;
     device_.timed(Part::Bonded, [&] {
-        kernels::addBondedForces(open(others_), arrays_.bondedTerms(), work.energy ? &sums : nullptr);
+        kernels::addBondedForces(open(others_), bonded_.view(pairs_.atoms().particles()),
+                                 work.energy ? &sums_ : nullptr);
     });
 }
 
 void GpuShortRange::addPairs(Zone zone, StepWork work) {
-    const GlobalSums sums = arrays_.global.sums();
-    const PairInput input = arrays_.pairInput(zone);
+    const PairInput input = pairs_.pairInput(zone);
     const kernels::Queue queue = open(zone == Zone::Home ? homePairs_ : others_);
     if (work.prune) device_.timed(Part::Prune, [&] { kernels::prune(queue, input.particles, input.lists); });
     device_.timed(zone == Zone::Home ? Part::Pair : Part::HaloPair,
-                  [&] { kernels::addPairForces(queue, input, work.energy ? &sums : nullptr); });
+                  [&] { kernels::addPairForces(queue, input, work.energy ? &sums_ : nullptr); });
 }
 
 } // namespace mdmini

@@ -1,7 +1,9 @@
+// The short-range forces on a GPU.
 #pragma once
 
 #include "device/gpu/gpu_device.h"
-#include "engine/domain_arrays.h"
+#include "forces/bonded/bonded_arrays.h"
+#include "forces/pairs/pair_arrays.h"
 
 namespace mdmini {
 
@@ -9,7 +11,9 @@ namespace mdmini {
 /// carries the mesh's chain of short kernels and the exchanges with other ranks.
 class GpuShortRange {
 public:
-    GpuShortRange(GpuDevice& device, const DomainArrays<GpuDevice>& arrays) : device_(device), arrays_(arrays) {}
+    GpuShortRange(GpuDevice& device, const PairArrays<GpuDevice>& pairs, const BondedArrays<GpuDevice>& bonded,
+                  const GlobalSums& sums)
+        : device_(device), pairs_(pairs), bonded_(bonded), sums_(sums) {}
 
     void search(Zone zone) const;
 
@@ -31,7 +35,9 @@ private:
     kernels::Queue open(Branch& branch);
 
     GpuDevice& device_;
-    const DomainArrays<GpuDevice>& arrays_;
+    const PairArrays<GpuDevice>& pairs_;
+    const BondedArrays<GpuDevice>& bonded_;
+    GlobalSums sums_;
     CudaEvent forked_ = makeEvent();
     Branch homePairs_, others_;
 };

@@ -70,12 +70,15 @@ class GpuRuntime {
 public:
     virtual ~GpuRuntime() = default;
 
-    /// Needs no driver.
+    /// This needs no driver.
     virtual std::optional<CudaBuild> build() const = 0;
-    /// Initialises no device.
+    /// This initialises no device.
     virtual GpuSurvey survey() const = 0;
     /// Makes the GPU the current one.
     virtual std::unique_ptr<GpuContext> open(int id) const = 0;
 };
+
+/// Returns the real one. A build without CUDA has one too, which finds no GPU.
+const GpuRuntime& gpuRuntime();
 
 } // namespace mdmini

@@ -1,3 +1,4 @@
+// A run input and a frame of a trajectory, as plain structs.
 #pragma once
 
 #include "input/parameters.h"
@@ -22,6 +23,17 @@ struct RunInput {
     Topology topology;
     DMat3 box{}, boxVelocity{};
     std::vector<Vec3> x, v;
+
+    /// Returns the number of groups whose centre-of-mass motion is removed.
+    int comGroupCount() const {
+        return parameters.removesComMotion() ? static_cast<int>(topology.groups(GroupKind::CentreOfMass).names.size())
+                                             : 0;
+    }
+    /// One pass over the atoms sums the kinetic energy of a temperature group and the momentum of a centre-of-mass
+    /// group. Returns the number of such passes.
+    int motionGroupCount() const {
+        return std::max(static_cast<int>(parameters.temperatureGroups.size()), comGroupCount());
+    }
 };
 
 } // namespace mdmini

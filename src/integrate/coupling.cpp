@@ -22,12 +22,6 @@ PressureCoupling makePressureCoupling(const Parameters& p) {
     return {barostatOf(p), isotropy, p.nstpcouple * p.dt, p.tauP, p.refP, p.compressibility};
 }
 
-int comGroupCount(const RunInput& input) {
-    return input.parameters.removesComMotion()
-               ? static_cast<int>(input.topology.groups(GroupKind::CentreOfMass).names.size())
-               : 0;
-}
-
 } // namespace
 
 CouplingSettings makeCouplingSettings(const Model& model, double listRadius) {
@@ -47,7 +41,7 @@ CouplingSettings makeCouplingSettings(const Model& model, double listRadius) {
             .cutoff = p.cutoff(),
             .listRadius = listRadius,
             .bathCount = static_cast<int>(p.temperatureGroups.size()),
-            .comGroupCount = comGroupCount(model.input)};
+            .comGroupCount = model.input.comGroupCount()};
 }
 
 CouplingState makeCouplingState(const RunInput& input) {
@@ -110,7 +104,7 @@ std::vector<HeatBath> bathsOf(const State& state, const Parameters& p) {
 }
 
 std::vector<ComGroup> makeComGroups(const Model& model) {
-    std::vector<ComGroup> groups(comGroupCount(model.input));
+    std::vector<ComGroup> groups(model.input.comGroupCount());
     for (int a = 0; a < model.atoms.size(); ++a)
         if (const std::size_t g = model.atoms.traits[a].comGroup; g < groups.size())
             groups[g].mass += model.atoms.mass[a];

@@ -107,7 +107,7 @@ struct Coupling {
     }
 
     /// After the move. Fills the reports on an energy step, and moves on to the next box.
-    MD_HD void close(StepWork work, int offset, Report& report, BathReport* bathReports) const {
+    MD_HD void close(StepWork work, int offset, Measurements& report, BathReport* bathReports) const {
         const std::int64_t step = state->batchStart + offset;
         anneal(step);
         if (!settings->velocityVerlet) takeMotion(work);
@@ -180,7 +180,7 @@ private:
         state->barostatWork += PressureCoupling::scalingWork(state->scaling, virial);
     }
 
-    MD_HD void measurePressure(StepWork work, Report& report, BathReport* bathReports) const {
+    MD_HD void measurePressure(StepWork work, Measurements& report, BathReport* bathReports) const {
         DMat3 kinetic{};
         for (int g = 0; g < settings->bathCount; ++g) {
             const HeatBath& bath = baths[g];
@@ -199,7 +199,7 @@ private:
         report.pressure = pressureTensor(kinetic, virial, state->box);
     }
 
-    MD_HD void completeReport(Report& report) const {
+    MD_HD void completeReport(Measurements& report) const {
         const double boxVolume = volume(report.box);
         for (int k = 0; k < sum::fixedCount; ++k) report.sums[k] = totals[k];
         report.sums[sum::coulombShort] += settings->coulombSelfEnergy;
@@ -260,7 +260,7 @@ struct CloseStep {
     Coupling coupling;
     StepWork work;
     int offset;
-    Report* report;
+    Measurements* report;
     BathReport* bathReports;
     MD_HD void operator()(int /*only*/) const { coupling.close(work, offset, *report, bathReports); }
 };

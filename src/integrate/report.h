@@ -2,26 +2,32 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "atoms/status.h"
 #include "device/global_sums.h"
 
 namespace mdmini {
 
-struct Report {
+/// The part of a report that has a fixed size. The device fills it.
+struct Measurements {
     std::array<double, sum::fixedCount> sums;
     DMat3 box, boxVelocity;
     DMat3 virial, kinetic, pressure;
     double dispersionEnergy, dispersionPressure;
-    double couplingEnergy; // what thermostats and barostat add to the conserved energy
+    double couplingEnergy; // Thermostats and barostat add this to the conserved energy.
     float largestForce;    // in a minimisation
     int largestForceAtom;
-    unsigned long long worstConstraint; // a relative error by `rankAtom`; 0 unless it is worth a warning
+    unsigned long long worstConstraint; // A relative error, by `rankAtom`. It is 0 unless it is worth a warning.
     Mishaps mishaps;
 };
 
 struct BathReport {
     double temperature, scale, friction, frictionIntegral;
+};
+
+struct Report : Measurements {
+    std::vector<BathReport> baths;
 };
 
 } // namespace mdmini

@@ -18,11 +18,6 @@ struct Network {
     bool hasTriangles;
 };
 
-/// How many teams are needed, and how many threads each could keep busy.
-struct Teams {
-    int count, size;
-};
-
 struct NetworkMember {
     int atom;
     float inverseMass;

@@ -23,7 +23,7 @@ EnergyNamer::EnergyNamer(const Model& model, bool rerun)
     }
 }
 
-EnergyTerms EnergyNamer::name(const Report& report, std::span<const BathReport> baths) const {
+EnergyTerms EnergyNamer::name(const Report& report) const {
     EnergyTerms terms;
     addPotential(terms, report);
     if (!rerun_) addThermodynamics(terms, report);
@@ -31,12 +31,12 @@ EnergyTerms EnergyNamer::name(const Report& report, std::span<const BathReport> 
     if (rerun_) return terms;
     if (parameters_.hasBarostat() && isDiagonal(parameters_.refP)) addEnthalpy(terms, report.box);
     addTensors(terms, report);
-    addBaths(terms, baths);
+    addBaths(terms, report.baths);
     return terms;
 }
 
 int EnergyNamer::termCount() const {
-    return static_cast<int>(name({}, std::vector<BathReport>(parameters_.temperatureGroups.size())).size());
+    return static_cast<int>(name({{}, std::vector<BathReport>(parameters_.temperatureGroups.size())}).size());
 }
 
 std::optional<double> EnergyNamer::conservedEnergy(const EnergyTerms& terms) const {

@@ -15,7 +15,7 @@ public:
     /// A rerun has no velocities, and so only the potential terms and the box.
     EnergyNamer(const Model& model, bool rerun);
 
-    EnergyTerms name(const Report& report, std::span<const BathReport> baths) const;
+    EnergyTerms name(const Report& report) const;
 
     int termCount() const;
     /// Of a run of dynamics: "Conserved En.", or without any coupling the total energy.

@@ -1,3 +1,4 @@
+// One evaluation of the forces, as a minimisation or a rerun needs it.
 #pragma once
 
 #include "engine/backend.h"
@@ -18,23 +19,17 @@ public:
                             .forces = withFrame};
         backend.run({0, {work}}, *this);
         backend.drain(*this);
-        terms = namer.name(report, baths_);
+        terms = namer.name(report);
     }
 
     void onFrame(Frame captured) override { frame = std::move(captured); }
-    void onReport(std::int64_t /*step*/, const Report& sums, std::span<const BathReport> baths) override {
-        report = sums;
-        baths_.assign(baths.begin(), baths.end());
-    }
+    void onReport(std::int64_t /*step*/, const Report& arrived) override { report = arrived; }
 
     double potential() const { return valueOf(terms, "Potential"); }
 
     Report report{};
     EnergyTerms terms;
     Frame frame;
-
-private:
-    std::vector<BathReport> baths_;
 };
 
 } // namespace mdmini

@@ -11,10 +11,10 @@ void Recorder::onFrame(Frame frame) {
     outputs_.writeDueFrames(std::move(frame));
 }
 
-void Recorder::onReport(std::int64_t step, const Report& report, std::span<const BathReport> baths) {
+void Recorder::onReport(std::int64_t step, const Report& report) {
     lists_.noteReport(step, report);
     if (step < firstNewStep_) return;
-    const EnergyTerms terms = namer_.name(report, baths);
+    const EnergyTerms terms = namer_.name(report);
     for (const EnergyTerm& term : terms) // which can overflow with no atom moving, if those that clash are frozen
         if (!std::isfinite(static_cast<float>(term.value)))
             throw Error("By step {} the system has blown up: \"{}\" is {:g}. Look for overlapping atoms, minimise and "

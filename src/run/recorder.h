@@ -16,7 +16,7 @@ public:
           namer_(run.model, false), notices_(run.model, run.outputs.log()), firstNewStep_(firstNewStep) {}
 
     void onFrame(Frame frame) override;
-    void onReport(std::int64_t step, const Report& report, std::span<const BathReport> baths) override;
+    void onReport(std::int64_t step, const Report& report) override;
 
     /// Writes the drift of the conserved energy in this part of the run, and the averages over all its steps.
     void logClosing(int part, std::int64_t steps);

@@ -6,8 +6,6 @@
 #include "app/hardware_report.h"
 #include "app/signals.h"
 #include "base/error.h"
-#include "engine/cpu_backend.h"
-#include "engine/gpu_backend.h"
 #include "hardware/profiler.h"
 #include "input/support.h"
 #include "io/log_parameters.h"
@@ -86,16 +84,16 @@ ListReview planLists(const Options& options, const Model& model, const std::opti
     return {model, {model, onGpu ? gpuListCosts : cpuListCosts, options.nstlist}, restart, options.reproducible};
 }
 
-std::unique_ptr<Backend> makeBackend(const Options& options, const Model& model, const ListPlan& plan,
-                                     const Placement& placement, const Decomposition* decomposition) {
-    if (!placement.choice.gpu)
-        return makeCpuBackend(model, plan, {placement.cpus.threads, options.reproducible}, decomposition);
+DeviceOptions deviceOptions(const Options& options, const Model& model, const Placement& placement) {
     // A rerun or a minimisation is too short to repay tuning, and its energies are compared term by term.
     const bool tunes =
         options.tunePme && !options.reproducible && model.input.parameters.isDynamics() && !options.files.rerun;
-    return makeGpuBackend(model, plan,
-                          {placement.choice.gpu->id, tunes, options.reproducible, options.graphs, options.timesKernels},
-                          decomposition);
+    return {placement.choice.gpu ? std::optional(placement.choice.gpu->id) : std::nullopt,
+            placement.cpus.threads,
+            options.reproducible,
+            tunes,
+            options.graphs,
+            options.timesKernels};
 }
 
 std::vector<std::string> inputNotes(const Run& run) {
@@ -183,8 +181,8 @@ int simulate(const Options& options, Ranks& ranks) {
 
     const Placement placement = placeRank(options.resources, gpuRuntime(), ranks);
     ListReview lists = planLists(options, model, restart, placement.choice.gpu.has_value());
-    const std::unique_ptr<Backend> backend =
-        makeBackend(options, model, lists.plan(), placement, ranks.size() > 1 ? &decomposition : nullptr);
+    const std::unique_ptr<Backend> backend = makeBackend(
+        {model, lists.plan(), ranks.size() > 1 ? &decomposition : nullptr}, deviceOptions(options, model, placement));
 
     countStopSignals();
     Outputs outputs(files, model.input);

@@ -1,5 +1,6 @@
 // What goes wrong only on a real GPU.
 #include "device/gpu/gpu_device.h"
+#include "kernels/pair_prune.h"
 #include "support/backends.h"
 #include "support/systems.h"
 
@@ -10,7 +11,7 @@ using Failures = OnBackend;
 INSTANTIATE_TEST_SUITE_P(On, Failures, testing::Values(Processor::Gpu), backendName);
 
 TEST_P(Failures, ALaunchThatFailsNamesItsKernel) {
-    GpuDevice device({0});
+    GpuDevice device({.gpu = 0});
     EXPECT_TRUE(
         failsWith("failed to start pruneClusters", [&] { kernels::prune(device.queue(), {}, {}); })); // no blocks
 }
@@ -27,11 +28,12 @@ TEST_P(Failures, TuningGivesWayWhenMemoryIsShort) {
     };
     std::size_t left = 0;
     {
-        const auto untuned = makeGpuBackend(model, planStoredLists(model), {.id = 0});
+        const auto untuned = makeGpuBackend({model, planStoredLists(model)}, {.gpu = 0});
         left = freeBytes();
     }
-    const DeviceArray<std::byte> others("other programs' data", left - (std::size_t{200} << 20U));
-    const auto tuned = makeGpuBackend(model, planStoredLists(model), {.id = 0, .tunePme = true});
+    GpuMemory memory(0);
+    const DeviceArray<std::byte> others(memory, "other programs' data", left - (std::size_t{200} << 20U));
+    const auto tuned = makeGpuBackend({model, planStoredLists(model)}, {.gpu = 0, .tunePme = true});
     EXPECT_TRUE(hasPhrase(tuned->describe().at(1), "512 x 512 x 512"));
 }
 

@@ -1,7 +1,5 @@
 #include "support/backends.h"
 
-#include "engine/cpu_backend.h"
-#include "engine/gpu_backend.h"
 #include "run/schedule.h"
 
 namespace mdmini {
@@ -16,8 +14,7 @@ History OnBackend::simulate(RunInput input, const std::optional<ListPlan>& plan)
     const ListPlan lists = plan ? *plan : planStoredLists(model);
     // Long runs take one thread, so that they do not stall when tests share the cores.
     const int threads = model.input.parameters.nsteps > 100 ? 1 : 3;
-    const auto backend = GetParam() == Processor::Gpu ? makeGpuBackend(model, lists, {0, false})
-                                                      : makeCpuBackend(model, lists, {threads});
+    const auto backend = makeBackend({model, lists}, {.gpu = gpu(), .threads = threads});
     const Schedule schedule(model.input.parameters, lists, false);
     History history;
     backend->prepareStart();
@@ -27,6 +24,7 @@ History OnBackend::simulate(RunInput input, const std::optional<ListPlan>& plan)
         step += std::ssize(batch.steps);
     }
     backend->drain(history);
+    history.listOverflows = backend->load().listOverflows;
     return history;
 }
 

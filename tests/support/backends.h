@@ -14,18 +14,19 @@ namespace mdmini {
 /// Everything that a run sent to the host.
 struct History final : Observer {
     void onFrame(Frame frame) override { frames.push_back(std::move(frame)); }
-    void onReport(std::int64_t /*step*/, const Report& report, std::span<const BathReport> /*baths*/) override {
-        reports.push_back(report);
-    }
+    void onReport(std::int64_t /*step*/, const Report& report) override { reports.push_back(report); }
 
     std::vector<Frame> frames;
     std::vector<Report> reports;
+    int listOverflows = 0;
 };
 
 /// Skips its tests on the GPU where there is none.
 class OnBackend : public testing::TestWithParam<Processor> {
 protected:
     void SetUp() override;
+
+    static std::optional<int> gpu() { return GetParam() == Processor::Gpu ? std::optional(0) : std::nullopt; }
 
     /// Runs the input's steps, with the lists that it would get unless a `plan` is given.
     static History simulate(RunInput input, const std::optional<ListPlan>& plan = {});

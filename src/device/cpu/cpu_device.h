@@ -1,35 +1,28 @@
-// The CPU as a device for engine/stepper.h: operations run at once, on OpenMP threads.
+// The CPU as a ComputeDevice (device/device.h): operations run at once, on OpenMP threads.
 #pragma once
 
 #include <algorithm>
-#include <concepts>
+#include <cstring>
 #include <memory>
-#include <vector>
 
 #include <fmt/format.h>
-#include <omp.h>
 
-#include "atoms/cpu_transfers.h"
-#include "atoms/layout.h"
-#include "atoms/particles.h"
-#include "comm/ranks.h"
-#include "device/cpu/simd.h"
-#include "device/global_sums.h"
-#include "device/timings.h"
-#include "device/work.h"
-#include "engine/cpu_backend.h"
+#include "device/cpu/cpu_loops.h"
+#include "device/device.h"
 #include "hardware/profiler.h"
-#include "integrate/cpu_update.h"
 
 namespace mdmini {
 
-/// Zero-filled, and like a device array writable through a const handle.
+class CpuDevice;
+
+/// An array in host memory. Like one on a GPU, it can be written through a const handle.
 template <class T> class HostArray {
 public:
     HostArray() = default;
-    HostArray(std::string_view /*name*/, std::integral auto size)
+    HostArray(CpuDevice& /*device*/, std::string_view /*name*/, std::integral auto size)
         : size_(size), data_(std::make_unique<T[]>(size_)) {} // NOLINT(*-c-arrays)
-    HostArray(std::string_view name, const std::vector<T>& values) : HostArray(name, values.size()) {
+    HostArray(CpuDevice& device, std::string_view name, const std::vector<T>& values)
+        : HostArray(device, name, values.size()) {
         std::ranges::copy(values, data());
     }
 
@@ -41,54 +34,25 @@ private:
     std::unique_ptr<T[]> data_; // NOLINT(*-c-arrays)
 };
 
-/// Adds one thread's sums to the ledger, from `column` on.
-template <class Values> void post(const GlobalSums& globalSums, int column, const Values& values) {
-    for (const double value : values) globalSums.add(omp_get_thread_num(), column++, value);
-}
-
-/// The calling thread's share of `count` items.
-inline Span ownShare(int count) { return evenShare(count, omp_get_thread_num(), omp_get_num_threads()); }
-
-template <class Op> MD_MULTIVERSION void runItems(const Op& op, Span items) {
-    for (int i = items.begin; i < items.end; ++i) op(i);
-}
-
-class CpuDevice;
-class CpuPme;
-class CpuShortRange;
-
-/// Host memory needs nothing but MPI to reach another rank.
-class CpuLink {
-public:
-    CpuLink(CpuDevice& /*device*/, Ranks& ranks, Transport /*wanted*/) : ranks_(ranks) {}
-    void exchange(const void* sent, void* received, const Route& route) { ranks_.exchange(sent, received, route); }
-    static std::string describe() { return "MPI"; }
-
-private:
-    Ranks& ranks_;
-};
-
 class CpuDevice {
 public:
-    using Options = CpuOptions;
     struct Event {};
-    using ShortRange = CpuShortRange;
-    using Mesh = CpuPme;
-    using Link = CpuLink;
     template <class T> using Array = HostArray<T>;
     template <class T> using Mirror = std::vector<T>;
 
     static constexpr bool queues = false;
-    /// In nm; see Margins. A partition is cheap beside the steps of a CPU, so the halo is kept thin.
-    static double haloSlack(double /*domainWidth*/) { return 0.2; }
-    static void recycleMemory() {}
 
-    explicit CpuDevice(const Options& options) : threads_(options.threads) {
-        omp_set_dynamic(0); // per-thread buffers count on the full number
-        omp_set_num_threads(threads_);
+    explicit CpuDevice(const DeviceOptions& options) : threads_(options.threads) {
+        makeCurrent();
 #pragma omp parallel
 #pragma omp single
-        threads_ = omp_get_num_threads(); // OMP_THREAD_LIMIT may allow fewer
+        threads_ = omp_get_num_threads(); // OMP_THREAD_LIMIT may allow fewer.
+    }
+
+    /// OpenMP keeps these settings for each thread that starts teams.
+    void makeCurrent() const {
+        omp_set_dynamic(0); // Per-thread buffers count on the full number.
+        omp_set_num_threads(threads_);
     }
 
     int threads() const { return threads_; }
@@ -96,40 +60,12 @@ public:
         return fmt::format("Every part of the step runs on the CPU, on {} OpenMP thread{}, with {} kernels.", threads_,
                            threads_ > 1 ? "s" : "", nameOf(simdLevel()));
     }
-    static IVec3 chooseMeshSize(const PmeSettings& settings) { return settings.size; }
 
-    template <class Op> static void forEach(int count, const Op& op) {
-#pragma omp parallel if (count > fewItems)
-        runItems(op, ownShare(count));
-    }
-
+    static const kernels::Queue* gpuQueue() { return nullptr; }
+    template <class Op> static void forEach(int count, const Op& op) { forEachOnCpu(count, op); }
     template <class Op> static void sum(int count, const Op& op, const GlobalSums& globalSums, int column) {
-#pragma omp parallel if (count > fewItems)
-        {
-            std::array<double, std::tuple_size_v<decltype(op(0))>> sums{};
-#pragma omp for schedule(static)
-            for (int i = 0; i < count; ++i) std::ranges::transform(sums, op(i), sums.begin(), std::plus{});
-            post(globalSums, column, sums);
-        }
+        sumOnCpu(count, op, globalSums, column);
     }
-
-    template <std::derived_from<LeapFrog> Rule> static void forEach(int count, const MoveGroups<Rule>& op) {
-        sum(count, op, GlobalSums{}, -1);
-    }
-
-    /// Groups are sorted by shape, and so by cost. Threads therefore take turns.
-    template <std::derived_from<LeapFrog> Rule>
-    static void sum(int count, const MoveGroups<Rule>& op, const GlobalSums& globalSums, int column) {
-        constexpr int turn = 128;
-        static const auto move = pickForCpu([]<SimdLevel Level>() { return moveInLanes<Level, Rule>; });
-#pragma omp parallel for schedule(static, 1) if (count > fewItems)
-        for (int first = 0; first < count; first += turn) {
-            const Tensor virial = move(op, {first, std::min(first + turn, count)});
-            if (column >= 0) post(globalSums, column, virial);
-        }
-    }
-
-    /// A negative `column` discards what `op` returns.
     template <class Op> static void forEachTeam(Teams teams, const Op& op, const GlobalSums& globalSums, int column) {
 #pragma omp parallel for schedule(static, 1) if (teams.count > 1)
         for (int i = 0; i < teams.count; ++i) {
@@ -138,7 +74,6 @@ public:
         }
     }
 
-    /// Stable. Keys are below `keyLimit`.
     static void sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,
                           const Array<int>& sortedValues, unsigned /*keyLimit*/) {
         std::vector<std::pair<unsigned, int>> pairs(keys.size());
@@ -148,16 +83,21 @@ public:
             std::tie(sortedKeys.data()[i], sortedValues.data()[i]) = pairs[i];
     }
 
+    static void recycleMemory() {}
     template <class T> static void copy(const Array<T>& to, const Array<T>& from) {
+        requireRoom(to.size(), from.size());
         std::copy_n(from.data(), from.size(), to.data());
     }
     template <class T> static void upload(const Array<T>& to, const std::vector<T>& from) {
+        requireRoom(to.size(), from.size());
         std::ranges::copy(from, to.data());
     }
+    static void transfer(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
     template <class T> static std::vector<T> download(const Array<T>& from) {
         return {from.data(), from.data() + from.size()};
     }
     template <class T> static void fetch(Mirror<T>& to, const Array<T>& from, std::size_t count) {
+        requireRoom(from.size(), count);
         to.assign(from.data(), from.data() + count);
     }
 
@@ -177,8 +117,7 @@ public:
     Timings& timings() { return timings_; }
 
 private:
-    static constexpr int fewItems = 256; // not worth waking the threads for
-
+    /// A team is a single thread here.
     struct LoneThread {
         template <class Visit> static void forEach(Span span, Visit visit) {
             for (int i = span.begin; i < span.end; ++i) visit(i);
@@ -191,5 +130,7 @@ private:
     int threads_;
     Timings timings_;
 };
+
+static_assert(ComputeDevice<CpuDevice>);
 
 } // namespace mdmini

@@ -1,35 +1,12 @@
 #include "device/gpu/cuda.h"
 
-#include <map>
-#include <optional>
-
 namespace mdmini {
 namespace {
-
-/// By size.
-std::optional<std::multimap<std::size_t, void*>> spareBlocks;
 
 std::string freeMemory() {
     std::size_t free = 0, total = 0;
     cudaMemGetInfo(&free, &total);
     return fmt::format("{} of {} MiB are free", free >> 20U, total >> 20U);
-}
-
-DeviceMemory takeBlock(std::string_view name, std::size_t bytes) {
-    if (spareBlocks) {
-        if (const auto spare = spareBlocks->lower_bound(bytes);
-            spare != spareBlocks->end() && spare->first <= 2 * bytes) {
-            const auto block = spareBlocks->extract(spare);
-            return {block.mapped(), {block.key()}};
-        }
-        bytes += bytes / 8; // so that it fits next time too
-    }
-    void* address = nullptr;
-    const cudaError_t status = cudaMalloc(&address, bytes);
-    if (status == cudaErrorMemoryAllocation)
-        throw OutOfGpuMemory(fmt::format("another {} MiB are needed for the {}", (bytes >> 20U) + 1, name));
-    check(status, "allocating memory");
-    return {address, {bytes}};
 }
 
 } // namespace
@@ -38,25 +15,6 @@ OutOfGpuMemory::OutOfGpuMemory(std::string_view need)
     : Error("The GPU is out of memory: {}, and {}. Stop other programs on it, choose another with -gpu_id, use "
             "several, or run with -nb cpu.",
             need, freeMemory()) {}
-
-void ReleaseDeviceMemory::operator()(void* address) const noexcept {
-    if (!spareBlocks) {
-        cudaFree(address);
-        return;
-    }
-    cudaDeviceSynchronize(); // as cudaFree would
-    spareBlocks->emplace(bytes, address);
-}
-
-void recycleDeviceMemory() {
-    if (!spareBlocks) spareBlocks.emplace();
-}
-
-void releaseRecycledMemory() {
-    if (!spareBlocks) return;
-    for (const auto& [bytes, address] : *spareBlocks) cudaFree(address);
-    spareBlocks.reset();
-}
 
 void check(cudaError_t status, std::string_view doing) {
     if (status != cudaSuccess)
@@ -78,18 +36,6 @@ CudaEvent makeEvent(unsigned flags) {
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, flags), "creating an event");
     return CudaEvent(event);
-}
-
-DeviceMemory allocateOnDevice(std::string_view name, std::size_t bytes, const void* initial) {
-    if (bytes == 0) return {};
-    DeviceMemory memory = takeBlock(name, bytes);
-    void* address = memory.get();
-    const std::string doing = fmt::format("setting up the {}", name);
-    check(initial != nullptr ? cudaMemcpy(address, initial, bytes, cudaMemcpyHostToDevice)
-                             : cudaMemset(address, 0, bytes),
-          doing);
-    check(cudaStreamSynchronize(nullptr), doing); // the run's streams do not wait for this one
-    return memory;
 }
 
 PinnedMemory allocatePinned(std::size_t bytes) {

@@ -31,44 +31,14 @@ using GraphExec = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;
 
 using PinnedMemory = Owned<void*, cudaFreeHost>;
 
-struct ReleaseDeviceMemory {
-    std::size_t bytes;
-    void operator()(void* address) const noexcept;
-};
-using DeviceMemory = std::unique_ptr<void, ReleaseDeviceMemory>;
-
-/// From now on, released device memory is kept for the next array of about its size. The driver
-/// takes longer to free and allocate a rank's arrays than the host takes to fill them.
-void recycleDeviceMemory();
-void releaseRecycledMemory();
-
 enum class Priority { Low, High };
 
 Stream makeStream(Priority priority);
 CudaEvent makeEvent(unsigned flags = cudaEventDisableTiming);
-/// A copy of `initial`, or zeros if that is null. Complete on return.
-DeviceMemory allocateOnDevice(std::string_view name, std::size_t bytes, const void* initial);
 PinnedMemory allocatePinned(std::size_t bytes);
 
 void beginCapture(cudaStream_t stream);
 GraphExec endCapture(cudaStream_t stream);
-
-template <class T> class DeviceArray {
-public:
-    DeviceArray() = default;
-    DeviceArray(std::string_view name, std::integral auto size)
-        : size_(size), memory_(allocateOnDevice(name, bytes(), nullptr)) {}
-    DeviceArray(std::string_view name, const std::vector<T>& values)
-        : size_(values.size()), memory_(allocateOnDevice(name, bytes(), values.data())) {}
-
-    T* data() const { return static_cast<T*>(memory_.get()); }
-    std::size_t size() const { return size_; }
-    std::size_t bytes() const { return size_ * sizeof(T); }
-
-private:
-    std::size_t size_ = 0;
-    DeviceMemory memory_;
-};
 
 /// Host memory that the GPU can copy to while the host goes on.
 template <class T> class PinnedArray {

@@ -3,14 +3,16 @@
 #include <fstream>
 
 #include <cuda_profiler_api.h>
+#include <cufft.h>
 #include <fmt/format.h>
 #include <nvtx3/nvToolsExt.h>
 
 #include "build_settings.h"
-#include "engine/gpu_backend.h"
-#include "forces/pme/gpu_fft.h"
+#include "device/gpu/gpu_memory.h"
+#include "device/timings.h"
+#include "hardware/gpu_runtime.h"
 #include "hardware/profiler.h"
-#include "kernels.h"
+#include "kernels/sort.h"
 
 namespace mdmini {
 namespace {
@@ -19,6 +21,14 @@ namespace {
 CudaStatus statusOf(cudaError_t error) {
     cudaGetLastError();
     return {error, cudaGetErrorString(error)};
+}
+
+/// Returns the version of the library that was loaded.
+std::string cufftVersion() {
+    std::array<int, 3> parts{};
+    for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL})
+        cufftGetProperty(part, &parts.at(part));
+    return fmt::format("{}", fmt::join(parts, "."));
 }
 
 GpuInfo describeDevice(int id) {
@@ -57,31 +67,30 @@ public:
             realTarget = attributes.binaryVersion;
             ++kernelCount;
         }
-        if (error == cudaSuccess) loadSortKernels();
+        if (error == cudaSuccess) loadSortKernels(id);
         loadSeconds = watch.seconds();
         status = statusOf(error);
     }
 
     /// The context of a GPU that was used stays until the process ends, since MPI may hold CUDA resources until then.
     ~CudaContext() override {
-        if (!isCurrent_) return;
-        releaseRecycledMemory();
-        if (status.code != CudaStatus::Success) cudaDeviceReset();
+        if (isCurrent_ && status.code != CudaStatus::Success) cudaDeviceReset();
     }
     CudaContext(const CudaContext&) = delete;
     CudaContext& operator=(const CudaContext&) = delete;
 
 private:
     /// CUB keeps them to itself, and has some for short sorts and others for long ones.
-    static void loadSortKernels() {
+    static void loadSortKernels(int gpu) {
+        GpuMemory memory(gpu);
         for (const int count : {2, 1 << 16}) {
-            const DeviceArray<unsigned> keys("trial keys", 2 * count);
-            const DeviceArray<int> values("trial values", 2 * count);
+            const DeviceArray<unsigned> keys(memory, "trial keys", 2 * count);
+            const DeviceArray<int> values(memory, "trial values", 2 * count);
             const kernels::SortJob job{keys.data(),           values.data(), keys.data() + count,
                                        values.data() + count, count,         32};
             std::size_t bytes = 0;
             check(kernels::sortPairs({}, job, nullptr, bytes), "planning a sort");
-            const DeviceArray<std::byte> scratch("sort scratch", bytes);
+            const DeviceArray<std::byte> scratch(memory, "sort scratch", bytes);
             check(kernels::sortPairs({}, job, scratch.data(), bytes), "sorting");
             check(cudaDeviceSynchronize(), "sorting");
         }

@@ -5,24 +5,15 @@
 
 #include <fmt/format.h>
 
-#include "forces/pme/gpu_fft.h"
 #include "hardware/profiler.h"
+#include "kernels/sort.h"
 
 namespace mdmini {
-
-GpuDevice::GpuDevice(const Options& options) : options_(options) {
-    check(cudaSetDevice(options.id), "starting");
-    stream_ = makeStream(Priority::High);
-}
 
 std::string GpuDevice::describe() const {
     return fmt::format("Every part of the step runs on GPU {}: search, pair, mesh and bonded forces, virtual sites, "
                        "update, constraints and coupling.",
-                       options_.id);
-}
-
-IVec3 GpuDevice::chooseMeshSize(const PmeSettings& settings) const {
-    return options_.tunePme ? fastestMeshSize(settings, stream()) : settings.size;
+                       *options_.gpu);
 }
 
 void GpuDevice::sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,
@@ -36,9 +27,9 @@ void GpuDevice::sortPairs(const Array<unsigned>& keys, const Array<int>& values,
                                static_cast<int>(std::bit_width(keyLimit))};
     std::size_t bytes = 0;
     check(kernels::sortPairs(queue(), job, nullptr, bytes), "planning a sort");
-    if (bytes > sortScratch_.bytes()) { // never while a graph is recorded, since each has run once before
+    if (bytes > sortScratch_.bytes()) { // No graph is being recorded, since each has run once before.
         synchronise();
-        sortScratch_ = {"sort scratch", bytes + bytes / 8};
+        sortScratch_ = {*this, "sort scratch", bytes + bytes / 8};
     }
     check(kernels::sortPairs(queue(), job, sortScratch_.data(), bytes), "sorting");
 }

@@ -2,7 +2,7 @@
 
 #include "device/gpu/cuda.h"
 #include "device/timings.h"
-#include "queue.h"
+#include "kernels/queue.h"
 
 namespace mdmini {
 

@@ -7,7 +7,7 @@
 
 namespace mdmini {
 
-struct TermSums {
+struct BondedResult {
     float energy, coulombEnergy;
     Tensor virial;
 };
@@ -26,7 +26,7 @@ struct BondedTerms {
     MD_HD bool countsHere(int index) const { return terms[index].atoms[0] < particles.count; }
 
     /// Calls `addForce(slot, force)` for each atom of the term.
-    template <class AddForce> MD_HD TermSums evaluate(int index, AddForce addForce) const {
+    template <class AddForce> MD_HD BondedResult evaluate(int index, AddForce addForce) const {
         const BondedTerm term = terms[index];
         if (term.parameters < 0) return {};
         using namespace bonded;
@@ -67,7 +67,7 @@ struct BondedTerms {
 
 private:
     template <int N, auto Formula, bool HasCoulomb = false, class AddForce>
-    MD_HD TermSums apply(const BondedTerm& term, AddForce addForce) const {
+    MD_HD BondedResult apply(const BondedTerm& term, AddForce addForce) const {
         std::array<int, N> slot{};
         std::array<Float4, N> xq{};
         MD_UNROLL
@@ -80,7 +80,7 @@ private:
         for (int k = 1; k < N; ++k) r[k] = r[k - 1] + particles.cell->box.nearestImage(xq[k].xyz() - xq[k - 1].xyz());
 
         const float* p = pool + term.parameters;
-        TermSums sums{Formula(r.data(), p, f.data()), 0, {}};
+        BondedResult sums{Formula(r.data(), p, f.data()), 0, {}};
         if constexpr (HasCoulomb) {
             sums.coulombEnergy = bonded::listedCoulomb(r.data(), p[2] * xq[0].w * xq[1].w + p[3], f.data());
             if (norm2(r[1]) >= tableReach2 && particles.status->mishaps.farPair == 0)
@@ -97,7 +97,8 @@ private:
 
     /// Only the part of the reference that does not scale with the box counts towards the virial, and only its
     /// diagonal.
-    template <auto Formula, class AddForce> MD_HD TermSums restrain(const BondedTerm& term, AddForce addForce) const {
+    template <auto Formula, class AddForce>
+    MD_HD BondedResult restrain(const BondedTerm& term, AddForce addForce) const {
         const float* p = pool + term.parameters;
         const Box& box = particles.cell->box;
         const int slot = particles.slotOf[term.atoms[0]];

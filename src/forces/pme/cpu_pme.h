@@ -1,3 +1,4 @@
+// PME on the CPU.
 #pragma once
 
 #include <memory>
@@ -15,6 +16,7 @@ class CpuPme {
 public:
     CpuPme(const CpuDevice& device, const PmePart& part);
 
+    static IVec3 chooseSize(const CpuDevice& /*device*/, const PmeSettings& settings) { return settings.size; }
     const PmePart& part() const { return part_; }
 
     static void followSort(const PmeAtoms& /*source*/) {}

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "base/error.h"
-#include "kernels.h"
+#include "kernels/pme_solve.h"
 
 namespace mdmini {
 namespace {
@@ -27,9 +27,10 @@ int nextSmoothSize(int least) {
 }
 
 /// Seconds for both transforms, replayed from a graph as they are in a run.
-double timeTransforms(const PmeSettings& settings, cudaStream_t stream) {
+double timeTransforms(GpuMemory& memory, const PmeSettings& settings) {
+    cudaStream_t stream = memory.stream();
     constexpr int repeats = 10;
-    const PmeFft transform(PmePart::whole(settings), stream);
+    const PmeFft transform(memory, PmePart::whole(settings));
     beginCapture(stream);
     for (int k = 0; k < repeats; ++k) {
         transform.forward();
@@ -66,11 +67,13 @@ PmeFft::Plan PmeFft::makePlan(std::vector<int> size, cufftType type, int batch, 
     return plan;
 }
 
-PmeFft::PmeFft(const PmePart& part, cudaStream_t stream)
-    : density("mesh density", part.storedPointCount()), potential("mesh potential", part.storedPointCount()),
-      modes("mesh modes", part.modeCount()), planeModes("slab modes", part.planeModeCount()),
+PmeFft::PmeFft(GpuMemory& memory, const PmePart& part)
+    : density(memory, "mesh density", part.storedPointCount()),
+      potential(memory, "mesh potential", part.storedPointCount()), modes(memory, "mesh modes", part.modeCount()),
+      planeModes(memory, "slab modes", part.planeModeCount()),
       firstPoint_(part.padding() * part.settings.size.y * part.settings.size.z),
       transformed_(reinterpret_cast<cufftComplex*>((part.isWhole() ? modes : planeModes).data())) {
+    cudaStream_t stream = memory.stream();
     const IVec3 n = part.settings.size;
     const bool solvesLines = kernels::solvesLines(part.settings), inOne = part.isWhole() && !solvesLines;
     const std::vector size = inOne ? std::vector{n.x, n.y, n.z} : std::vector{n.y, n.z};
@@ -98,14 +101,7 @@ void PmeFft::alongLines(int direction) const {
     checkFft(cufftExecC2C(*lines_, data, data, direction), "transforming a slab");
 }
 
-std::string cufftVersion() {
-    std::array<int, 3> parts{};
-    for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL})
-        cufftGetProperty(part, &parts.at(part));
-    return fmt::format("{}", fmt::join(parts, "."));
-}
-
-IVec3 fastestMeshSize(PmeSettings settings, cudaStream_t stream) {
+IVec3 fastestMeshSize(GpuMemory& memory, PmeSettings settings) {
     const IVec3 least = settings.size;
     std::vector<IVec3> candidates{least};
     for (const double stretch : {1.0, 1.05, 1.1, 1.15, 1.2}) {
@@ -124,7 +120,7 @@ IVec3 fastestMeshSize(PmeSettings settings, cudaStream_t stream) {
         const double alongX =
             kernels::solvesLines(settings) ? 0.3 : 0; // what the solver then takes on, beside cuFFT's time
         const double seconds =
-            (1 + alongX) * timeTransforms(settings, stream) +
+            (1 + alongX) * timeTransforms(memory, settings) +
             secondsPerPoint * PmePart::whole(settings).storedPointCount() * (size.z % 4 == 0 ? 1 : 3);
         if (seconds >= bestSeconds) continue;
         best = size;

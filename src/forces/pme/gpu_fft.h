@@ -1,10 +1,9 @@
+// The Fourier transforms of PME on a GPU, and the choice of a mesh that cuFFT is quick at.
 #pragma once
-
-#include <string>
 
 #include <cufft.h>
 
-#include "device/gpu/cuda.h"
+#include "device/gpu/gpu_memory.h"
 #include "physics/pme.h"
 
 namespace mdmini {
@@ -12,7 +11,7 @@ namespace mdmini {
 /// A mesh's arrays, and cuFFT's plans from the density to its modes and from those to the potential.
 class PmeFft {
 public:
-    PmeFft(const PmePart& part, cudaStream_t stream);
+    PmeFft(GpuMemory& memory, const PmePart& part);
 
     // A slab has these along y and z, to and from `planeModes`, and then `alongLines` on `modes` along x.
     // Where the solver transforms along x, they are along y and z only.
@@ -36,11 +35,8 @@ private:
     Plan forward_, back_, lines_;
 };
 
-/// Of the library that was loaded.
-std::string cufftVersion();
-
 /// cuFFT's speed is very uneven: 56 points a side take half as long as 52. So this times a few meshes
 /// that are at least as fine as the given one, and so at least as accurate, and returns the quickest.
-IVec3 fastestMeshSize(PmeSettings settings, cudaStream_t stream);
+IVec3 fastestMeshSize(GpuMemory& memory, PmeSettings settings);
 
 } // namespace mdmini

@@ -1,11 +1,14 @@
 #include "forces/pme/gpu_pme.h"
 
+#include "atoms/clusters.h"
+#include "model/nonbonded.h"
+
 namespace mdmini {
 
 GpuPme::GpuPme(GpuDevice& device, const PmePart& part)
-    : device_(device), part_(part), transform_(part, device.stream()),
-      inverseModuli_("spline moduli", inverseSplineModuli(part.settings)) {
-    brickStart_ = {"brick starts", bricks().count() + 1};
+    : device_(device), part_(part), transform_(device, part),
+      inverseModuli_(device, "spline moduli", inverseSplineModuli(part.settings)) {
+    brickStart_ = {device_, "brick starts", bricks().count() + 1};
 }
 
 float GpuPme::spreadingUnit(const PmeAtoms& source) const {
@@ -17,22 +20,22 @@ float GpuPme::spreadingUnit(const PmeAtoms& source) const {
 }
 
 kernels::PmeView GpuPme::view(const PmeAtoms& source) const {
-    return {part_,
-            source,
-            bricks(),
-            spreadingUnit(source),
-            inverseModuli_.data(),
-            transform_.density.data(),
-            transform_.modes.data(),
-            transform_.potential.data()};
+    return {.part = part_,
+            .source = source,
+            .bricks = bricks(),
+            .unit = spreadingUnit(source),
+            .inverseModuli = inverseModuli_.data(),
+            .density = transform_.density.data(),
+            .modes = transform_.modes.data(),
+            .potential = transform_.potential.data()};
 }
 
 void GpuPme::followSort(const PmeAtoms& source) {
     if (keys_.size() != static_cast<std::size_t>(source.count)) {
-        keys_ = {"brick keys", source.count};
-        sortedKeys_ = {"sorted brick keys", source.count};
-        atoms_ = {"brick atoms", source.count};
-        sortedAtoms_ = {"sorted brick atoms", source.count};
+        keys_ = {device_, "brick keys", source.count};
+        sortedKeys_ = {device_, "sorted brick keys", source.count};
+        atoms_ = {device_, "brick atoms", source.count};
+        sortedAtoms_ = {device_, "sorted brick atoms", source.count};
     }
     if (source.count > 0) kernels::keyBricks(device_.queue(), view(source), keys_.data(), atoms_.data());
     device_.sortPairs(keys_, atoms_, sortedKeys_, sortedAtoms_, bricks().count() + 1);

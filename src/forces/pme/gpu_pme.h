@@ -1,7 +1,11 @@
+// PME on a GPU.
 #pragma once
 
 #include "device/gpu/gpu_device.h"
 #include "forces/pme/gpu_fft.h"
+#include "kernels/pme_gather.h"
+#include "kernels/pme_solve.h"
+#include "kernels/pme_spread.h"
 
 namespace mdmini {
 
@@ -10,6 +14,10 @@ class GpuPme {
 public:
     GpuPme(GpuDevice& device, const PmePart& part);
 
+    /// Returns the given mesh, or with tuning a finer one that is quicker.
+    static IVec3 chooseSize(GpuDevice& device, const PmeSettings& settings) {
+        return device.options().tunePme ? fastestMeshSize(device, settings) : settings.size;
+    }
     const PmePart& part() const { return part_; }
 
     /// Sorts the atoms into the mesh's bricks, whenever they have been renumbered.

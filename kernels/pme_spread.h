@@ -1,0 +1,13 @@
+// The first stage of PME on a GPU, which spreads charges onto the mesh.
+#pragma once
+
+#include "kernels/pme_view.h"
+
+namespace mdmini::kernels {
+
+/// Gives each atom its brick as a key, and its index as a value. Atoms with nothing to spread come after the last
+/// brick.
+void keyBricks(Queue queue, const PmeView& mesh, unsigned* keys, int* atoms);
+void spread(Queue queue, const PmeView& mesh);
+
+} // namespace mdmini::kernels

@@ -1,0 +1,24 @@
+// How a device's arrays travel between ranks. comm/gpu_transport.h has the GPU's side.
+#pragma once
+
+#include "comm/ranks.h"
+
+namespace mdmini {
+
+/// The ways in which ranks on GPUs can send each other data.
+enum class Transport { Auto, Peer, CudaMpi, Staged };
+
+class CpuDevice;
+
+/// Host memory needs nothing but MPI to reach another rank.
+class CpuTransport {
+public:
+    CpuTransport(CpuDevice& /*device*/, Ranks& ranks, Transport /*wanted*/) : ranks_(ranks) {}
+    void exchange(const void* sent, void* received, const Route& route) { ranks_.exchange(sent, received, route); }
+    static std::string describe() { return "MPI"; }
+
+private:
+    Ranks& ranks_;
+};
+
+} // namespace mdmini

@@ -1,0 +1,43 @@
+// The OpenMP loops that run operations. An operation that has a quicker form overloads `runItems`, or the two loops.
+#pragma once
+
+#include <functional>
+
+#include <omp.h>
+
+#include "device/cpu/simd.h"
+#include "device/global_sums.h"
+
+namespace mdmini {
+
+/// So few items are not worth waking the threads for.
+constexpr int fewItems = 256;
+
+/// Adds one thread's values to the global sums, from `column` on.
+template <class Values> void post(const GlobalSums& globalSums, int column, const Values& values) {
+    for (const double value : values) globalSums.add(omp_get_thread_num(), column++, value);
+}
+
+/// Returns the calling thread's share of `count` items.
+inline Span ownShare(int count) { return evenShare(count, omp_get_thread_num(), omp_get_num_threads()); }
+
+template <class Op> MD_MULTIVERSION void runItems(const Op& op, Span items) {
+    for (int i = items.begin; i < items.end; ++i) op(i);
+}
+
+template <class Op> void forEachOnCpu(int count, const Op& op) {
+#pragma omp parallel if (count > fewItems)
+    runItems(op, ownShare(count));
+}
+
+template <class Op> void sumOnCpu(int count, const Op& op, const GlobalSums& globalSums, int column) {
+#pragma omp parallel if (count > fewItems)
+    {
+        std::array<double, std::tuple_size_v<decltype(op(0))>> sums{};
+#pragma omp for schedule(static)
+        for (int i = 0; i < count; ++i) std::ranges::transform(sums, op(i), sums.begin(), std::plus{});
+        post(globalSums, column, sums);
+    }
+}
+
+} // namespace mdmini

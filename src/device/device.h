@@ -1,0 +1,107 @@
+// What the engine asks of a CPU or a GPU.
+//
+// The engine's work is written as operations. An operation is a small struct of plain values and pointers into device
+// arrays, whose `MD_HD operator()(int item) const` handles one atom, group or term. A CPU runs it at once in an OpenMP
+// loop, and a GPU queues it as a kernel. Either way operations take effect in the order of the calls.
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "device/global_sums.h"
+#include "device/timings.h"
+#include "device/work.h"
+
+namespace mdmini {
+
+namespace kernels {
+struct Queue;
+}
+
+/// Which device a simulation's rank runs on, and how.
+struct DeviceOptions {
+    std::optional<int> gpu{}; // Without one, the CPU runs the steps.
+    int threads = 1;          // of the CPU
+    bool reproducible = false;
+    bool tunePme = false;
+    bool graphs = true;
+    bool timesKernels = false; // Each kernel is timed by its name, one at a time and without graphs.
+};
+
+/// How many teams of threads an operation needs, and how many threads each could keep busy.
+struct Teams {
+    int count, size;
+};
+
+template <class Device, class T> using ArrayOn = typename Device::template Array<T>;
+
+/// Every copy calls this, since one that overran its array would show only much later.
+inline void requireRoom(std::size_t room, std::size_t count) {
+    if (count > room) throw std::length_error("A copy is longer than its array. This is a fault in mdmini.");
+}
+
+/// These stand for any operation in the concept below.
+struct AnyOperation {
+    std::array<float, 1> operator()(int item) const;
+    std::array<float, 1> operator()(int item, auto team) const;
+};
+
+/// An `Array` owns memory of the device. It starts as zeros or as a copy of a vector, its name appears in errors, and
+/// it must not outlive the device. A `Mirror` is host memory that `fetch` fills.
+template <class D>
+concept HasMemory = requires(D device, const ArrayOn<D, int> array, typename D::template Mirror<int> mirror,
+                             std::vector<int> values, std::size_t count, void* bytes) {
+    ArrayOn<D, int>(device, "name", count);
+    ArrayOn<D, int>(device, "name", values);
+    { array.data() } -> std::same_as<int*>;
+    { array.size() } -> std::same_as<std::size_t>;
+    device.recycleMemory(); // From now on, arrays will often be replaced.
+
+    // These two only queue the copy.
+    device.copy(array, array);
+    device.fetch(mirror, array, count);
+    // These three wait for all that is queued, and for the copy.
+    device.upload(array, values);
+    values = device.download(array);
+    device.transfer(bytes, bytes, count);
+};
+
+template <class D>
+concept RunsOperations = requires(D device, AnyOperation op, GlobalSums sums, int count, int column, Teams teams,
+                                  const ArrayOn<D, unsigned> keys, const ArrayOn<D, int> values, unsigned keyLimit) {
+    device.forEach(count, op);
+    // The operation returns an array, whose elements are added to the sums from `column` on.
+    device.sum(count, op, sums, column);
+    // A team of threads works on each item. A negative column discards what the operation returns.
+    device.forEachTeam(teams, op, sums, column);
+    // The sort is stable, and goes from the first two arrays to the second two.
+    device.sortPairs(keys, values, keys, values, keyLimit);
+    // Code that is not a template over the device launches its kernels here. A CPU gives null.
+    { device.gpuQueue() } -> std::same_as<const kernels::Queue*>;
+};
+
+template <class D>
+concept RunsBatches = requires(D device, std::vector<StepWork> key, std::function<void()> work,
+                               typename D::Event event) {
+    { D::queues } -> std::convertible_to<bool>; // The host goes on while the device works.
+    device.makeCurrent();                       // The calling thread may last have served another device.
+    device.beginBatch();
+    // What `work` queues must depend on `key` alone, since a GPU records it as a graph and replays that.
+    device.replay(key, work);
+    device.forgetRecordings(); // This comes before an array that they use is replaced.
+    device.record(event);
+    device.wait(event);
+    device.timed(Part::Update, work);
+    { device.timings() } -> std::same_as<Timings&>;
+};
+
+/// The loops whose best form differs between CPU and GPU are not part of a device; see `Loops` in
+/// engine/interactions.h.
+template <class D>
+concept ComputeDevice =
+    std::constructible_from<D, DeviceOptions> && HasMemory<D> && RunsOperations<D> && RunsBatches<D>;
+
+} // namespace mdmini

@@ -1,0 +1,27 @@
+// Has the CPU's loops run a step of dynamics with the SIMD code of integrate/cpu_update.h.
+#pragma once
+
+#include <concepts>
+
+#include "device/cpu/cpu_loops.h"
+#include "integrate/cpu_update.h"
+
+namespace mdmini {
+
+/// Groups are sorted by shape, and so by cost. Threads therefore take turns. A negative column discards the virial.
+template <std::derived_from<LeapFrog> Rule>
+void sumOnCpu(int count, const MoveGroups<Rule>& op, const GlobalSums& globalSums, int column) {
+    constexpr int turn = 128;
+    static const auto move = pickForCpu([]<SimdLevel Level>() { return moveInLanes<Level, Rule>; });
+#pragma omp parallel for schedule(static, 1) if (count > fewItems)
+    for (int first = 0; first < count; first += turn) {
+        const Tensor virial = move(op, {first, std::min(first + turn, count)});
+        if (column >= 0) post(globalSums, column, virial);
+    }
+}
+
+template <std::derived_from<LeapFrog> Rule> void forEachOnCpu(int count, const MoveGroups<Rule>& op) {
+    sumOnCpu(count, op, GlobalSums{}, -1);
+}
+
+} // namespace mdmini

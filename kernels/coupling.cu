@@ -1,5 +1,6 @@
 // The kernels of the operations for sums, coupling and copies.
 #include "atoms/copies.h"
+#include "forces/term_arrays.h"
 #include "integrate/atom_passes.h"
 #include "kernels/operations.cuh"
 
@@ -17,12 +18,11 @@ MD_FOR_EACH_KERNEL(AdvanceClock);
 MD_SUM_KERNELS(SumMotion);
 MD_SUM_KERNELS(SumConstraintError);
 MD_SUM_KERNELS(MeasureForces);
-MD_SUM_KERNELS(SumDipole);
-MD_SUM_KERNELS(AddSlabForce);
 MD_FOR_EACH_KERNEL(Rescale);
 MD_FOR_EACH_KERNEL(CaptureFrame);
 MD_FOR_EACH_KERNEL(FoldForces);
 MD_FOR_EACH_KERNEL(SaveAtoms);
 MD_FOR_EACH_KERNEL(RestoreAtoms);
+MD_FOR_EACH_KERNEL(CopyTermValues);
 
 } // namespace mdmini::kernels

@@ -21,7 +21,9 @@ __global__ __launch_bounds__(itemThreads) void sumItems(int count, const __grid_
     awaitTurn();
     decltype(op(0)) values{};
     if (threadIndex() < count) values = op(threadIndex());
-    post(sums, column, values);
+    MD_UNROLL
+    for (int k = 0; k < static_cast<int>(values.size()); ++k)
+        post(sums, columnOf<decltype(values)>(column, k), values[k]);
 }
 
 struct BlockTeam {

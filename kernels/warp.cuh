@@ -36,7 +36,7 @@ template <class Visit> __device__ void forEachFlaggedLane(bool flag, Visit visit
     for (unsigned lanes = __ballot_sync(allLanes, flag); lanes != 0; lanes &= lanes - 1) visit(__ffs(lanes) - 1);
 }
 
-/// Adds the warp's sum to the ledger.
+/// Adds the warp's sum to the global sums.
 template <class Real> __device__ void post(const GlobalSums& sums, int column, Real value) {
     value = warpSum(value);
     if (laneIndex() == 0 && value != 0) sums.add(threadIndex() / warpLanes, column, value);

@@ -48,6 +48,7 @@ Files parseFiles(const CommandLine& given) {
     files.compressed = given.file("x", "traj_comp.xtc");
     files.structure = given.file("c", "confout.gro", {".pdb", ".g96"});
     if (const auto name = given.text("rerun")) files.rerun = findTrajectory(*name);
+    if (const auto name = given.text("deffnm")) files.termPrefix = *name + '_';
     return files;
 }
 

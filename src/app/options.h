@@ -15,6 +15,7 @@ namespace mdmini {
 struct Files {
     std::filesystem::path input, log, energies, trajectory, compressed, structure;
     std::optional<std::filesystem::path> rerun;
+    std::filesystem::path termPrefix; // A force term's file has this name, followed by its role.
 };
 
 struct CheckpointOptions {

@@ -6,14 +6,14 @@
 
 namespace mdmini {
 
-/// The columns of the ledger.
+/// These are the columns that every run has. The temperature groups' follow them, and then those that force terms ask
+/// for (forces/term_registry.h).
 namespace sum {
-constexpr int dipole = 0; // q x, q y, q z and q z^2. The slab force needs these early, so they are totalled apart.
-constexpr int virial = dipole + 4;
+constexpr int virial = 0;
 constexpr int ljShort = virial + 6, coulombShort = ljShort + 1;
 constexpr int coulombPme = coulombShort + 1, ljPme = coulombPme + 1;
 constexpr int coulombListed = ljPme + 1;
-constexpr int constraintError = coulombListed + 1; // squared and relative
+constexpr int constraintError = coulombListed + 1; // The error is squared and relative.
 constexpr int forceSquared = constraintError + 1;
 constexpr int firstBonded = forceSquared + 1;
 constexpr int fixedCount = firstBonded + static_cast<int>(Function::DihedralRestraint) + 1;
@@ -24,6 +24,18 @@ MD_HD constexpr int kinetic(int bath) { return fixedCount + perGroup * bath; }
 MD_HD constexpr int momentum(int comGroup) { return kinetic(comGroup) + 6; }
 } // namespace sum
 
+/// An operation that returns this adds its energy to the column that it is run with, and its virial to the system's.
+struct EnergyAndVirial : std::array<double, 7> {
+    EnergyAndVirial() = default;
+    MD_HD EnergyAndVirial(double energy, const Tensor& virial)
+        : array{energy, virial[0], virial[1], virial[2], virial[3], virial[4], virial[5]} {}
+};
+
+/// Returns the column for element `k` of what an operation returns, if it is run with the column `first`.
+template <class Result> MD_HD int columnOf(int first, int k) {
+    return std::is_same_v<Result, EnergyAndVirial> && k > 0 ? sum::virial + k - 1 : first + k;
+}
+
 /// Workers add to one of several rows, because atomic additions to a single address would queue up.
 struct GlobalSums {
     static constexpr int rowCount = 64;
@@ -31,11 +43,11 @@ struct GlobalSums {
     double* rows;
     double* totals;
     int width;
-    bool exact; // the totals must not depend on the order of the additions
+    bool exact; // The totals must not depend on the order of the additions.
 
     MD_HD double* row(unsigned worker) const { return rows + static_cast<std::size_t>(worker % rowCount) * width; }
 
-    /// An exact ledger cuts the value into four ranges of digits, each with rows of its own. A range leaves 20 bits of
+    /// An exact sum cuts the value into four ranges of digits, each with rows of its own. A range leaves 20 bits of
     /// a double spare, so no addition rounds.
     MD_HD void add(unsigned worker, int column, double value) const {
         if (!exact) return static_cast<void>(addAtomically(row(worker)[column], value));
@@ -49,7 +61,7 @@ struct GlobalSums {
     }
 };
 
-/// Per column, from `first` on: totals the rows and clears them.
+/// Totals the rows of each column from `first` on, and clears them.
 struct TotalSums {
     GlobalSums sums;
     int first;

@@ -21,6 +21,7 @@ enum class Part {
     Fft,
     Solve,
     Gather,
+    Terms,
     Sites,
     Update,
     Coupling,
@@ -32,7 +33,7 @@ struct PartName {
     const char* range;      // in a profiler, whose filters are easier without blanks and commas
 };
 
-constexpr std::array<PartName, 16> partNames{{{"Partition (on the host)", "partition"},
+constexpr std::array<PartName, 17> partNames{{{"Partition (on the host)", "partition"},
                                               {"Sort into clusters", "sort"},
                                               {"Pair search", "search"},
                                               {"Pruning", "prune"},
@@ -44,6 +45,7 @@ constexpr std::array<PartName, 16> partNames{{{"Partition (on the host)", "parti
                                               {"Mesh FFT", "fft"},
                                               {"Mesh solve", "solve"},
                                               {"Mesh gather", "gather"},
+                                              {"Other forces", "terms"},
                                               {"Virtual sites", "sites"},
                                               {"Update, constraints", "update"},
                                               {"Sums, coupling", "coupling"},

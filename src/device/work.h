@@ -26,6 +26,7 @@ struct StepWork {
     bool accelerateBox = false;      // Parrinello-Rahman, which also acts before the move
     bool scaleBox = false;           // Berendsen or C-rescale, after the move
     bool removeComMotion = false;    // of the centre of mass
+    bool onHost = false;             // a force term needs the host, so the step must run just once and in no graph
     bool positions = false, velocities = false, forces = false; // send a frame with these to the host
 
     bool hasFrame() const { return positions || velocities || forces; }

@@ -6,6 +6,7 @@
 #include "atoms/status.h"
 #include "base/error.h"
 #include "device/device.h"
+#include "forces/force_term.h"
 #include "input/state.h"
 #include "integrate/report.h"
 #include "model/list_plan.h"
@@ -77,6 +78,7 @@ struct Decomposition;
 /// What a back end is to run. All that it refers to must outlive the back end.
 struct BackendJob {
     const Model& model;
+    const ForceTerms& forces;
     ListPlan lists;
     const Decomposition* decomposition = nullptr; // A single rank has none.
 };

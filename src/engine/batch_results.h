@@ -20,6 +20,7 @@ public:
         atomCount_ = arrays.domain.homeCount;
         const std::size_t reports = std::ranges::count(batch.steps, true, &StepWork::report);
         reports_.fetch(arrays.global.coupling, reports);
+        termValues_.fetch(arrays.global.terms, reports);
         if (const auto framed = std::ranges::find_if(batch.steps, &StepWork::hasFrame); framed != batch.steps.end())
             device.fetch(frame_, arrays.frame, CaptureFrame::length(*framed, atomCount_));
         device.fetch(status_, arrays.global.status, 1);
@@ -45,7 +46,11 @@ public:
                 frame.step = step;
                 observer.onFrame(std::move(frame));
             }
-            if (work.report) observer.onReport(step, reports_.at(reports++));
+            if (work.report) {
+                Report report = reports_.at(reports);
+                report.terms = termValues_.at(reports++);
+                observer.onReport(step, report);
+            }
             ++step;
         }
     }
@@ -56,6 +61,7 @@ private:
     Batch batch_;
     std::size_t atomCount_ = 0;
     typename CouplingArrays<Device>::Reports reports_;
+    typename TermArrays<Device>::Reports termValues_;
     Mirror<Vec3> frame_;
     Mirror<Status> status_;
     typename Device::Event arrived_;

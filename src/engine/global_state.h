@@ -4,14 +4,15 @@
 #include "device/sum_arrays.h"
 #include "engine/backend.h"
 #include "forces/pairs/pair_arrays.h"
+#include "forces/term_arrays.h"
 #include "integrate/coupling_arrays.h"
 
 namespace mdmini {
 
 template <ComputeDevice Device> struct GlobalState {
     GlobalState(Device& on, const BackendJob& job, bool exactSums)
-        : device(on), model(job.model),
-          plan(job.lists), sums{on, sum::kinetic(model.input.motionGroupCount()), exactSums} {}
+        : device(on), model(job.model), forces(job.forces),
+          plan(job.lists), sums{on, forces.registry.columns.end, exactSums} {}
 
     /// The lists must be allocated again afterwards.
     void replan(const ListPlan& next) {
@@ -23,6 +24,7 @@ template <ComputeDevice Device> struct GlobalState {
 
     Device& device;
     const Model& model;
+    const ForceTerms& forces;
     ListPlan plan;
     ListCapacity capacity = usualCapacity(plan);
     int listOverflows = 0;
@@ -31,6 +33,7 @@ template <ComputeDevice Device> struct GlobalState {
     ArrayOn<Device, Status> status{device, "status", 1};
     TypeTables<Device> types{device, model.nonbonded};
     CouplingArrays<Device> coupling{device, model, plan.outerRadius, sums.totals.data(), status.data()};
+    TermArrays<Device> terms{device, forces.registry, sums.totals.data(), status.data()};
 };
 
 } // namespace mdmini

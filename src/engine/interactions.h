@@ -26,6 +26,13 @@ public:
     virtual void completeSums(Span columns) = 0;
 };
 
+/// Totals these columns of the global sums, over the rows of this rank and then over all ranks.
+template <ComputeDevice Device>
+void totalSums(const SumArrays<Device>& sums, Interactions& interactions, Span columns) {
+    sums.device.forEach(columns.size(), TotalSums{sums.view(), columns.begin});
+    interactions.completeSums(columns);
+}
+
 /// Runs the stages of PME. `forward` and `back` finish and start the transforms of a mesh that is spread over ranks.
 template <class Device, class Forward, class Back>
 void addPmeForces(Device& device, typename Loops<Device>::Pme& mesh, const PmeAtoms& source, const GlobalSums* sums,

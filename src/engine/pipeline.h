@@ -36,15 +36,9 @@ public:
     void makeCurrent() override { device_.makeCurrent(); }
 
     void run(const Batch& batch, Observer& observer) override {
-        // The steps are queued before the host knows whether the lists fit, or the device would idle at every search.
         const bool searches = batch.steps.front().search;
-        do {
-            device_.beginBatch();
-            if (searches) queueSearch();
-            device_.replay(batch.steps, [&] { stepper_.runBatch(batch); });
-            results_[turn_].send(device_, arrays_, batch);
-            drain(observer);
-        } while (searches && !confirmSearch());
+        if (std::ranges::any_of(batch.steps, &StepWork::onHost)) runOnce(batch, observer, searches);
+        else runAhead(batch, observer, searches);
         turn_ = 1 - turn_;
     }
 
@@ -96,6 +90,27 @@ public:
     std::vector<std::string> describe() const override { return interactions_.describe(); }
 
 private:
+    /// Queues the steps before the host knows whether the lists fit, since the device would otherwise idle at every
+    /// search. If they did not fit, the steps are repeated.
+    void runAhead(const Batch& batch, Observer& observer, bool searches) {
+        do {
+            device_.beginBatch();
+            if (searches) queueSearch();
+            device_.replay(batch.steps, [&] { stepper_.runBatch(batch); });
+            results_[turn_].send(device_, arrays_, batch);
+            drain(observer);
+        } while (searches && !confirmSearch());
+    }
+
+    /// The host takes part in these steps, so they start only once all before them is known to be sound.
+    void runOnce(const Batch& batch, Observer& observer, bool searches) {
+        drain(observer);
+        device_.beginBatch();
+        for (bool fits = !searches; !fits; fits = confirmSearch()) queueSearch();
+        stepper_.runBatch(batch);
+        results_[turn_].send(device_, arrays_, batch);
+    }
+
     void adopt(const std::vector<Vec3>& x, const DMat3& box) {
         device_.upload(arrays_.atoms.saved().xq, packAll(x, global_.model.atoms.charge));
         stepper_.adoptSavedPositions(box);

@@ -1,7 +1,7 @@
 // The order of work in a step, for any device. Each call only queues operations, unless it needs other ranks.
 #pragma once
 
-#include "engine/interactions.h"
+#include "engine/term_forces.h"
 
 namespace mdmini {
 
@@ -39,17 +39,20 @@ public:
     void saveState() {
         atoms_.save(atoms_.saved());
         coupling_.save();
+        terms_.save();
     }
 
     /// Goes back to the state at the last search.
     void rewind() {
         atoms_.restore(atoms_.saved());
         coupling_.rewind();
+        terms_.rewind();
     }
 
     /// Waits for the device. The result has the home atoms, in their order.
     State savedState() {
         State state = coupling_.saved();
+        terms_.getSaved(state);
         for (const auto& [from, to] : {std::pair{&atoms_.saved().xq, &state.x}, {&atoms_.saved().v, &state.v}}) {
             const std::vector<Float4> packed = device_.download(*from);
             to->resize(atoms_.homeCount());
@@ -65,6 +68,7 @@ public:
         device_.upload(atoms_.saved().xq, packAll(x, arrays_.domain.atoms.charge));
         device_.upload(atoms_.saved().v, packAll(v, arrays_.domain.atoms.inverseMass));
         coupling_.setSaved(state);
+        terms_.setSaved(state);
         rewind();
         if (!state.hasKinetic) measureMotion({.kinetic = true});
     }
@@ -102,7 +106,7 @@ private:
     void runStep(StepWork work, int offset, int report) {
         interactions_.addForces(work);
         atoms_.foldForces();
-        if (parameters_.slabGeometry && parameters_.usesCoulombPme()) addSlabForce(work);
+        addTermForces(work, offset);
         // The update shares out the forces of water sites itself, but that is too late for a frame.
         arrays_.sites.shareForces(work.forces ? 0 : 1, work.energy);
 
@@ -117,6 +121,14 @@ private:
         }
         close(work, offset, report);
         if (integrates) arrays_.sites.place(1);
+    }
+
+    void addTermForces(StepWork work, int offset) {
+        if (arrays_.global.forces.terms.empty()) return;
+        device_.timed(Part::Terms, [&] {
+            TermForces<Device>(arrays_, interactions_, work, offset).addAll();
+            atoms_.foldForces();
+        });
     }
 
     void integrate(StepWork work, int offset) {
@@ -153,8 +165,9 @@ private:
         device_.timed(Part::Coupling, [&] {
             if (work.kinetic || work.removeComMotion) sumMotion();
             if (work.report) arrays_.update.sumConstraintError(atoms_.particles());
-            totalSums({sum::virial, sum::kinetic(motionGroups_)});
+            totalSums(sums_, interactions_, {sum::virial, sum::kinetic(motionGroups_)});
             coupling_.closeStep(work, offset, report);
+            if (work.report) terms_.fillReport(report);
             rescale(work);
         });
     }
@@ -171,7 +184,7 @@ private:
     /// This totals no other sums, since the constraint virial may still have to join those.
     void measureMotion(StepWork work) {
         sumMotion();
-        totalSums({sum::kinetic(0), sum::kinetic(motionGroups_)});
+        totalSums(sums_, interactions_, {sum::kinetic(0), sum::kinetic(motionGroups_)});
         once(TakeMotion{coupling_.view(), work});
     }
 
@@ -179,20 +192,6 @@ private:
         const bool followBox = work.scaleBox || work.accelerateBox;
         if (work.removeComMotion || followBox)
             perAtom(Rescale{atoms_.particles(), coupling_.view(), work.removeComMotion, followBox});
-    }
-
-    void addSlabForce(StepWork work) {
-        sums_.add(atoms_.homeCount(), SumDipole{atoms_.particles()}, sum::dipole);
-        totalSums({sum::dipole, sum::virial});
-        const Model& model = arrays_.global.model;
-        const AddSlabForce slab{atoms_.particles(), sums_.totals.data(), model.nonbonded.law.coulombScale,
-                                model.atoms.totalCharge};
-        sums_.add(atoms_.homeCount(), slab, sum::coulombPme, work.energy);
-    }
-
-    void totalSums(Span columns) {
-        device_.forEach(columns.size(), TotalSums{sums_.view(), columns.begin});
-        interactions_.completeSums(columns);
     }
 
     bool velocityVerlet() const { return parameters_.integrator == mdp::Integrator::MdVv; }
@@ -205,6 +204,7 @@ private:
     const AtomArrays<Device>& atoms_ = arrays_.atoms;
     const SumArrays<Device>& sums_ = arrays_.global.sums;
     const CouplingArrays<Device>& coupling_ = arrays_.global.coupling;
+    const TermArrays<Device>& terms_ = arrays_.global.terms;
     const Parameters& parameters_ = arrays_.global.model.input.parameters;
     int motionGroups_ = arrays_.global.model.input.motionGroupCount();
     float dt_ = static_cast<float>(parameters_.dt);

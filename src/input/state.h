@@ -1,6 +1,9 @@
+// The state of a run of dynamics, as the host and a checkpoint hold it.
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "base/vec.h"
@@ -12,7 +15,8 @@ struct BathState {
     double removedEnergy = 0, friction = 0, frictionIntegral = 0;
 };
 
-/// All that carries a run of dynamics forward, as it is just before a step. Random numbers follow from the step.
+/// This is all that carries a run of dynamics forward, as it is just before a step. Random numbers follow from the
+/// step.
 struct State {
     std::int64_t step = 0;
     DMat3 box{}, boxVelocity{};
@@ -22,6 +26,7 @@ struct State {
     bool hasKinetic = false;   // the baths' kinetic energies are those after the last move
     bool velocitiesLag = true; // by half a step; velocity Verlet may have caught up
     std::vector<Vec3> x, v;
+    std::map<std::string, std::vector<double>> terms; // what force terms have registered, by name
 
     bool isFinite() const {
         const auto total = [](const DMat3& m) { return norm2(m.x) + norm2(m.y) + norm2(m.z); };
@@ -30,6 +35,8 @@ struct State {
             sum += total(bath.kinetic) + bath.removedEnergy + bath.friction + bath.frictionIntegral;
         for (const std::vector<Vec3>* vectors : {&x, &v})
             for (const Vec3 value : *vectors) sum += norm2(value);
+        for (const auto& [name, values] : terms)
+            for (const double value : values) sum += value;
         return std::isfinite(sum);
     }
 };

@@ -1,8 +1,7 @@
-// Passes over all atoms that only some steps need: sums, rescaling, the slab force, frames and copies.
+// Passes over all atoms that only some steps need: sums of motion, constraint errors and forces, and rescaling.
 #pragma once
 
 #include "integrate/coupling.h"
-#include "physics/pme.h"
 
 namespace mdmini {
 
@@ -68,33 +67,6 @@ struct MeasureForces {
             squared < 1e76 ? static_cast<float>(std::sqrt(squared)) : HUGE_VALF; // NaN counts as infinite
         raiseAtomically(particles.status->largestForce, rankAtom(size, particles.numberOf(atom)));
         return {squared};
-    }
-};
-
-/// Per atom.
-struct SumDipole {
-    Particles particles;
-
-    MD_HD std::array<double, 4> operator()(int atom) const {
-        const Float4 xq = particles.xq[particles.slotOf[atom]];
-        const double q = xq.w;
-        return {q * xq.x, q * xq.y, q * xq.z, q * xq.z * xq.z};
-    }
-};
-
-/// Per atom, after SumDipole. The first atom returns the energy.
-struct AddSlabForce {
-    Particles particles;
-    const double* totals;
-    double coulombScale, totalCharge;
-
-    MD_HD std::array<double, 1> operator()(int atom) const {
-        const Mat3& box = particles.cell->box.vectors;
-        const SlabCorrection slab{2 * pi * coulombScale / volume(box), totalCharge, totals[sum::dipole + 2],
-                                  totals[sum::dipole + 3]};
-        const int slot = particles.slotOf[atom];
-        particles.f[slot].z += slab.force(particles.xq[slot].w, particles.xq[slot].z);
-        return {particles.numberOf(atom) == 0 ? slab.energy(box.z.z) : 0};
     }
 };
 

@@ -6,6 +6,7 @@
 
 #include "atoms/status.h"
 #include "device/global_sums.h"
+#include "forces/term_registry.h"
 
 namespace mdmini {
 
@@ -28,6 +29,7 @@ struct BathReport {
 
 struct Report : Measurements {
     std::vector<BathReport> baths;
+    TermValues terms{};
 };
 
 } // namespace mdmini

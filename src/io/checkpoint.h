@@ -32,10 +32,11 @@ struct Checkpoint {
     EnergyHistory energies;
     std::vector<FileMark> files; // the log first
 
-    // Only in mdmini's own
+    // The rest is only in mdmini's own checkpoints.
     Settings settings;
-    /// With -reprod, if the state lies between two searches: that at the earlier one. Steps repeated from there get
-    /// the lists of an unbroken run.
+    std::map<std::string, FileMark> termFiles; // those of force terms, by role
+    /// With -reprod, if the state lies between two searches, this is the state at the earlier one. Steps repeated from
+    /// there get the lists of an unbroken run.
     std::optional<State> anchor;
 };
 

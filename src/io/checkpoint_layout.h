@@ -49,11 +49,12 @@ constexpr unsigned bit(int entry) { return 1U << static_cast<unsigned>(entry); }
 
 /// The second text of the header, which GROMACS ignores: this, the version of mdmini's additions, and a checksum.
 constexpr std::string_view sealStart = "mdmini checkpoint ";
-constexpr int ownVersion = 1;
+/// The second version adds the state and the files of force terms. A run that has neither writes the first.
+constexpr int plainVersion = 1, termsVersion = 2;
 
-/// For all that follows it in the file.
-inline std::string sealFor(std::string_view rest) {
-    return fmt::format("{}{} md5 {:02x}", sealStart, ownVersion, fmt::join(md5Of(rest), ""));
+/// Returns the seal for all that follows it in the file.
+inline std::string sealFor(int version, std::string_view rest) {
+    return fmt::format("{}{} md5 {:02x}", sealStart, version, fmt::join(md5Of(rest), ""));
 }
 
 constexpr std::string_view caughtUp = "velocities at the full step";

@@ -1,3 +1,4 @@
+// Reads the checkpoints of mdmini and of GROMACS.
 #include "io/checkpoint.h"
 #include "io/checkpoint_layout.h"
 #include "io/xdr.h"
@@ -20,7 +21,7 @@ public:
         if (version_ >= 21) readTree(false);
         if (version_ >= 22) readTree(modular_);
         requireEndMark();
-        if (isOwn_ && !in_.rest().empty()) readAnchor();
+        if (isOwn_) readAdditions();
         return std::move(checkpoint_);
     }
 
@@ -37,10 +38,12 @@ private:
         const std::string_view writer = in_.opaque(), seal = in_.opaque();
         isOwn_ = seal.starts_with(cpt::sealStart);
         require(isOwn_ || !writer.starts_with("mdmini"), "its checksum is missing");
-        if (isOwn_ && !seal.substr(cpt::sealStart.size()).starts_with(fmt::format("{} ", cpt::ownVersion)))
+        for (const int version : {cpt::plainVersion, cpt::termsVersion})
+            if (seal.starts_with(fmt::format("{}{} ", cpt::sealStart, version))) ownVersion_ = version;
+        if (isOwn_ && ownVersion_ == 0)
             throw Error("{} was written by a newer mdmini ({}), or is damaged. Continue with that release.",
                         in_.fileName(), writer);
-        require(!isOwn_ || seal == cpt::sealFor(in_.rest()), "its checksum is wrong");
+        require(!isOwn_ || seal == cpt::sealFor(ownVersion_, in_.rest()), "its checksum is wrong");
         return writer;
     }
 
@@ -177,17 +180,40 @@ private:
         history.steps = count(RunSteps);
     }
 
+    FileMark readMark() {
+        FileMark mark;
+        mark.name = in_.opaque();
+        mark.size = in_.get<std::int64_t>();
+        mark.checked = in_.integer();
+        for (std::uint8_t& byte : mark.md5) byte = static_cast<std::uint8_t>(in_.integer());
+        require(mark.size >= 0 && mark.checked <= std::min<std::int64_t>(mark.size, FileMark::mostChecked),
+                "the size of an output file is impossible");
+        return mark;
+    }
+
     void readFiles() {
         constexpr std::size_t leastBytes = 80;
         checkpoint_.files.resize(in_.checkedCount(in_.integer(), leastBytes));
-        for (FileMark& mark : checkpoint_.files) {
-            mark.name = in_.opaque();
-            mark.size = in_.get<std::int64_t>();
-            mark.checked = in_.integer();
-            for (std::uint8_t& byte : mark.md5) byte = static_cast<std::uint8_t>(in_.integer());
-            require(mark.size >= 0 && mark.checked <= std::min<std::int64_t>(mark.size, FileMark::mostChecked),
-                    "the size of an output file is impossible");
+        for (FileMark& mark : checkpoint_.files) mark = readMark();
+    }
+
+    /// Reads a count, and that many names with what `readOne` reads after each.
+    template <class Value, class Read> void readNamed(std::map<std::string, Value>& to, Read readOne) {
+        for (int left = in_.count(); left > 0; --left) {
+            const std::string name(in_.opaque());
+            to[name] = readOne();
         }
+    }
+
+    void readAdditions() {
+        const auto readTerms = [&](State& s) {
+            if (ownVersion_ == cpt::termsVersion) readNamed(s.terms, [&] { return array(); });
+        };
+        if (ownVersion_ == cpt::termsVersion) readNamed(checkpoint_.termFiles, [&] { return readMark(); });
+        readTerms(checkpoint_.state);
+        if (in_.rest().empty()) return;
+        readAnchor();
+        readTerms(*checkpoint_.anchor);
     }
 
     void readAnchor() {
@@ -241,7 +267,7 @@ private:
 
     XdrReader in_;
     Checkpoint checkpoint_;
-    int version_ = 0, atomCount_ = 0, bathCount_ = 0, chainLength_ = 1;
+    int version_ = 0, ownVersion_ = 0, atomCount_ = 0, bathCount_ = 0, chainLength_ = 1;
     unsigned stateEntries_ = 0, kineticEntries_ = 0, energyEntries_ = 0;
     bool isOwn_ = false, modular_ = false;
 };

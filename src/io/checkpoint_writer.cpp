@@ -1,3 +1,4 @@
+// Writes checkpoints that both mdmini and GROMACS read.
 #include "io/checkpoint.h"
 #include "io/checkpoint_layout.h"
 #include "io/log.h"
@@ -108,13 +109,25 @@ public:
 
     void files(const std::vector<FileMark>& marks) {
         put(static_cast<int>(marks.size()));
-        for (const FileMark& mark : marks) {
-            put(std::string_view(mark.name), mark.size, mark.checked);
-            for (const int byte : mark.md5) put(byte);
+        for (const FileMark& mark : marks) file(mark);
+    }
+
+    void termFiles(const std::map<std::string, FileMark>& marks) {
+        put(static_cast<int>(marks.size()));
+        for (const auto& [role, mark] : marks) {
+            put(std::string_view(role));
+            file(mark);
         }
     }
 
-    /// GROMACS reads no further than the end mark.
+    void termState(const State& s) {
+        put(static_cast<int>(s.terms.size()));
+        for (const auto& [name, values] : s.terms) {
+            put(std::string_view(name));
+            array(values);
+        }
+    }
+
     void anchor(const State& s) {
         put(s.step, s.velocitiesLag ? 1 : 0, entries_, kineticEntries(s));
         state(s);
@@ -122,6 +135,11 @@ public:
     }
 
 private:
+    void file(const FileMark& mark) {
+        put(std::string_view(mark.name), mark.size, mark.checked);
+        for (const int byte : mark.md5) put(byte);
+    }
+
     void array(const std::vector<double>& values) {
         put(static_cast<int>(values.size()), static_cast<int>(cpt::Type::Double));
         for (const double value : values) put(value);
@@ -159,12 +177,19 @@ std::string encodeCheckpoint(const Checkpoint& checkpoint, const RunInput& input
     body.state(checkpoint.state);
     body.energies(checkpoint.energies);
     body.files(checkpoint.files);
-    body.put(cpt::endMagic);
+    body.put(cpt::endMagic); // GROMACS reads no further.
+    const bool hasTerms = !checkpoint.state.terms.empty() || !checkpoint.termFiles.empty();
+    if (hasTerms) {
+        body.termFiles(checkpoint.termFiles);
+        body.termState(checkpoint.state);
+    }
     if (checkpoint.anchor) body.anchor(*checkpoint.anchor);
+    if (checkpoint.anchor && hasTerms) body.termState(*checkpoint.anchor);
     std::string bytes = body.take();
 
     XdrWriter start;
-    start.put(cpt::startMagic, programName, std::string_view(cpt::sealFor(bytes)));
+    start.put(cpt::startMagic, programName,
+              std::string_view(cpt::sealFor(hasTerms ? cpt::termsVersion : cpt::plainVersion, bytes)));
     return bytes.insert(0, start.take());
 }
 

@@ -191,18 +191,4 @@ MD_HD ModeSums solveMode(const PmePart& part, const Box& box, const float* inver
     return sums;
 }
 
-/// The correction for a slab that is periodic in x and y only. Yeh and Berkowitz, J. Chem. Phys. 111,
-/// 3155 (1999), with the net-charge terms of Ballenegger, Arnold and Cerda, ibid. 131, 094107 (2009).
-struct SlabCorrection {
-    double scale;        // 2 pi / (4 pi eps0 eps_r V)
-    double charge;       // sum of q
-    double dipole;       // sum of q z
-    double secondMoment; // sum of q z^2
-
-    MD_HD double energy(double height) const {
-        return scale * (square(dipole) - charge * secondMoment - square(charge * height) / 12);
-    }
-    MD_HD float force(float q, float z) const { return static_cast<float>(-2 * scale * q * (dipole - charge * z)); }
-};
-
 } // namespace mdmini

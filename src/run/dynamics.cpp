@@ -14,7 +14,7 @@ public:
     Dynamics(const Run& run, const std::optional<Checkpoint>& restart)
         : run_(run), parameters_(run.model.input.parameters), part_(restart ? restart->part + 1 : 1),
           firstNewStep_(restart ? restart->state.step : parameters_.initStep),
-          schedule_(parameters_, run.lists.plan(), run.options.writeStructure),
+          schedule_(parameters_, run.terms, run.lists.plan(), run.options.writeStructure),
           recorder_(run, schedule_, firstNewStep_), plannedEnd_(schedule_.lastStep()),
           resets_(run.options, firstNewStep_, last()) {
         if (restart) {

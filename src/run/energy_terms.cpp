@@ -14,8 +14,8 @@ double valueOf(const EnergyTerms& terms, std::string_view name) {
     return terms.at(std::ranges::find(terms, name, &EnergyTerm::name) - terms.begin()).value;
 }
 
-EnergyNamer::EnergyNamer(const Model& model, bool rerun)
-    : model_(model), parameters_(model.input.parameters), rerun_(rerun) {
+EnergyNamer::EnergyNamer(const Model& model, const TermRegistry& registry, bool rerun)
+    : model_(model), registry_(registry), parameters_(model.input.parameters), rerun_(rerun) {
     for (int id = 0; id < functionCount; ++id) {
         const auto function = static_cast<Function>(id);
         const bool implicitSolvent = function >= Function::Gb12 && function <= Function::Gb14;
@@ -31,12 +31,15 @@ EnergyTerms EnergyNamer::name(const Report& report) const {
     if (rerun_) return terms;
     if (parameters_.hasBarostat() && isDiagonal(parameters_.refP)) addEnthalpy(terms, report.box);
     addTensors(terms, report);
+    for (const Observable& observable : registry_.observables)
+        terms.push_back({observable.name, observable.unit, observable.value(report.terms)});
     addBaths(terms, report.baths);
     return terms;
 }
 
 int EnergyNamer::termCount() const {
-    return static_cast<int>(name({{}, std::vector<BathReport>(parameters_.temperatureGroups.size())}).size());
+    return static_cast<int>(
+        name({{}, std::vector<BathReport>(parameters_.temperatureGroups.size()), registry_.zeros()}).size());
 }
 
 std::optional<double> EnergyNamer::conservedEnergy(const EnergyTerms& terms) const {
@@ -76,6 +79,7 @@ void EnergyNamer::addPotential(EnergyTerms& terms, const Report& report) const {
     if (parameters_.usesLjPme()) add("LJ recip.", report.sums[sum::ljPme]);
     for (const Function function : bonded_)
         if (function > Function::ChargedPair) add(info(function).name, energyOf(function));
+    for (const auto& [name, energy] : registry_.energies) add(name, report.terms[energy]);
     terms.push_back({"Potential", energyUnit, potential});
 }
 
@@ -137,10 +141,6 @@ void EnergyNamer::addTensors(EnergyTerms& terms, const Report& report) const {
     terms.push_back({"#Surf*SurfTen", "bar nm", (pressure.z.z - (pressure.x.x + pressure.y.y) / 2) * report.box.z.z});
     if (parameters_.hasBarostat() && parameters_.pcoupl == mdp::Pcoupl::ParrinelloRahman)
         addBoxElements(terms, "Box-Vel-", report.boxVelocity, "nm/ps");
-    if (parameters_.slabGeometry && parameters_.usesCoulombPme())
-        for (int axis = 0; axis < 3; ++axis)
-            terms.push_back(
-                {fmt::format("Mu-{}", axisNames[axis]), "D", debyePerDipoleUnit * report.sums.at(sum::dipole + axis)});
 }
 
 void EnergyNamer::addBaths(EnergyTerms& terms, std::span<const BathReport> baths) const {

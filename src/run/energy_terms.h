@@ -13,7 +13,7 @@ namespace mdmini {
 class EnergyNamer {
 public:
     /// A rerun has no velocities, and so only the potential terms and the box.
-    EnergyNamer(const Model& model, bool rerun);
+    EnergyNamer(const Model& model, const TermRegistry& registry, bool rerun);
 
     EnergyTerms name(const Report& report) const;
 
@@ -34,6 +34,7 @@ private:
     void addBoxElements(EnergyTerms& terms, std::string_view prefix, const DMat3& values, const char* unit) const;
 
     const Model& model_;
+    const TermRegistry& registry_;
     const Parameters& parameters_;
     bool rerun_;
     std::vector<Function> bonded_; // those in use

@@ -1,24 +1,25 @@
 // One evaluation of the forces, as a minimisation or a rerun needs it.
 #pragma once
 
-#include "engine/backend.h"
 #include "run/energy_terms.h"
+#include "run/loops.h"
 
 namespace mdmini {
 
 /// The forces and energies of the back end's current positions, for loops that must see each result before going on.
 class Evaluation final : public Observer {
 public:
-    Evaluation(Backend& backend, const EnergyNamer& namer, Motion motion, bool withFrame) {
+    Evaluation(const Run& run, const EnergyNamer& namer, Motion motion, bool withFrame) {
         const StepWork work{.motion = motion,
                             .search = true,
                             .prune = true,
                             .energy = true,
                             .report = true,
+                            .onHost = !run.terms.hostIntervals.empty(),
                             .positions = withFrame,
                             .forces = withFrame};
-        backend.run({0, {work}}, *this);
-        backend.drain(*this);
+        run.backend.run({0, {work}}, *this);
+        run.backend.drain(*this);
         terms = namer.name(report);
     }
 

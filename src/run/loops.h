@@ -15,6 +15,7 @@ namespace mdmini {
 struct Run {
     const Options& options;
     const Model& model;
+    const TermRegistry& terms;
     ListReview& lists;
     Backend& backend;
     Outputs& outputs;

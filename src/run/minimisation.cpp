@@ -18,7 +18,7 @@ constexpr double smallestStep = 1e-6; // nm; single precision resolves nothing f
 class Descent {
 public:
     explicit Descent(const Run& run)
-        : run_(run), parameters_(run.model.input.parameters), namer_(run.model, false),
+        : run_(run), parameters_(run.model.input.parameters), namer_(run.model, run.terms, false),
           notices_(run.model, run.outputs.log()), best_(evaluate()), stepSize_(parameters_.emstep) {
         if (!std::isfinite(best_.report.largestForce) || !std::isfinite(best_.potential()))
             throw Error("The force on {} is not finite, so atoms lie on top of each other. Move them apart in the "
@@ -76,7 +76,7 @@ public:
     }
 
 private:
-    Evaluation evaluate() const { return {run_.backend, namer_, Motion::ProjectForces, false}; }
+    Evaluation evaluate() const { return {run_, namer_, Motion::ProjectForces, false}; }
 
     Frame bestFrame(std::int64_t step) const {
         Frame frame = run_.backend.bestFrame();

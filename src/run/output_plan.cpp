@@ -4,9 +4,10 @@
 
 namespace mdmini {
 
-OutputPlan::OutputPlan(const Options& options, const Parameters& p, const std::optional<Checkpoint>& restart, int terms)
+OutputPlan::OutputPlan(const Options& options, const Parameters& p, const std::vector<TermFile>& ofTerms,
+                       const std::optional<Checkpoint>& restart, int terms)
     : backups{options.backsUp}, termCount(terms), numbersCheckpoints(options.checkpoints.numbered) {
-    nameFiles(options, p, restart ? restart->part + 1 : 1);
+    nameFiles(options, p, ofTerms, restart ? restart->part + 1 : 1);
     for (const PlannedFile* file : growingFiles()) requireUnused(file->path);
     if (restart && options.checkpoints.appends != false) planAppending(*restart, *options.checkpoints.input);
     // A new part has files of its own, but would share the checkpoint with the one before.
@@ -33,7 +34,8 @@ void OutputPlan::requireCheckpointWritable(const Parameters& p) const {
     if (numbersCheckpoints) requireNameFits(withSuffix(*checkpoint, fmt::format("_step{}", lastStep)));
 }
 
-void OutputPlan::nameFiles(const Options& options, const Parameters& p, int part) {
+void OutputPlan::nameFiles(const Options& options, const Parameters& p, const std::vector<TermFile>& ofTerms,
+                           int part) {
     const Files& files = options.files;
     const auto named = [&](const Path& path) {
         return PlannedFile{
@@ -51,6 +53,9 @@ void OutputPlan::nameFiles(const Options& options, const Parameters& p, int part
     }
     if (p.nstxout > 0 || p.nstvout > 0 || p.nstfout > 0 || !p.isDynamics()) trajectory = named(files.trajectory);
     if (p.nstxoutCompressed > 0 && p.isDynamics()) compressed = named(files.compressed);
+    for (const TermFile& file : ofTerms)
+        if (p.isDynamics() && file.interval > 0)
+            termFiles[file.role] = named(files.termPrefix.string() + file.role + ".xvg");
     if (options.writeStructure) structure = named(files.structure).path;
     if (p.isDynamics() && options.checkpoints.minutes) checkpoint = options.checkpoints.output;
 }
@@ -63,9 +68,8 @@ void OutputPlan::planAppending(const Checkpoint& restart, const Path& source) {
     if (const int stored = restart.energies.termCount; stored != 0 && stored != termCount)
         problems.push_back(fmt::format("its energy file has {} terms, and this run has {}", stored, termCount));
     for (PlannedFile* file : growingFiles()) {
-        const auto mark = std::ranges::find(restart.files, extensionOf(file->path),
-                                            [](const FileMark& m) { return extensionOf(m.name); });
-        if (mark == restart.files.end()) continue; // its interval has only now been set
+        const FileMark* mark = markFor(*file, restart);
+        if (mark == nullptr) continue; // Its interval has only now been set.
         file->keptBytes = mark->size;
         if (const auto difference = differenceFrom(*mark, file->path))
             problems.push_back(
@@ -82,7 +86,17 @@ std::vector<PlannedFile*> OutputPlan::growingFiles() {
     std::vector<PlannedFile*> files;
     for (std::optional<PlannedFile>* file : {&log, &energies, &trajectory, &compressed})
         if (*file) files.push_back(&**file);
+    for (auto& [role, file] : termFiles) files.push_back(&file);
     return files;
+}
+
+/// GROMACS's own kinds of file are told apart by their extensions. Those of force terms are known by their roles.
+const FileMark* OutputPlan::markFor(const PlannedFile& file, const Checkpoint& restart) const {
+    for (const auto& [role, own] : termFiles)
+        if (&own == &file) return restart.termFiles.contains(role) ? &restart.termFiles.at(role) : nullptr;
+    const auto mark =
+        std::ranges::find(restart.files, extensionOf(file.path), [](const FileMark& m) { return extensionOf(m.name); });
+    return mark != restart.files.end() ? &*mark : nullptr;
 }
 
 } // namespace mdmini

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/options.h"
+#include "forces/term_registry.h"
 #include "io/checkpoint.h"
 
 namespace mdmini {
@@ -15,20 +16,24 @@ struct OutputPlan {
     /// No files, as on all ranks but one.
     OutputPlan() = default;
     /// Touches nothing. Throws if a file cannot be written, is in use by another run, or is not as `restart` left it.
-    OutputPlan(const Options& options, const Parameters& p, const std::optional<Checkpoint>& restart, int terms);
+    OutputPlan(const Options& options, const Parameters& p, const std::vector<TermFile>& ofTerms,
+               const std::optional<Checkpoint>& restart, int terms);
 
     Backups backups;
     int termCount = 0; // of the energy file
     bool numbersCheckpoints = false;
     std::optional<PlannedFile> log, energies, trajectory, compressed;
+    std::map<std::string, PlannedFile> termFiles; // by role
     std::optional<Path> structure, checkpoint;
     std::vector<std::string> notes;
 
 private:
     void requireCheckpointWritable(const Parameters& p) const;
-    void nameFiles(const Options& options, const Parameters& p, int part);
+    void nameFiles(const Options& options, const Parameters& p, const std::vector<TermFile>& ofTerms, int part);
     void planAppending(const Checkpoint& restart, const Path& source);
     std::vector<PlannedFile*> growingFiles();
+    /// Returns null if the checkpoint has none for the file.
+    const FileMark* markFor(const PlannedFile& file, const Checkpoint& restart) const;
 };
 
 } // namespace mdmini

@@ -26,7 +26,10 @@ std::optional<OutputFile> openIfPlanned(const std::optional<PlannedFile>& file, 
 Outputs::Outputs(const OutputPlan& plan, const RunInput& input)
     : input_(input), plan_(plan), logFile_(openIfPlanned(plan.log, plan.backups)),
       energies_(openIfPlanned(plan.energies, plan.backups)), trajectory_(openIfPlanned(plan.trajectory, plan.backups)),
-      compressed_(openIfPlanned(plan.compressed, plan.backups)), log_(logFile_ ? &*logFile_ : nullptr) {}
+      compressed_(openIfPlanned(plan.compressed, plan.backups)), log_(logFile_ ? &*logFile_ : nullptr) {
+    for (const auto& [role, file] : plan.termFiles)
+        termFiles_.try_emplace(role, file.path, plan.backups, file.keptBytes);
+}
 
 void Outputs::resume(const Checkpoint& checkpoint, const Path& source) {
     lastCheckpoint_ = {source, checkpoint.state.step};
@@ -46,6 +49,7 @@ void Outputs::secure(Checkpoint& checkpoint) {
                            step - start};
     for (const std::optional<OutputFile>* file : {&logFile_, &energies_, &trajectory_, &compressed_})
         if (*file) checkpoint.files.push_back((*file)->secure());
+    for (const auto& [role, file] : termFiles_) checkpoint.termFiles[role] = file.secure();
     blockedSeconds += watch.seconds();
 }
 
@@ -104,6 +108,13 @@ void Outputs::logAverages(std::int64_t steps, const EnergyTerms& constants) {
         means[k].value = wholeRun_.total[k] / static_cast<double>(wholeRun_.samples);
     means.insert(means.end(), constants.begin(), constants.end());
     log_.writeAverages(steps, wholeRun_.samples, means);
+}
+
+void Outputs::writeRow(const TermFile& file, std::string_view row) {
+    const auto own = termFiles_.find(file.role);
+    if (own == termFiles_.end()) return;
+    if (own->second.isEmpty()) own->second.write(file.header);
+    own->second.write(row);
 }
 
 void Outputs::writeDueFrames(Frame frame) {

@@ -30,6 +30,9 @@ public:
     /// `constants` are shown with the averages, though the energy file does not have them.
     void logAverages(std::int64_t steps, const EnergyTerms& constants);
 
+    /// A new file gets its header first.
+    void writeRow(const TermFile& file, std::string_view row);
+
     /// Writes what the output intervals ask for at the frame's step. Encoding is slow, so it has a thread of its own.
     void writeDueFrames(Frame frame);
     /// Writes all of the frame to the .trr, whatever its step.
@@ -52,6 +55,7 @@ private:
     const RunInput& input_;
     const OutputPlan plan_;
     std::optional<OutputFile> logFile_, energies_, trajectory_, compressed_;
+    std::map<std::string, OutputFile> termFiles_; // by role
     Log log_;
     std::optional<std::pair<Path, std::int64_t>> lastCheckpoint_; // and its step
 

@@ -27,6 +27,8 @@ void Recorder::onReport(std::int64_t step, const Report& report) {
     if (schedule_.samplesEnergy(step)) outputs_.sampleEnergies(terms);
     if (schedule_.writesEnergy(step)) outputs_.writeEnergies(step, time, terms);
     if (schedule_.logsEnergy(step)) outputs_.log().writeEnergies(step, time, terms);
+    for (const TermFile& file : files_)
+        if (isDue(step, file.interval)) outputs_.writeRow(file, file.row(time, report.terms));
     lastBox_ = report.box;
     if (const std::optional<double> energy = namer_.conservedEnergy(terms)) {
         last_ = {time, *energy};

@@ -1,3 +1,4 @@
+// Takes the results of dynamics to the output files.
 #pragma once
 
 #include "run/energy_terms.h"
@@ -12,8 +13,9 @@ class Recorder final : public Observer {
 public:
     /// Steps before `firstNewStep` are repeats, whose results are in the files already.
     Recorder(const Run& run, const Schedule& schedule, std::int64_t firstNewStep)
-        : input_(run.model.input), schedule_(schedule), outputs_(run.outputs), lists_(run.lists),
-          namer_(run.model, false), notices_(run.model, run.outputs.log()), firstNewStep_(firstNewStep) {}
+        : input_(run.model.input), files_(run.terms.files), schedule_(schedule), outputs_(run.outputs),
+          lists_(run.lists), namer_(run.model, run.terms, false), notices_(run.model, run.outputs.log()),
+          firstNewStep_(firstNewStep) {}
 
     void onFrame(Frame frame) override;
     void onReport(std::int64_t step, const Report& report) override;
@@ -31,6 +33,7 @@ private:
     void logDrift(int part);
 
     const RunInput& input_;
+    const std::vector<TermFile>& files_;
     const Schedule& schedule_;
     Outputs& outputs_;
     ListReview& lists_;

@@ -29,7 +29,7 @@ void requireFrameFits(const Frame& frame, const RunInput& input, const Path& sou
 
 int runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
     const Parameters& p = run.model.input.parameters;
-    const EnergyNamer namer(run.model, true);
+    const EnergyNamer namer(run.model, run.terms, true);
     Notices notices(run.model, run.outputs.log());
     RunClock clock(run);
     std::int64_t frames = 0, step = -1;
@@ -38,7 +38,7 @@ int runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
         requireFrameFits(*next, run.model.input, *run.options.files.rerun);
         step = frames > 0 && next->step == 0 ? step + 1 : next->step; // a file without step numbers has zeros
         run.backend.setPositions(*next);
-        Evaluation result(run.backend, namer, Motion::None, isDue(step, p.nstfout));
+        Evaluation result(run, namer, Motion::None, isDue(step, p.nstfout));
         notices.tell(step, result.report.mishaps);
         run.outputs.sampleEnergies(result.terms);
         run.outputs.writeEnergies(step, next->time, result.terms);

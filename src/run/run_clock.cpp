@@ -117,6 +117,9 @@ void RunClock::report(std::optional<double> dt) {
     log.write(partTable(wall));
     if (!backend_.timings().kernels.empty()) log.writeAndShow(kernelTable());
     log.write(rankTable(wall));
+    if (const int overflows = std::ranges::max(ranks_.gather(backend_.load().listOverflows)); overflows > 0)
+        log.write(
+            fmt::format("The pair lists overflowed and were enlarged {} times, which changes no result.\n", overflows));
     ranks_.sum({&cores, 1});
     log.writeAndShow(fmt::format("{:>25} {:>12} {:>10}\n{:>12} {:12.3f} {:12.3f} {:10.1f}", "Core t (s)", "Wall t (s)",
                                  "(%)", "Time:", cores, wall, 100 * cores / wall));

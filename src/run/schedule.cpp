@@ -2,8 +2,8 @@
 
 namespace mdmini {
 
-Schedule::Schedule(const Parameters& p, const ListPlan& plan, bool finalFrame)
-    : parameters_(p), plan_(plan), finalFrame_(finalFrame), first_(p.initStep) {
+Schedule::Schedule(const Parameters& p, const TermRegistry& terms, const ListPlan& plan, bool finalFrame)
+    : parameters_(p), terms_(terms), plan_(plan), finalFrame_(finalFrame), first_(p.initStep) {
     if (p.nsteps >= 0) last_ = p.initStep + p.nsteps;
 }
 
@@ -31,6 +31,7 @@ StepWork Schedule::workAt(std::int64_t step) const {
         work.accelerateBox = isDue(step - 1, parameters_.nstpcouple);
     else if (parameters_.hasBarostat()) work.scaleBox = isDue(step, parameters_.nstpcouple);
     work.removeComMotion = parameters_.removesComMotion() && isDue(step, parameters_.nstcomm);
+    work.onHost = std::ranges::any_of(terms_.hostIntervals, [&](int interval) { return isDue(step, interval); });
     work.positions =
         endsWithFrame(step) || isDue(step, parameters_.nstxout) || isDue(step, parameters_.nstxoutCompressed);
     work.velocities = endsWithFrame(step) || isDue(step, parameters_.nstvout);

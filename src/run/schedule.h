@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "device/work.h"
+#include "forces/term_registry.h"
 #include "model/list_plan.h"
 
 namespace mdmini {
@@ -13,7 +14,7 @@ constexpr bool isDue(std::int64_t step, std::int64_t interval) { return interval
 
 class Schedule {
 public:
-    Schedule(const Parameters& p, const ListPlan& plan, bool finalFrame);
+    Schedule(const Parameters& p, const TermRegistry& terms, const ListPlan& plan, bool finalFrame);
 
     std::int64_t firstStep() const { return first_; }
     /// Nothing for a run without end.
@@ -50,7 +51,8 @@ private:
         return static_cast<int>((step % plan_.outerLifetime + plan_.outerLifetime) % plan_.outerLifetime);
     }
     bool reports(std::int64_t step) const {
-        return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step) || isDue(step, plan_.checkInterval);
+        return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step) || isDue(step, plan_.checkInterval) ||
+               std::ranges::any_of(terms_.files, [&](const TermFile& file) { return isDue(step, file.interval); });
     }
     bool needsEnergy(std::int64_t step) const {
         return reports(step) || (parameters_.hasBarostat() && isDue(step, parameters_.nstpcouple));
@@ -58,6 +60,7 @@ private:
     bool couplesTemperature(std::int64_t step) const;
 
     const Parameters& parameters_;
+    const TermRegistry& terms_;
     ListPlan plan_;
     bool finalFrame_;
     std::int64_t first_;

@@ -174,20 +174,24 @@ int simulate(const Options& options, Ranks& ranks) {
                         path->string());
         requireFrameFits(*firstFrame, model.input, *path);
     }
-    const int termCount = EnergyNamer(model, trajectory.has_value()).termCount();
+    const ForceTerms forces(model, builtInForceTerms());
+    const int termCount = EnergyNamer(model, forces.registry, trajectory.has_value()).termCount();
     const OutputPlan files =
-        ranks.isRoot() ? OutputPlan(options, model.input.parameters, restart, termCount) : OutputPlan();
+        ranks.isRoot() ? OutputPlan(options, model.input.parameters, forces.registry.files, restart, termCount)
+                       : OutputPlan();
     notes.insert(notes.end(), files.notes.begin(), files.notes.end());
 
     const Placement placement = placeRank(options.resources, gpuRuntime(), ranks);
     ListReview lists = planLists(options, model, restart, placement.choice.gpu.has_value());
-    const std::unique_ptr<Backend> backend = makeBackend(
-        {model, lists.plan(), ranks.size() > 1 ? &decomposition : nullptr}, deviceOptions(options, model, placement));
+    const std::unique_ptr<Backend> backend =
+        makeBackend({model, forces, lists.plan(), ranks.size() > 1 ? &decomposition : nullptr},
+                    deviceOptions(options, model, placement));
 
     countStopSignals();
     Outputs outputs(files, model.input);
     if (restart) outputs.resume(*restart, *options.checkpoints.input);
-    const Run run{options, model, lists, *backend, outputs, ranks, monitor, placement.choice.gpu.has_value()};
+    const Run run{
+        options, model, forces.registry, lists, *backend, outputs, ranks, monitor, placement.choice.gpu.has_value()};
     try {
         introduce(run, placement, restart, notes, parameters);
         settingUp.reset();

@@ -21,6 +21,7 @@ TEST_P(Failures, TuningGivesWayWhenMemoryIsShort) {
     RunInput input = idealGas(100, 30, 300);
     usePme(input.parameters, {512, 512, 512}, 4, 1e-5);
     const Model model(input);
+    const ForceTerms forces(model, {});
     const auto freeBytes = [] {
         std::size_t free = 0, total = 0;
         check(cudaMemGetInfo(&free, &total), "reporting its memory");
@@ -28,12 +29,12 @@ TEST_P(Failures, TuningGivesWayWhenMemoryIsShort) {
     };
     std::size_t left = 0;
     {
-        const auto untuned = makeGpuBackend({model, planStoredLists(model)}, {.gpu = 0});
+        const auto untuned = makeGpuBackend({model, forces, planStoredLists(model)}, {.gpu = 0});
         left = freeBytes();
     }
     GpuMemory memory(0);
     const DeviceArray<std::byte> others(memory, "other programs' data", left - (std::size_t{200} << 20U));
-    const auto tuned = makeGpuBackend({model, planStoredLists(model)}, {.gpu = 0, .tunePme = true});
+    const auto tuned = makeGpuBackend({model, forces, planStoredLists(model)}, {.gpu = 0, .tunePme = true});
     EXPECT_TRUE(hasPhrase(tuned->describe().at(1), "512 x 512 x 512"));
 }
 

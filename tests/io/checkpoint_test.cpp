@@ -59,6 +59,21 @@ TEST(Cpt, KeepsEveryBit) {
     EXPECT_EQ(listed(parseCheckpoint(bytes, "a.cpt")), listed(madeUpCheckpoint()));
 }
 
+TEST(Cpt, KeepsTheStateAndFilesOfForceTermsInVersion2) {
+    Checkpoint written = madeUpCheckpoint();
+    EXPECT_TRUE(hasPhrase(encodeCheckpoint(written, coupledGas(), "mdmini"), "mdmini checkpoint 1 "));
+    written.state.terms = {{"work", {0.1, -2}}, {"empty", {}}};
+    written.anchor->terms = {{"work", {0.3, 4}}, {"empty", {}}};
+    written.termFiles = {{"trap", {"md_trap.xvg", 9, 3, md5Of("def")}}};
+    const std::string bytes = encodeCheckpoint(written, coupledGas(), "mdmini");
+    EXPECT_TRUE(hasPhrase(bytes, "mdmini checkpoint 2 "));
+    const Checkpoint read = parseCheckpoint(bytes, "a.cpt");
+    EXPECT_EQ(listed(read), listed(written));
+    EXPECT_EQ(read.state.terms, written.state.terms);
+    EXPECT_EQ(read.anchor->terms, written.anchor->terms);
+    EXPECT_EQ(read.termFiles.at("trap").md5, md5Of("def"));
+}
+
 // The file is from mdmini 0.2.0. Never write it again: every later release must open it whole.
 TEST(Cpt, ReadsVersion1) {
     EXPECT_EQ(listed(parseCheckpoint(InputFile("tests/io/version1.cpt").bytes(), "a.cpt")), listed(madeUpCheckpoint()));

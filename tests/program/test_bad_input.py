@@ -137,7 +137,7 @@ def test_newer_and_corrupt_checkpoints_are_named(good_files, tmp_path):
         at += 4 + (struct.unpack_from(">i", theirs, at)[0] + 3) // 4 * 4
     for contents, cause in (
         (theirs[:at] + struct.pack(">i", 24) + theirs[at + 4 :], "has checkpoint version 24"),
-        (own.replace(b"checkpoint 1", b"checkpoint 2"), "a newer mdmini"),
+        (own.replace(b"checkpoint 1", b"checkpoint 3"), "a newer mdmini"),
         (own[:5000] + bytes([own[5000] ^ 1]) + own[5001:], "its checksum is wrong"),
     ):
         assert cause in with_file("cpt", contents, good_files, tmp_path).stderr

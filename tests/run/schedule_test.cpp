@@ -5,6 +5,8 @@
 namespace mdmini {
 namespace {
 
+const TermRegistry noTerms{RunInput{}};
+
 Parameters randomIntervals(Dice& dice) {
     Parameters p;
     p.initStep = dice.below(1000);
@@ -21,7 +23,7 @@ TEST(Schedule, BatchesCoverEveryStepAndKeepTheirRules) {
     for (int trial = 0; trial < 50; ++trial) {
         const Parameters p = randomIntervals(dice);
         const int lifetime = 1 + dice.below(300);
-        const Schedule schedule(p, {lifetime, 1 + dice.below(lifetime), 1, 1, 100}, true);
+        const Schedule schedule(p, noTerms, {lifetime, 1 + dice.below(lifetime), 1, 1, 100}, true);
         std::vector<StepWork> all;
         for (std::int64_t step = p.initStep; step <= p.initStep + p.nsteps; step = p.initStep + std::ssize(all)) {
             const std::vector<StepWork> steps = schedule.batchFrom(step, p.initStep + p.nsteps + 1).steps;
@@ -46,7 +48,7 @@ TEST(Schedule, LeapFrogCouplesTemperatureOneStepAfterBerendsenPressure) {
     p.tcoupl = mdp::Tcoupl::Berendsen;
     p.pcoupl = mdp::Pcoupl::Berendsen;
     p.nsttcouple = p.nstpcouple = 10;
-    const Schedule schedule(p, {10, 10, 1, 1, 100}, false);
+    const Schedule schedule(p, noTerms, {10, 10, 1, 1, 100}, false);
     for (int step = 0; step < 30; ++step) {
         EXPECT_EQ(schedule.workAt(step).thermostat, step % 10 == 1);
         EXPECT_EQ(schedule.workAt(step).scaleBox, step % 10 == 0);

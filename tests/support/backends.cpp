@@ -14,8 +14,9 @@ History OnBackend::simulate(RunInput input, const std::optional<ListPlan>& plan)
     const ListPlan lists = plan ? *plan : planStoredLists(model);
     // Long runs take one thread, so that they do not stall when tests share the cores.
     const int threads = model.input.parameters.nsteps > 100 ? 1 : 3;
-    const auto backend = makeBackend({model, lists}, {.gpu = gpu(), .threads = threads});
-    const Schedule schedule(model.input.parameters, lists, false);
+    const ForceTerms forces(model, builtInForceTerms());
+    const auto backend = makeBackend({model, forces, lists}, {.gpu = gpu(), .threads = threads});
+    const Schedule schedule(model.input.parameters, forces.registry, lists, false);
     History history;
     backend->prepareStart();
     for (std::int64_t step = schedule.firstStep(); step <= schedule.lastStep();) {

@@ -33,10 +33,12 @@ template <class Op> void forEachOnCpu(int count, const Op& op) {
 template <class Op> void sumOnCpu(int count, const Op& op, const GlobalSums& globalSums, int column) {
 #pragma omp parallel if (count > fewItems)
     {
-        std::array<double, std::tuple_size_v<decltype(op(0))>> sums{};
+        using Result = decltype(op(0));
+        std::array<double, Result{}.size()> sums{};
 #pragma omp for schedule(static)
         for (int i = 0; i < count; ++i) std::ranges::transform(sums, op(i), sums.begin(), std::plus{});
-        post(globalSums, column, sums);
+        for (int k = 0; k < std::ssize(sums); ++k)
+            globalSums.add(omp_get_thread_num(), columnOf<Result>(column, k), sums[k]);
     }
 }
 

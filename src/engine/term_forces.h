@@ -1,0 +1,41 @@
+// Runs a simulation's force terms on a device.
+#pragma once
+
+#include "engine/interactions.h"
+#include "forces/term_step.h"
+
+namespace mdmini {
+
+template <ComputeDevice Device> class TermForces final : public TermStep {
+public:
+    /// `offset` is the step's place in its batch.
+    TermForces(const DomainArrays<Device>& arrays, Interactions& interactions, StepWork flags, int offset)
+        : TermStep(flags, arrays.atoms.particles(),
+                   {.batchStart = arrays.atoms.particles().batchStart,
+                    .offset = offset,
+                    .tinit = arrays.global.model.input.parameters.tinit,
+                    .dt = arrays.global.model.input.parameters.dt},
+                   arrays.global.sums.view(), arrays.global.device.gpuQueue()),
+          global_(arrays.global), interactions_(interactions) {}
+
+    void addAll() const {
+        for (const std::unique_ptr<ForceTerm>& term : global_.forces.terms) term->addForces(*this);
+        if (!work.energy) return;
+        for (const auto& [name, energy] : global_.forces.registry.energies) total({energy.column, energy.column + 1});
+    }
+
+private:
+    void total(Span columns) const override { totalSums(global_.sums, interactions_, columns); }
+    double* stateData() const override { return global_.terms.state(); }
+    const void* tableData(int index) const override { return global_.terms.table(index); }
+    void transfer(void* to, const void* from, std::size_t bytes) const override {
+        if (!work.onHost)
+            throw Error("A force term has used the host on a step that it did not name with needHostEvery.");
+        global_.device.transfer(to, from, bytes);
+    }
+
+    const GlobalState<Device>& global_;
+    Interactions& interactions_;
+};
+
+} // namespace mdmini

@@ -1,0 +1,14 @@
+#include "forces/force_term.h"
+
+#include "forces/slab/slab.h"
+
+namespace mdmini {
+
+std::vector<MakeForceTerm> builtInForceTerms() { return {makeSlabCorrection}; }
+
+ForceTerms::ForceTerms(const Model& model, const std::vector<MakeForceTerm>& makers) : registry(model.input) {
+    for (const MakeForceTerm& make : makers)
+        if (std::unique_ptr<ForceTerm> term = make(model, registry)) terms.push_back(std::move(term));
+}
+
+} // namespace mdmini

@@ -1,0 +1,36 @@
+// Forces besides the pair, PME and bonded ones. Each has a folder of its own, and a line in force_term.cpp.
+#pragma once
+
+#include <memory>
+
+#include "forces/term_registry.h"
+#include "model/model.h"
+
+namespace mdmini {
+
+class TermStep;
+
+class ForceTerm {
+public:
+    virtual ~ForceTerm() = default;
+
+    /// Queues the term's operations, after the other forces and before those on virtual sites are handed on. A GPU
+    /// records them once and replays them, so except on a step with `work.onHost` they must depend on `step` alone.
+    virtual void addForces(const TermStep& step) = 0;
+};
+
+/// Makes a term and registers what it needs, or returns null if the input does not ask for it. Every rank calls it.
+using MakeForceTerm = std::function<std::unique_ptr<ForceTerm>(const Model&, TermRegistry&)>;
+
+/// Returns the makers of the terms that are part of mdmini.
+std::vector<MakeForceTerm> builtInForceTerms();
+
+/// The terms of one simulation.
+struct ForceTerms {
+    ForceTerms(const Model& model, const std::vector<MakeForceTerm>& makers);
+
+    TermRegistry registry;
+    std::vector<std::unique_ptr<ForceTerm>> terms;
+};
+
+} // namespace mdmini

@@ -1,0 +1,81 @@
+// What force terms have registered, on a device.
+#pragma once
+
+#include "atoms/status.h"
+#include "device/device.h"
+#include "forces/term_registry.h"
+
+namespace mdmini {
+
+/// Copies each number, unless `status` is given and shows that the system is no longer sound.
+struct CopyTermValues {
+    double* to;
+    const double* from;
+    const Status* status;
+
+    MD_HD void operator()(int k) const {
+        if (status == nullptr || !status->incident.happened()) to[k] = from[k];
+    }
+};
+
+template <ComputeDevice Device> class TermArrays {
+public:
+    /// `totals` are those of the global sums, in the device's memory.
+    TermArrays(Device& device, const TermRegistry& registry, const double* totals, const Status* status)
+        : device_(device), registry_(registry), totals_(totals), status_(status) {
+        for (const std::vector<std::byte>& table : registry.tables)
+            tables_.emplace_back(device, "force term's table", table);
+    }
+
+    double* state() const { return state_.data(); }
+    const void* table(int index) const { return tables_.at(index).data(); }
+
+    /// Copies the sums and the state into the batch's report number `report`.
+    void fillReport(int report) const {
+        const Span columns = registry_.columns;
+        double* values = reports_.data() + report * reportLength();
+        device_.forEach(columns.size(), CopyTermValues{values, totals_ + columns.begin, nullptr});
+        device_.forEach(stateLength(), CopyTermValues{values + columns.size(), state(), nullptr});
+    }
+
+    // The state is saved at every search, and steps are repeated from there if a list overflows.
+    void save() const { device_.forEach(stateLength(), CopyTermValues{saved_.data(), state(), status_}); }
+    void rewind() const { device_.copy(state_, saved_); }
+    /// Waits for the device.
+    void getSaved(State& to) const { registry_.splitState(device_.download(saved_), to); }
+    void setSaved(const State& from) const { device_.upload(saved_, registry_.joinState(from)); }
+
+    /// The values of a batch's reports, on their way to the host.
+    class Reports {
+    public:
+        void fetch(const TermArrays& from, std::size_t count) {
+            columns_ = from.registry_.columns;
+            length_ = from.reportLength();
+            from.device_.fetch(values_, from.reports_, count * length_);
+        }
+        TermValues at(std::size_t index) const {
+            const double* first = values_.data() + index * length_;
+            return {columns_, {first, first + length_}};
+        }
+
+    private:
+        Span columns_{};
+        std::size_t length_ = 0;
+        typename Device::template Mirror<double> values_;
+    };
+
+private:
+    int stateLength() const { return static_cast<int>(registry_.initialState.size()); }
+    std::size_t reportLength() const { return registry_.columns.size() + stateLength(); }
+
+    Device& device_;
+    const TermRegistry& registry_;
+    const double* totals_;
+    const Status* status_;
+    ArrayOn<Device, double> state_{device_, "force terms' state", registry_.initialState};
+    ArrayOn<Device, double> saved_{device_, "force terms' saved state", registry_.initialState};
+    ArrayOn<Device, double> reports_{device_, "force terms' reports", Batch::maxSteps* reportLength()};
+    std::vector<ArrayOn<Device, std::byte>> tables_;
+};
+
+} // namespace mdmini

@@ -1,0 +1,111 @@
+// What a force term can ask of the engine: energies, sums, state, tables, observables and files.
+//
+// A term asks once, while it is made, and keeps the handles that it gets. The engine then allocates, totals over ranks,
+// rewinds, checkpoints and writes all of that without more code. docs/design.md has a recipe.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "device/global_sums.h"
+#include "input/run_input.h"
+#include "input/state.h"
+
+namespace mdmini {
+
+/// A column of the global sums that counts towards the potential energy.
+struct TermEnergy {
+    int column;
+};
+/// Columns of the global sums, which `TermStep::sum` fills.
+struct TermSums {
+    Span columns;
+};
+/// Numbers that a term carries from step to step.
+struct TermState {
+    Span places;
+};
+/// An array that never changes.
+template <class T> struct TermTable { int index; };
+
+/// Holds the registered sums and state at the end of a step, for the host.
+class TermValues {
+public:
+    TermValues() = default;
+    /// The values are the totals of these `columns`, and then the state.
+    TermValues(Span columns, std::vector<double> values) : columns_(columns), values_(std::move(values)) {}
+
+    double operator[](TermEnergy energy) const { return values_.at(energy.column - columns_.begin); }
+    std::span<const double> operator[](TermSums sums) const {
+        return std::span(values_).subspan(sums.columns.begin - columns_.begin, sums.columns.size());
+    }
+    std::span<const double> operator[](TermState state) const {
+        return std::span(values_).subspan(columns_.size() + state.places.begin, state.places.size());
+    }
+
+private:
+    Span columns_{};
+    std::vector<double> values_;
+};
+
+/// A term of the energy file that is not part of the potential energy.
+struct Observable {
+    std::string name, unit;
+    std::function<double(const TermValues&)> value;
+};
+
+/// A text file that gets a row every `interval` steps of dynamics. It is ROLE.xvg, or with -deffnm NAME_ROLE.xvg.
+struct TermFile {
+    std::string role, header;
+    int interval;
+    /// Returns the row with its line end. The time is in ps.
+    std::function<std::string(double time, const TermValues&)> row;
+};
+
+class TermRegistry {
+public:
+    explicit TermRegistry(const RunInput& input)
+        : columns{sum::kinetic(input.motionGroupCount()), sum::kinetic(input.motionGroupCount())} {}
+
+    /// The energy gets this name in the log and the energy file, just before "Potential".
+    TermEnergy addEnergy(std::string name) {
+        return energies.emplace_back(std::move(name), TermEnergy{addSums(1).columns.begin}).second;
+    }
+    TermSums addSums(int count) {
+        columns.end += count;
+        return {{columns.end - count, columns.end}};
+    }
+    /// Checkpoints know the state by its name. Every rank has a copy, and must change it alike. Each report copies it
+    /// to the host, so it should be small.
+    TermState addState(const std::string& name, const std::vector<double>& initial);
+    template <class T> TermTable<T> addTable(const std::vector<T>& values) {
+        const std::span bytes = std::as_bytes(std::span(values));
+        tables.emplace_back(bytes.begin(), bytes.end());
+        return {static_cast<int>(tables.size()) - 1};
+    }
+    void addObservable(Observable observable) { observables.push_back(std::move(observable)); }
+    void addFile(TermFile file) { files.push_back(std::move(file)); }
+    /// Steps at this interval may wait for the device, and are never repeated after a list overflow. That is slower,
+    /// since their batches run without graphs.
+    void needHostEvery(int interval) { hostIntervals.push_back(interval); }
+
+    // The rest is for the engine.
+
+    /// Returns the state of all terms as one array. What `stored` lacks has its initial value. Throws if a length
+    /// differs.
+    std::vector<double> joinState(const State& stored) const;
+    void splitState(const std::vector<double>& joined, State& to) const;
+    /// Returns a report's values before any step has been run.
+    TermValues zeros() const { return {columns, std::vector<double>(columns.size() + initialState.size())}; }
+
+    Span columns;
+    std::vector<std::pair<std::string, TermEnergy>> energies;
+    std::map<std::string, TermState> states;
+    std::vector<double> initialState;
+    std::vector<std::vector<std::byte>> tables;
+    std::vector<Observable> observables;
+    std::vector<TermFile> files;
+    std::vector<int> hostIntervals;
+};
+
+} // namespace mdmini

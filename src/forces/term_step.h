@@ -1,0 +1,90 @@
+// What a force term works with during a step. It is the same for the CPU and a GPU, so a term is written once.
+#pragma once
+
+#include "atoms/particles.h"
+#include "device/cpu/cpu_loops.h"
+#include "forces/term_registry.h"
+#include "kernels/operations.h"
+
+namespace mdmini {
+
+/// Tells an operation the step and its time. A graph is replayed for many steps, so only the device knows them.
+struct StepClock {
+    const std::int64_t* batchStart;
+    int offset;
+    double tinit, dt;
+
+    MD_HD std::int64_t step() const { return *batchStart + offset; }
+    /// Returns the time in ps.
+    MD_HD double time() const { return tinit + static_cast<double>(step()) * dt; }
+};
+
+/// Its methods queue operations (device/device.h). For a GPU, a .cu file must instantiate each operation's kernels,
+/// with MD_FOR_EACH_KERNEL for `forEach` and with MD_SUM_KERNELS for the other two.
+class TermStep {
+public:
+    StepWork work;
+    Particles particles;
+    StepClock clock;
+
+    template <class Op> void forEach(int count, const Op& op) const {
+#ifdef MDMINI_HAS_CUDA
+        if (gpu_ != nullptr) return count > 0 ? kernels::forEach(*gpu_, count, op) : void();
+#endif
+        forEachOnCpu(count, op);
+    }
+
+    /// The operation adds forces with `particles.addForce`, and returns an EnergyAndVirial. That is summed on the steps
+    /// that need energies.
+    template <class Op> void addForces(int count, const Op& op, TermEnergy energy) const {
+        static_assert(std::is_same_v<decltype(op(0)), EnergyAndVirial>);
+        if (work.energy) add(count, op, energy.column);
+        else forEach(count, op);
+    }
+
+    /// The operation returns an array with an element for each of the sums. The result points to their totals over all
+    /// ranks, which later operations may read.
+    template <class Op> const double* sum(int count, const Op& op, TermSums sums) const {
+        requireRoom(sums.columns.size(), decltype(op(0)){}.size());
+        add(count, op, sums.columns.begin);
+        total(sums.columns);
+        return sums_.totals + sums.columns.begin;
+    }
+
+    // These point into the device's memory, and so are for operations.
+    double* data(TermState state) const { return stateData() + state.places.begin; }
+    template <class T> const T* data(TermTable<T> table) const { return static_cast<const T*>(tableData(table.index)); }
+
+    // These wait for the device, and are only for steps with `work.onHost`.
+    template <class T> std::vector<T> read(const T* from, std::size_t count) const {
+        std::vector<T> values(count);
+        transfer(values.data(), from, count * sizeof(T));
+        return values;
+    }
+    template <class T> void write(T* to, const std::vector<T>& values) const {
+        transfer(to, values.data(), values.size() * sizeof(T));
+    }
+
+protected:
+    TermStep(StepWork flags, const Particles& atoms, StepClock time, GlobalSums sums, const kernels::Queue* gpu)
+        : work(flags), particles(atoms), clock(time), sums_(sums), gpu_(gpu) {}
+    ~TermStep() = default;
+
+private:
+    template <class Op> void add(int count, const Op& op, int column) const {
+#ifdef MDMINI_HAS_CUDA
+        if (gpu_ != nullptr) return count > 0 ? kernels::sum(*gpu_, count, op, sums_, column) : void();
+#endif
+        sumOnCpu(count, op, sums_, column);
+    }
+
+    virtual void total(Span columns) const = 0;
+    virtual double* stateData() const = 0;
+    virtual const void* tableData(int index) const = 0;
+    virtual void transfer(void* to, const void* from, std::size_t bytes) const = 0;
+
+    GlobalSums sums_;
+    [[maybe_unused]] const kernels::Queue* gpu_; // null on the CPU
+};
+
+} // namespace mdmini

@@ -2,6 +2,7 @@
 
 #include <fftw3.h>
 
+#include "base/version.h"
 #include "build_settings.h"
 #include "comm/ranks.h"
 #include "device/cpu/simd.h"
@@ -33,8 +34,6 @@ Json cudaJson(const CudaBuild& build) {
 }
 
 } // namespace
-
-std::string programName() { return "mdmini " MDMINI_VERSION; }
 
 std::string versionText() {
     std::string text = programName() + '\n';

@@ -5,9 +5,7 @@
 
 namespace mdmini {
 
-/// "mdmini" and its version.
-std::string programName();
-/// What -version prints. Needs no GPU.
+/// Returns what -version prints. It needs no GPU.
 std::string versionText();
 Json versionJson();
 

@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include <malloc.h>
-
 #include "atoms/boundaries.h"
 #include "atoms/halo.h"
 
@@ -29,14 +27,7 @@ Margins::Margins(const Model& model, const ListPlan& plan, double slack)
 }
 
 Partitioner::Partitioner(const Model& model, Ranks& ranks, const Layout& layout, const Margins& margins, bool balances)
-    : model_(model), ranks_(ranks), layout_(layout), margins_(margins), balances_(balances), groups_(model) {
-#ifdef __GLIBC__
-    // Left to itself, malloc returns each partition's arrays to the system, and faulting them in again takes most of
-    // the time.
-    mallopt(M_MMAP_MAX, 0);
-    mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
-#endif
-}
+    : model_(model), ranks_(ranks), layout_(layout), margins_(margins), balances_(balances), groups_(model) {}
 
 std::vector<Migrant> Partitioner::initialAtoms() const {
     const Span own = evenShare(model_.atoms.size(), ranks_.index(), ranks_.size());

@@ -38,11 +38,32 @@ template <class T> std::vector<int> sizesOf(const PerRank<T>& lists) {
     return sizes;
 }
 
-/// Methods that move data are collective. They work on a single rank too, and then never start MPI.
+/// An MPI communicator, by its Fortran handle, which needs no MPI header.
+struct Communicator {
+    int handle;
+};
+
+/// A process has one. It joins the other processes if a launcher such as mpirun or srun started this one.
+class MpiSession {
+public:
+    MpiSession();
+    ~MpiSession();
+    MpiSession(const MpiSession&) = delete;
+    MpiSession& operator=(const MpiSession&) = delete;
+
+    /// Returns nothing if this process is alone, and has therefore not started MPI.
+    std::optional<Communicator> world() const { return world_; }
+
+private:
+    std::optional<Communicator> world_;
+};
+
+/// These are the ranks of one simulation. Methods that move data are collective, and work on a single rank too.
 class Ranks {
 public:
-    /// Joins the other processes if a launcher such as mpirun or srun started this one.
-    Ranks();
+    /// Collective. Messages go through a copy of the communicator, so they meet nobody else's. Without one, there is a
+    /// single rank.
+    explicit Ranks(std::optional<Communicator> members = {});
     ~Ranks();
     Ranks(const Ranks&) = delete;
     Ranks& operator=(const Ranks&) = delete;

@@ -33,22 +33,32 @@ template <class Call> void waitFor(Ranks::Traffic& traffic, Call call) {
 
 } // namespace
 
-struct Ranks::Communicators {
-    MPI_Comm node = MPI_COMM_NULL;
-    MPI_Comm failures = MPI_COMM_NULL; // apart from the rest, where other ranks may be waiting for data
-};
-
-Ranks::Ranks() {
-    if (launchedCount().value_or(1) == 1) return;
-    if (std::getenv(launchedByMdmini) != nullptr)
-        prctl(PR_SET_PDEATHSIG, SIGKILL); // or a killed run would go on writing
+MpiSession::MpiSession() {
+    if (Ranks::launchedCount().value_or(1) == 1) return;
+    // A run that has been killed would otherwise go on writing.
+    if (std::getenv(launchedByMdmini) != nullptr) prctl(PR_SET_PDEATHSIG, SIGKILL);
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-    MPI_Comm_rank(MPI_COMM_WORLD, &index_);
-    MPI_Comm_size(MPI_COMM_WORLD, &size_);
+    world_ = Communicator{MPI_Comm_c2f(MPI_COMM_WORLD)};
+}
+
+MpiSession::~MpiSession() {
+    if (world_) MPI_Finalize();
+}
+
+struct Ranks::Communicators {
+    MPI_Comm all = MPI_COMM_NULL, node = MPI_COMM_NULL;
+    MPI_Comm failures = MPI_COMM_NULL; // It is apart from the rest, where other ranks may be waiting for data.
+};
+
+Ranks::Ranks(std::optional<Communicator> members) {
+    if (!members) return;
     mpi_ = std::make_unique<Communicators>();
-    MPI_Comm_dup(MPI_COMM_WORLD, &mpi_->failures);
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, index_, MPI_INFO_NULL, &mpi_->node);
+    MPI_Comm_dup(MPI_Comm_f2c(members->handle), &mpi_->all);
+    MPI_Comm_dup(mpi_->all, &mpi_->failures);
+    MPI_Comm_rank(mpi_->all, &index_);
+    MPI_Comm_size(mpi_->all, &size_);
+    MPI_Comm_split_type(mpi_->all, MPI_COMM_TYPE_SHARED, index_, MPI_INFO_NULL, &mpi_->node);
     int nodeSize = 0;
     MPI_Comm_size(mpi_->node, &nodeSize);
     onNode_.resize(nodeSize);
@@ -56,7 +66,8 @@ Ranks::Ranks() {
 }
 
 Ranks::~Ranks() {
-    if (mpi_) MPI_Finalize();
+    if (!mpi_) return;
+    for (MPI_Comm* own : {&mpi_->node, &mpi_->failures, &mpi_->all}) MPI_Comm_free(own);
 }
 
 bool Ranks::isCudaAware() {
@@ -86,9 +97,9 @@ void Ranks::exchange(const void* sent, void* received, const Route& route, const
             continue;
         }
         if (const int bytes = messageSize(route.receiveSize(rank)); bytes > 0)
-            MPI_Irecv(to, bytes, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &requests.emplace_back());
+            MPI_Irecv(to, bytes, MPI_BYTE, rank, 0, mpi_->all, &requests.emplace_back());
         if (const int bytes = messageSize(route.sendSize(rank)); bytes > 0)
-            MPI_Isend(from, bytes, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &requests.emplace_back());
+            MPI_Isend(from, bytes, MPI_BYTE, rank, 0, mpi_->all, &requests.emplace_back());
         traffic.bytes += static_cast<std::int64_t>(route.sendSize(rank));
     }
     if (!requests.empty())
@@ -100,20 +111,19 @@ void Ranks::swapBytes(const void* sent, void* received, std::size_t bytesEach, b
     if (!mpi_) std::memcpy(received, sent, bytesEach);
     else
         waitFor(traffic, [&] {
-            MPI_Alltoall(sent, count, MPI_BYTE, received, count, MPI_BYTE, withinNode ? mpi_->node : MPI_COMM_WORLD);
+            MPI_Alltoall(sent, count, MPI_BYTE, received, count, MPI_BYTE, withinNode ? mpi_->node : mpi_->all);
         });
 }
 
 void Ranks::sum(std::span<double> values) {
     if (mpi_)
         waitFor(traffic, [&] {
-            MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM,
-                          MPI_COMM_WORLD);
+            MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, mpi_->all);
         });
 }
 
 void Ranks::barrier() {
-    if (mpi_) waitFor(traffic, [] { MPI_Barrier(MPI_COMM_WORLD); });
+    if (mpi_) waitFor(traffic, [&] { MPI_Barrier(mpi_->all); });
 }
 
 // Most errors strike all ranks alike, and those can leave in good order. If some ranks do not turn up, they are
@@ -145,7 +155,7 @@ void Ranks::fail(const std::string& message) {
     MPI_Iprobe(MPI_ANY_SOURCE, 0, mpi_->failures, &lowerFailed, MPI_STATUS_IGNORE);
     if (lowerFailed != 0) std::this_thread::sleep_for(std::chrono::duration<double>(5 * patience));
     else printError(fmt::format(" on rank {}", index_), message);
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    MPI_Abort(mpi_->all, EXIT_FAILURE);
 }
 
 } // namespace mdmini

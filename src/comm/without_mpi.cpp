@@ -9,7 +9,10 @@ namespace mdmini {
 
 struct Ranks::Communicators {};
 
-Ranks::Ranks() = default;
+MpiSession::MpiSession() = default;
+MpiSession::~MpiSession() = default;
+
+Ranks::Ranks(std::optional<Communicator> /*members*/) {}
 Ranks::~Ranks() = default;
 
 bool Ranks::isCudaAware() { return false; }

@@ -26,7 +26,7 @@ struct State {
     bool hasKinetic = false;   // the baths' kinetic energies are those after the last move
     bool velocitiesLag = true; // by half a step; velocity Verlet may have caught up
     std::vector<Vec3> x, v;
-    std::map<std::string, std::vector<double>> terms; // what force terms have registered, by name
+    std::map<std::string, std::vector<double>> terms{}; // what force terms have registered, by name
 
     bool isFinite() const {
         const auto total = [](const DMat3& m) { return norm2(m.x) + norm2(m.y) + norm2(m.z); };

@@ -1,3 +1,4 @@
+// The loop of a run of dynamics: batches, checkpoints, and requests to stop.
 #include "run/instability.h"
 #include "run/recorder.h"
 #include "run/restart.h"
@@ -9,7 +10,7 @@ namespace {
 
 /// A run ends in the same way, whether at its last step or at one that a signal or the clock has made the last:
 /// the state before that step becomes the checkpoint, and the step is run for its output.
-class Dynamics {
+class Dynamics final : public Loop {
 public:
     Dynamics(const Run& run, const std::optional<Checkpoint>& restart)
         : run_(run), parameters_(run.model.input.parameters), part_(restart ? restart->part + 1 : 1),
@@ -31,10 +32,10 @@ public:
         clock_.emplace(run, !resets_.anyLeft());
     }
 
-    /// Returns the exit status.
-    int run() {
+    std::optional<int> advance() override {
         try {
-            while (step_ <= last()) advance();
+            if (step_ <= last()) runBatch();
+            if (step_ <= last()) return {};
             finish();
         } catch (const Unstable& unstable) {
             clock_->endProgress();
@@ -51,7 +52,7 @@ private:
                (run_.options.writeStructure || wasStopped());
     }
 
-    void advance() {
+    void runBatch() {
         if (resets_.take(step_, requests_.pastHalfTime)) resetTimers();
         if (step_ == last()) prepareEnd();
         else if (schedule_.workAt(step_).search) prepareSearch();
@@ -200,6 +201,8 @@ private:
 
 } // namespace
 
-int runDynamics(const Run& run, const std::optional<Checkpoint>& restart) { return Dynamics(run, restart).run(); }
+std::unique_ptr<Loop> startDynamics(const Run& run, const std::optional<Checkpoint>& restart) {
+    return std::make_unique<Dynamics>(run, restart);
+}
 
 } // namespace mdmini

@@ -11,7 +11,7 @@
 
 namespace mdmini {
 
-/// What every kind works with.
+/// This is what every kind works with.
 struct Run {
     const Options& options;
     const Model& model;
@@ -26,13 +26,20 @@ struct Run {
     bool showsProgress() const { return options.verbose && ranks.isRoot(); }
 };
 
-// Each returns the exit status, which is 0 unless a signal stopped it.
+/// A loop takes a run forward a little at a time, so that one thread can serve several.
+class Loop {
+public:
+    virtual ~Loop() = default;
+    /// Does a batch of steps, a trial or a frame. Once the run has ended and its output is complete, it returns the
+    /// exit status, which is 0 unless a signal stopped it.
+    virtual std::optional<int> advance() = 0;
+};
 
-int runDynamics(const Run& run, const std::optional<Checkpoint>& restart);
-/// Steepest descent.
-int runMinimisation(const Run& run);
+std::unique_ptr<Loop> startDynamics(const Run& run, const std::optional<Checkpoint>& restart);
+/// The method is steepest descent.
+std::unique_ptr<Loop> startMinimisation(const Run& run);
 /// Starts with `frame`, and takes the others from `reader`.
-int runRerun(const Run& run, Frame frame, TrajectoryReader& reader);
+std::unique_ptr<Loop> startRerun(const Run& run, Frame frame, TrajectoryReader& reader);
 
 /// Throws unless the frame has the system's atoms, at finite positions, and a box that its cut-off fits.
 void requireFrameFits(const Frame& frame, const RunInput& input, const Path& source);

@@ -15,10 +15,10 @@ namespace {
 constexpr double growth = 1.2, shrinkage = 0.5;
 constexpr double smallestStep = 1e-6; // nm; single precision resolves nothing finer
 
-class Descent {
+class Descent final : public Loop {
 public:
     explicit Descent(const Run& run)
-        : run_(run), parameters_(run.model.input.parameters), namer_(run.model, run.terms, false),
+        : run_(run), clock_(run), parameters_(run.model.input.parameters), namer_(run.model, run.terms, false),
           notices_(run.model, run.outputs.log()), best_(evaluate()), stepSize_(parameters_.emstep) {
         if (!std::isfinite(best_.report.largestForce) || !std::isfinite(best_.potential()))
             throw Error("The force on {} is not finite, so atoms lie on top of each other. Move them apart in the "
@@ -30,6 +30,20 @@ public:
         record();
     }
 
+    std::optional<int> advance() override {
+        const StopRequests requests = goesOn() ? run_.monitor.poll() : StopRequests{};
+        if (goesOn() && !requests.stop()) {
+            tryStep();
+            return {};
+        }
+        if (requests.stop()) run_.outputs.log().writeAndShow(requests.reasonToStop() + ": stopping.");
+        finish(!requests.stop());
+        clock_.countSteps(evaluations());
+        clock_.report(std::nullopt);
+        return requests.exitStatus();
+    }
+
+private:
     bool hasConverged() const { return best_.report.largestForce < parameters_.emtol; }
     bool isStuck() const { return stepSize_ < smallestStep || best_.report.largestForce == 0; }
     bool goesOn() const { return !hasConverged() && !isStuck() && step_ != parameters_.nsteps; }
@@ -75,7 +89,6 @@ public:
                         std::sqrt(report.sums[sum::forceSquared] / run_.model.atoms.size())));
     }
 
-private:
     Evaluation evaluate() const { return {run_, namer_, Motion::ProjectForces, false}; }
 
     Frame bestFrame(std::int64_t step) const {
@@ -107,6 +120,7 @@ private:
     }
 
     const Run& run_;
+    RunClock clock_;
     const Parameters& parameters_;
     EnergyNamer namer_;
     Notices notices_;
@@ -118,20 +132,12 @@ private:
 
 } // namespace
 
-int runMinimisation(const Run& run) {
+std::unique_ptr<Loop> startMinimisation(const Run& run) {
     const Parameters& p = run.model.input.parameters;
     run.outputs.log().writeAndShow(fmt::format(
         "Steepest Descents:\n   Tolerance (Fmax)   = {:12.5e}\n   Number of steps    = {:12}", p.emtol, p.nsteps));
     run.backend.prepareStart();
-    RunClock clock(run);
-    Descent descent(run);
-    StopRequests requests;
-    while (descent.goesOn() && !(requests = run.monitor.poll()).stop()) descent.tryStep();
-    if (requests.stop()) run.outputs.log().writeAndShow(requests.reasonToStop() + ": stopping.");
-    descent.finish(!requests.stop());
-    clock.countSteps(descent.evaluations());
-    clock.report(std::nullopt);
-    return requests.exitStatus();
+    return std::make_unique<Descent>(run);
 }
 
 } // namespace mdmini

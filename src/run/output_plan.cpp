@@ -6,13 +6,14 @@ namespace mdmini {
 
 OutputPlan::OutputPlan(const Options& options, const Parameters& p, const std::vector<TermFile>& ofTerms,
                        const std::optional<Checkpoint>& restart, int terms)
-    : backups{options.backsUp}, termCount(terms), numbersCheckpoints(options.checkpoints.numbered) {
+    : directory(options.files.directory), backups{options.backsUp}, termCount(terms),
+      numbersCheckpoints(options.checkpoints.numbered) {
     nameFiles(options, p, ofTerms, restart ? restart->part + 1 : 1);
     for (const PlannedFile* file : growingFiles()) requireUnused(file->path);
     if (restart && options.checkpoints.appends != false) planAppending(*restart, *options.checkpoints.input);
     // A new part has files of its own, but would share the checkpoint with the one before.
     else if (restart && checkpoint == options.checkpoints.input)
-        for (const FileMark& mark : restart->files) requireUnused(mark.name);
+        for (const FileMark& mark : restart->files) requireUnused(directory / mark.name);
 
     for (const PlannedFile* file : growingFiles())
         if (!file->keptBytes) backups.requireWritable(file->path, Writing::InPlace);
@@ -72,9 +73,9 @@ void OutputPlan::planAppending(const Checkpoint& restart, const Path& source) {
         if (mark == nullptr) continue; // Its interval has only now been set.
         file->keptBytes = mark->size;
         if (const auto difference = differenceFrom(*mark, file->path))
-            problems.push_back(
-                fmt::format("{} {}{}", file->path.string(), *difference,
-                            mark->name == file->path ? "" : fmt::format(" (it was written as {})", mark->name)));
+            problems.push_back(fmt::format(
+                "{} {}{}", file->path.string(), *difference,
+                directory / mark->name == file->path ? "" : fmt::format(" (it was written as {})", mark->name)));
     }
     if (!problems.empty())
         throw Error("Cannot append to the run of {}:\n  - {}\nRestore the files and name them as before, or continue "

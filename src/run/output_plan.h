@@ -1,9 +1,9 @@
 // Which files a run will write, and whether it may.
 #pragma once
 
-#include "app/options.h"
 #include "forces/term_registry.h"
 #include "io/checkpoint.h"
+#include "run/options.h"
 
 namespace mdmini {
 
@@ -19,6 +19,7 @@ struct OutputPlan {
     OutputPlan(const Options& options, const Parameters& p, const std::vector<TermFile>& ofTerms,
                const std::optional<Checkpoint>& restart, int terms);
 
+    Path directory; // of the simulation
     Backups backups;
     int termCount = 0; // of the energy file
     bool numbersCheckpoints = false;

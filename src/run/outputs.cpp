@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "app/build_info.h"
 #include "base/error.h"
+#include "base/version.h"
 #include "hardware/profiler.h"
 #include "input/whole_molecules.h"
 #include "io/structure.h"
@@ -47,9 +47,15 @@ void Outputs::secure(Checkpoint& checkpoint) {
     const std::int64_t step = checkpoint.state.step, start = input_.parameters.initStep;
     checkpoint.energies = {plan_.termCount, sinceFrame_, wholeRun_, step - 1 - lastEnergyStep_.value_or(start - 1),
                            step - start};
+    const auto markOf = [&](const OutputFile& file) {
+        FileMark mark = file.secure();
+        if (const std::string folder = plan_.directory / ""; mark.name.starts_with(folder))
+            mark.name.erase(0, folder.size());
+        return mark;
+    };
     for (const std::optional<OutputFile>* file : {&logFile_, &energies_, &trajectory_, &compressed_})
-        if (*file) checkpoint.files.push_back((*file)->secure());
-    for (const auto& [role, file] : termFiles_) checkpoint.termFiles[role] = file.secure();
+        if (*file) checkpoint.files.push_back(markOf(**file));
+    for (const auto& [role, file] : termFiles_) checkpoint.termFiles[role] = markOf(file);
     blockedSeconds += watch.seconds();
 }
 

@@ -27,35 +27,56 @@ void requireFrameFits(const Frame& frame, const RunInput& input, const Path& sou
                     source.string(), frame.step, input.parameters.cutoff());
 }
 
-int runRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
-    const Parameters& p = run.model.input.parameters;
-    const EnergyNamer namer(run.model, run.terms, true);
-    Notices notices(run.model, run.outputs.log());
-    RunClock clock(run);
-    std::int64_t frames = 0, step = -1;
-    StopRequests requests;
-    for (std::optional<Frame> next = std::move(frame); next; next = reader.next()) {
-        requireFrameFits(*next, run.model.input, *run.options.files.rerun);
-        step = frames > 0 && next->step == 0 ? step + 1 : next->step; // a file without step numbers has zeros
-        run.backend.setPositions(*next);
-        Evaluation result(run, namer, Motion::None, isDue(step, p.nstfout));
-        notices.tell(step, result.report.mishaps);
-        run.outputs.sampleEnergies(result.terms);
-        run.outputs.writeEnergies(step, next->time, result.terms);
-        run.outputs.log().writeEnergies(step, next->time, result.terms);
-        run.outputs.writeDueFrames({step, next->time, next->box, std::move(next->x), {}, std::move(result.frame.f)});
-        if (run.showsProgress()) tellUser(fmt::format("\rframe {}, time {:g} ps", frames, next->time));
-        ++frames;
-        requests = run.monitor.poll();
-        if (requests.stop()) break;
+namespace {
+
+class Rerun final : public Loop {
+public:
+    Rerun(const Run& run, Frame first, TrajectoryReader& reader)
+        : run_(run), reader_(reader), next_(std::move(first)), namer_(run.model, run.terms, true),
+          notices_(run.model, run.outputs.log()), clock_(run) {}
+
+    std::optional<int> advance() override {
+        evaluate(std::move(*next_));
+        const StopRequests requests = run_.monitor.poll();
+        if (!requests.stop() && (next_ = reader_.next())) return {};
+        if (run_.showsProgress()) tellUser("\n");
+        if (requests.stop()) run_.outputs.log().writeAndShow(requests.reasonToStop() + ": stopping.");
+        run_.outputs.flush();
+        run_.outputs.logAverages(frames_, {});
+        clock_.countSteps(frames_);
+        clock_.report(std::nullopt);
+        return requests.exitStatus();
     }
-    if (run.showsProgress()) tellUser("\n");
-    if (requests.stop()) run.outputs.log().writeAndShow(requests.reasonToStop() + ": stopping.");
-    run.outputs.flush();
-    run.outputs.logAverages(frames, {});
-    clock.countSteps(frames);
-    clock.report(std::nullopt);
-    return requests.exitStatus();
+
+private:
+    void evaluate(Frame frame) {
+        requireFrameFits(frame, run_.model.input, *run_.options.files.rerun);
+        step_ = frames_ > 0 && frame.step == 0 ? step_ + 1 : frame.step; // A file without step numbers has zeros.
+        run_.backend.setPositions(frame);
+        Evaluation result(run_, namer_, Motion::None, isDue(step_, run_.model.input.parameters.nstfout));
+        notices_.tell(step_, result.report.mishaps);
+        Outputs& outputs = run_.outputs;
+        outputs.sampleEnergies(result.terms);
+        outputs.writeEnergies(step_, frame.time, result.terms);
+        outputs.log().writeEnergies(step_, frame.time, result.terms);
+        outputs.writeDueFrames({step_, frame.time, frame.box, std::move(frame.x), {}, std::move(result.frame.f)});
+        if (run_.showsProgress()) tellUser(fmt::format("\rframe {}, time {:g} ps", frames_, frame.time));
+        ++frames_;
+    }
+
+    const Run& run_;
+    TrajectoryReader& reader_;
+    std::optional<Frame> next_;
+    EnergyNamer namer_;
+    Notices notices_;
+    RunClock clock_;
+    std::int64_t frames_ = 0, step_ = -1;
+};
+
+} // namespace
+
+std::unique_ptr<Loop> startRerun(const Run& run, Frame frame, TrajectoryReader& reader) {
+    return std::make_unique<Rerun>(run, std::move(frame), reader);
 }
 
 } // namespace mdmini

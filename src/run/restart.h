@@ -1,8 +1,8 @@
 // Continuing from the checkpoint that -cpi names.
 #pragma once
 
-#include "app/options.h"
 #include "io/checkpoint.h"
+#include "run/options.h"
 
 namespace mdmini {
 

@@ -1,15 +1,54 @@
+// One simulation, from its run input to its last file. Several may live in one process, on one thread or on several.
 #pragma once
 
-#include "app/options.h"
-#include "comm/ranks.h"
+#include "run/introduction.h"
+#include "run/job.h"
 
 namespace mdmini {
 
-/// Reads, checks, places and runs. No file is written until the input and the hardware have been accepted.
-/// Returns the exit status.
-int simulate(const Options& options, Ranks& ranks);
+/// Its methods are collective, and come in the order given here. No file is written until the input and the device have
+/// been accepted.
+class Simulation {
+public:
+    /// Checks the job against its checkpoint and its output files. The ranks must outlive the simulation.
+    Simulation(Job job, Ranks& ranks, StopSources stops = {},
+               const std::vector<MakeForceTerm>& makers = builtInForceTerms());
+    Simulation(const Simulation&) = delete;
+    Simulation& operator=(const Simulation&) = delete;
 
-/// What -hwinfo prints: the ranks are started and placed as for a run.
-std::string reportHardware(const Options& options, Ranks& ranks);
+    /// Returns what the user should know of how the flags and the files were taken.
+    const std::vector<std::string>& notes() const { return job_.notes; }
+
+    /// Puts the system on this rank's GPU, or without one on `threads` threads of the CPU.
+    void load(std::optional<int> gpu, int threads);
+    /// Opens the output files, and starts the log.
+    void start(const ProcessReport& process = {});
+    /// Does a little of the run; see Loop. It returns the exit status once the run has ended.
+    std::optional<int> advance();
+
+private:
+    void openTrajectory();
+    /// Copies the message of any failure in `work` to the log.
+    template <class Work> auto logged(Work work);
+
+    Job job_; // Its input has moved into the model.
+    Ranks& ranks_;
+    StopMonitor monitor_;
+    std::optional<Checkpoint> restart_;
+    Layout layout_;
+    Decomposition decomposition_{ranks_, layout_, job_.options.domains};
+    Model model_;
+    ForceTerms forces_;
+    std::optional<TrajectoryReader> trajectory_;
+    std::optional<Frame> firstFrame_;
+    OutputPlan files_;
+
+    bool onGpu_ = false;
+    std::optional<ListReview> lists_;
+    std::unique_ptr<Backend> backend_;
+    std::optional<Outputs> outputs_;
+    std::optional<Run> run_;
+    std::unique_ptr<Loop> loop_;
+};
 
 } // namespace mdmini

@@ -1,10 +1,5 @@
 #include "run/stop_monitor.h"
 
-#include <cstdlib>
-
-#include "app/signals.h"
-#include "comm/launch.h"
-
 namespace mdmini {
 
 std::string StopRequests::reasonToStop() const {
@@ -13,18 +8,15 @@ std::string StopRequests::reasonToStop() const {
 }
 
 StopRequests StopMonitor::poll() {
-    const double used = options_.maxHours ? sinceStart_.seconds() / (*options_.maxHours * 3600) : 0;
+    const double used = options_.maxHours ? sources_.sinceStart.seconds() / (*options_.maxHours * 3600) : 0;
     const std::optional<double>& minutes = options_.checkpoints.minutes;
     const std::vector<StopRequests> all =
-        ranks_.gather(StopRequests{stopSignalCount(), sinceSignal_ && sinceSignal_->seconds() > 0.2, used > 0.99,
+        ranks_.gather(StopRequests{sources_.signalCount(), sinceSignal_ && sinceSignal_->seconds() > 0.2, used > 0.99,
                                    used > 0.495, minutes && sinceCheckpoint_.seconds() >= 60 * *minutes});
-    StopRequests requests = all.front(); // the root keeps the time
+    StopRequests requests = all.front(); // The root keeps the time.
     requests.signals = std::ranges::max(all, {}, &StopRequests::signals).signals;
     requests.urgent = requests.urgent || requests.signals > 1;
-    // The user's own mpirun, if it is Open MPI's, kills its ranks a second after it has signalled them.
-    if (requests.signals > 0 && !sinceSignal_ && std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr &&
-        std::getenv(launchedByMdmini) == nullptr)
-        sinceSignal_.emplace();
+    if (requests.signals > 0 && !sinceSignal_ && sources_.killFollowsSignal) sinceSignal_.emplace();
     return requests;
 }
 

@@ -1,29 +1,38 @@
 // What the wall clock and signals ask of a run.
 #pragma once
 
-#include "app/options.h"
+#include <functional>
+
 #include "comm/ranks.h"
 #include "device/timings.h"
+#include "run/options.h"
 
 namespace mdmini {
 
 struct StopRequests {
     int signals = 0;
-    bool urgent = false;                          // there may be no time to reach the next search
+    bool urgent = false;                          // There may be no time to reach the next search.
     bool outOfTime = false, pastHalfTime = false; // of -maxh
     bool checkpointDue = false;
 
     bool stop() const { return signals > 0 || outOfTime; }
-    /// For the log.
+    /// Returns the reason for the log.
     std::string reasonToStop() const;
-    /// Of a run that they have stopped, as mdrun has it.
+    /// Returns that of a run that they have stopped, as mdrun has it.
     int exitStatus() const { return std::min(signals, 2); }
+};
+
+/// What the process around a simulation tells it.
+struct StopSources {
+    std::function<int()> signalCount = [] { return 0; };
+    bool killFollowsSignal = false; // The launcher kills its ranks a second after it has signalled them.
+    Stopwatch sinceStart{};         // -maxh counts by this.
 };
 
 class StopMonitor {
 public:
-    /// The time limit counts from now.
-    StopMonitor(const Options& options, Ranks& ranks) : options_(options), ranks_(ranks) {}
+    StopMonitor(const Options& options, Ranks& ranks, StopSources sources)
+        : options_(options), ranks_(ranks), sources_(std::move(sources)), sinceCheckpoint_(sources_.sinceStart) {}
 
     /// Collective, and the same on every rank.
     StopRequests poll();
@@ -32,7 +41,8 @@ public:
 private:
     const Options& options_;
     Ranks& ranks_;
-    Stopwatch sinceStart_, sinceCheckpoint_;
+    StopSources sources_;
+    Stopwatch sinceCheckpoint_;
     std::optional<Stopwatch> sinceSignal_;
 };
 

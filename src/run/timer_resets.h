@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "app/options.h"
+#include "run/options.h"
 
 namespace mdmini {
 

@@ -1,5 +1,7 @@
 #include "forces/pme/cpu_pme.h"
 
+#include <mutex>
+
 #include <fftw3.h>
 
 #include "base/error.h"
@@ -9,6 +11,9 @@
 
 namespace mdmini {
 namespace {
+
+/// FFTW has one planner for the whole process, and only running a plan is safe in several threads.
+std::mutex plannerMutex;
 
 template <int Order>
 MD_MULTIVERSION void gatherAtoms(const PmeAtoms& source, const PmePart part, Span own, const float* grid) {
@@ -50,7 +55,10 @@ fftwf_complex* forFftw(std::vector<Complex>& modes) { return reinterpret_cast<ff
 
 } // namespace
 
-void CpuPme::Destroy::operator()(fftwf_plan_s* plan) const noexcept { fftwf_destroy_plan(plan); }
+void CpuPme::Destroy::operator()(fftwf_plan_s* plan) const noexcept {
+    const std::scoped_lock lock(plannerMutex);
+    fftwf_destroy_plan(plan);
+}
 
 CpuPme::CpuPme(const CpuDevice& device, const PmePart& part)
     : part_(part), threads_(device.threads()), mailboxes_(square<std::size_t>(threads_)), factors_(part.modeCount()),
@@ -69,6 +77,7 @@ CpuPme::CpuPme(const CpuDevice& device, const PmePart& part)
                 n.y, n.z);
         return Plan(plan);
     };
+    const std::scoped_lock lock(plannerMutex);
     fftwf_init_threads();
     fftwf_plan_with_nthreads(device.threads());
     if (part.isWhole()) {

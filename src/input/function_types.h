@@ -1,4 +1,4 @@
-// GROMACS's function types: every kind of interaction that a topology can list.
+// This file names GROMACS's function types: every kind of interaction that a topology can list.
 #pragma once
 
 #include <array>
@@ -6,7 +6,7 @@
 
 namespace mdmini {
 
-/// In the numbering of tpx version 137 and later. The gaps are pure energy terms.
+/// The numbering is that of tpx version 137 and later. The gaps are pure energy terms.
 enum class Function : int {
     Bond,
     GromosBond,
@@ -74,20 +74,21 @@ enum class Function : int {
 
 constexpr int functionCount = 95;
 
+/// FunctionInfo says how a .tpr stores a function type, and whether mdmini supports it.
 struct FunctionInfo {
     std::string_view name; // as an energy term
     int atoms = 0;
-    /// The stored parameters: r is a real, d a real in degrees, i an integer.
+    /// Each letter stands for a stored parameter: r is a real, d a real in degrees, i an integer.
     std::string_view layout;
     bool supported = false;
-    int sinceVersion = 0;
+    int sinceVersion = 0; // the first tpx version that has the type
 };
 
 const FunctionInfo& info(Function function);
 
 constexpr bool isConstraint(Function f) { return f == Function::Constraint || f == Function::UnconnectedConstraint; }
 constexpr bool isVirtualSite(Function f) { return f >= Function::Site1 && f <= Function::SiteN; }
-/// Whether the type is an energy term with a list of its own.
+/// Tells whether the type is an energy term with a list of its own.
 constexpr bool isBonded(Function f) { return f <= Function::DihedralRestraint; }
 
 } // namespace mdmini

@@ -3,7 +3,7 @@
 namespace mdmini::mdp {
 namespace {
 
-/// `names` are in the numbering of a .tpr.
+/// Returns the name of `value`. The `names` are in the numbering of a .tpr.
 template <class Enum> std::string pick(Enum value, std::initializer_list<const char*> names) {
     const auto index = static_cast<std::size_t>(value);
     return index < names.size() ? names.begin()[index] : "number " + std::to_string(static_cast<int>(value));

@@ -1,4 +1,4 @@
-// The values of the enumerated .mdp options by name, spelt as mdrun's log spells them. An .mdp file ignores the case.
+// This file names the values of the enumerated .mdp options, as mdrun's log spells them. An .mdp file ignores the case.
 #pragma once
 
 #include "input/parameters.h"

@@ -1,4 +1,4 @@
-// The .mdp settings of a run, as grompp resolved them. Enumerators have the numbers that a .tpr stores.
+// This file has the .mdp settings of a run, as grompp resolved them. Enumerators have the numbers that a .tpr stores.
 #pragma once
 
 #include <cstdint>
@@ -30,11 +30,11 @@ constexpr int mostTemperatureGroups = 256; // an atom's group is stored in a byt
 constexpr std::int64_t mostSteps = std::int64_t{1} << 60U;
 
 struct TemperatureGroup {
-    double degreesOfFreedom = 0, refT = 0, tauT = -1;
+    double degreesOfFreedom = 0, refT = 0, tauT = -1; // refT in K; tauT in ps, negative if not coupled
     mdp::Annealing annealing{};
     std::vector<AnnealingPoint> annealingPoints;
 
-    /// In K: ref-t, or what annealing makes of it at this time.
+    /// Returns the target in K: ref-t, or what annealing makes of it at this time.
     double targetAt(double time) const {
         if (annealingPoints.empty()) return std::max(refT, 0.0);
         return annealedTemperature(annealingPoints.data(), static_cast<int>(annealingPoints.size()),
@@ -42,6 +42,8 @@ struct TemperatureGroup {
     }
 };
 
+/// Parameters holds the .mdp options, mostly under their .mdp names, in nm, ps, K, bar and kJ/mol.
+/// An enumerated option may hold a value that has no enumerator here, until input/support.h has checked it.
 struct Parameters {
     mdp::Pbc pbc{};
     bool periodicMolecules = false;
@@ -97,7 +99,7 @@ struct Parameters {
     std::uint64_t mostConstraintFailures = 1000; // from GMX_MAXCONSTRWARN, not the .tpr
     std::vector<IVec3> freezeDims;
 
-    /// The .mdp names of switched-on methods whose own settings are not kept, such as "pull".
+    /// These are the .mdp names of switched-on methods whose own settings are not kept, such as "pull".
     std::vector<std::string> otherMethods;
 
     bool isDynamics() const { return integrator != mdp::Integrator::Steep; }
@@ -114,7 +116,7 @@ struct Parameters {
         return sum;
     }
     double cutoff() const { return std::max(rcoulomb, rvdw); }
-    /// In nm: the end of mdrun's table for listed pairs, unless it widens the pair list.
+    /// Returns where mdrun's table for listed pairs ends, in nm, unless mdrun widens the pair list.
     double tableReach() const { return rlist + tableExtension; }
     double timeAt(std::int64_t step) const { return tinit + static_cast<double>(step) * dt; }
 };

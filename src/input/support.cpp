@@ -68,6 +68,7 @@ void checkNonbonded(Reasons& reasons, const Parameters& p) {
         reasons.push_back(fmt::format("epsilon-surface = {:g} (supported: 0)", p.epsilonSurface));
 }
 
+/// Returns what a user would call an unsupported function type.
 std::string_view topologyName(Function function) {
     switch (function) {
     case Function::DistanceRestraint: return "disre, [ distance_restraints ]";
@@ -100,7 +101,7 @@ void checkTopology(Reasons& reasons, const Topology& top) {
     if (flexible) reasons.emplace_back("flexible constraints (length 0 in [ constraints ])");
 }
 
-/// Values that grompp never writes, and that would make a run hang or divide by zero.
+/// Refuses values that grompp never writes, and that would make a run hang or divide by zero.
 void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
     const Parameters& p = input.parameters;
     const auto require = [&](bool holds, std::string_view what) {

@@ -1,4 +1,4 @@
-// What mdmini can simulate. Anything else is refused by name, never skipped.
+// This file decides what mdmini can simulate. Anything else is refused by name, never skipped.
 #pragma once
 
 #include <string_view>
@@ -7,7 +7,7 @@
 
 namespace mdmini {
 
-/// One line for each setting or interaction that changes the physics and is not implemented.
+/// Returns one line for each setting or interaction that changes the physics and is not implemented.
 std::vector<std::string> unsupportedFeatures(const RunInput& input);
 
 /// Throws an Error that gives every such line, or that says why the numbers in the input cannot be run.

@@ -1,4 +1,4 @@
-// The molecules of a system as a .tpr stores them: types, and blocks of copies.
+// This file describes the molecules of a system as a .tpr stores them: types, and blocks of copies.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@ namespace mdmini {
 enum class ParticleType { Atom, Nucleus, Shell, Bond, VirtualSite };
 
 struct Atom {
-    double mass = 0, charge = 0;
+    double mass = 0, charge = 0; // u, e
     int type = 0;
     ParticleType particle{};
     int residue = 0;
@@ -28,9 +28,10 @@ struct Residue {
     int number = 0;
 };
 
-/// Per function type: for each entry, a parameter set and then its atoms.
+/// Each function type has a flat list, in which an entry is the index of a parameter set followed by its atoms.
 using InteractionLists = std::array<std::vector<int>, functionCount>;
 
+/// A MoleculeType describes one molecule. Its lists and exclusions number the atoms from 0 within the molecule.
 struct MoleculeType {
     std::string name;
     std::vector<Atom> atoms;
@@ -39,12 +40,13 @@ struct MoleculeType {
     std::vector<int> exclusionStart, exclusions; // symmetric; every atom excludes itself
 };
 
+/// A MoleculeBlock is a run of `count` consecutive molecules of one type.
 struct MoleculeBlock {
     int type = 0, count = 0;
     std::vector<DVec3> restraintPositions; // none, or one for every atom of the block
 };
 
-/// The values in the order of FunctionInfo::layout, with angles in radians.
+/// A ParameterSet holds an interaction's values in the order of FunctionInfo::layout, with angles in radians.
 struct ParameterSet {
     Function function{};
     std::array<double, 12> values{};
@@ -52,6 +54,7 @@ struct ParameterSet {
 
 enum class GroupKind { Temperature = 0, Freeze = 3, CentreOfMass = 6, Compressed = 7 };
 
+/// AtomGroups divides the atoms into the groups of one kind, such as tc-grps.
 struct AtomGroups {
     std::vector<std::string> names;
     std::vector<std::uint8_t> ofAtom; // empty if all are in the first group
@@ -59,19 +62,20 @@ struct AtomGroups {
     int of(int atom) const { return ofAtom.empty() ? 0 : ofAtom[atom]; }
 };
 
-/// One entry of a list, in one copy of its molecule.
+/// An Interaction is one entry of a list, in one copy of its molecule.
 struct Interaction {
     int set;
     std::array<int, 5> atoms; // numbered over the whole system
 };
 
-/// An atom as structure files name it.
+/// An AtomLabel is an atom as structure files name it.
 struct AtomLabel {
     int index;
     std::string_view name, residue;
     int residueNumber, atomicNumber;
 };
 
+/// A Topology is the whole system without its coordinates. Atoms are numbered from 0 in the order of the blocks.
 struct Topology {
     std::string name;
     int atomCount = 0, atomTypeCount = 0;
@@ -90,12 +94,13 @@ struct Topology {
     double c6(int typeA, int typeB) const { return sets[typeA * atomTypeCount + typeB].values[0]; }
     double c12(int typeA, int typeB) const { return sets[typeA * atomTypeCount + typeB].values[1]; }
 
-    /// Whether any molecule that is present, or the intermolecular list, has the function.
+    /// Tells whether any molecule that is present, or the intermolecular list, has the function.
     bool uses(Function function) const;
-    /// Such as "atom 17 (CA of ALA 2)", counting atoms from 1 as users do.
+    /// Returns a text such as "atom 17 (CA of ALA 2)", counting atoms from 1 as users do.
     std::string describeAtom(int atom) const;
 
-    /// Molecules of one residue, such as water, are numbered on from the highest residue of the others.
+    /// Calls `visit` for each atom in order. Molecules of one residue, such as water, are numbered on from the highest
+    /// residue of the others.
     void forEachLabel(const std::function<void(const AtomLabel&)>& visit) const;
 
     /// Calls `visit(type, firstAtom)` for each molecule in order.

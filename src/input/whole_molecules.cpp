@@ -17,7 +17,7 @@ struct Link {
     int placed, next;
 };
 
-/// A walk through the molecule's bonds in which every link starts from an atom that was reached before.
+/// Returns a walk through the molecule's bonds in which every link starts from an atom that was reached before.
 std::vector<Link> walkBonds(const MoleculeType& molecule) {
     std::vector<std::vector<int>> neighbours(molecule.atoms.size());
     for (int id = 0; id < functionCount; ++id) {

@@ -1,3 +1,4 @@
+// This file joins up molecules that the periodic boundaries have split.
 #pragma once
 
 #include "input/run_input.h"

@@ -10,6 +10,7 @@ namespace {
 
 using Values = std::vector<double>;
 
+/// Returns the parameters of bonded::correctionMap for one CMAP grid.
 Values correctionMapValues(const Topology& top, int index) {
     const double spacing = 360.0 / top.cmapSide; // the file has derivatives per degree
     const std::array<double, 4> scale{1, spacing, spacing, square(spacing)};
@@ -19,7 +20,7 @@ Values correctionMapValues(const Topology& top, int index) {
     return values;
 }
 
-/// The directions that count for a flat-bottomed restraint: sphere, cylinders and layers.
+/// Returns the axes that count for a flat-bottomed restraint, whose geometry is a sphere, cylinder or layer.
 DVec3 flatBottomAxes(int geometry) {
     constexpr std::array<DVec3, 8> axes{
         {{1, 1, 1}, {1, 1, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}}};
@@ -29,6 +30,7 @@ DVec3 flatBottomAxes(int geometry) {
     return axes.at(geometry - 1);
 }
 
+/// Returns a parameter set in the order of physics/bonded.h. Most sets already start with their values in that order.
 Values formulaValues(const RunInput& input, Function function, int set) {
     const Topology& top = input.topology;
     const auto& v = top.sets[set].values;
@@ -61,6 +63,7 @@ public:
         }
     }
 
+    /// Returns the fixed part of the atom's reference in nm, and then the part that scales, in box fractions.
     Values of(int atom) const {
         const auto& [first, block] = *std::prev(blockAt_.upper_bound(atom));
         if (block->restraintPositions.empty())

@@ -1,3 +1,4 @@
+// This file flattens the topology's bonded terms and restraints into the table that the force kernels read.
 #pragma once
 
 #include "model/atom_table.h"
@@ -9,10 +10,11 @@ struct alignas(8) BondedTerm {
     std::array<int, 5> atoms;
 };
 
-/// Every bonded term and restraint of the system, sorted by function type.
+/// A BondedTable holds every bonded term and restraint of the system, sorted by function type.
 ///
-/// Parameters are as physics/bonded.h wants them. A listed pair has c6, c12, a factor on the atoms' own
-/// charges and a fixed charge product. A restraint starts with its reference position: nm, plus box fractions.
+/// Parameters are as physics/bonded.h wants them. A listed pair has {c6, c12, a, b}, and its Coulomb factor is qq = a
+/// qi qj + b. A position restraint, plain or flat-bottomed, has six numbers before its parameters: its reference
+/// position is the sum of the first three, in nm, and the next three, in box fractions.
 struct BondedTable {
     /// Each function's terms are padded to whole batches, so that a warp never mixes formulas.
     static constexpr int batchSize = 32;

@@ -62,6 +62,7 @@ std::optional<SmallGroup> asTriangle(ConstraintSet set) {
                       {{a, b, otherEnd(fromA, a)}}};
 }
 
+/// Adds each site of the first level to its water's group, so that the update places it.
 void attachWaterSites(std::vector<SmallGroup>& groups, const SiteTable& sites, const Topology& top) {
     std::unordered_map<int, const VirtualSite*> siteOfOxygen;
     for (int k = 0; k < sites.levels[0].end; ++k)

@@ -1,4 +1,5 @@
-// Sorts the atoms into the units that the update moves: small groups, a thread each, and networks, a team each.
+// This file sorts the atoms by how the update constrains them. A thread takes each small group, with the equivalent of
+// SETTLE (physics/settle.h). A team takes each network, with LINCS or SHAKE (physics/lincs_shake.h).
 #pragma once
 
 #include "model/atom_table.h"
@@ -9,17 +10,17 @@ namespace mdmini {
 
 struct DistanceConstraint {
     int first, second;
-    float length;
+    float length; // nm
 };
 
-/// Every constraint that is not part of a rigid water.
+/// Returns every constraint that is not part of a rigid water.
 std::vector<DistanceConstraint> listedConstraints(const Topology& top);
-/// The three of each rigid water.
+/// Returns the three constraints of each rigid water ([ settles ]).
 std::vector<DistanceConstraint> waterConstraints(const Topology& top);
 
 enum class GroupShape : int { TriangleWithSite, Triangle, Star3, Star2, Star1, Single };
 
-/// What many groups have in common.
+/// A GroupRecipe holds what many small groups, such as all waters, have in common.
 struct GroupRecipe {
     GroupShape shape;
     std::array<float, 3> lengths;     // in the order of the shape's bonds
@@ -31,12 +32,14 @@ struct alignas(16) GroupAtoms {
     std::array<int, 4> atoms;
 };
 
+/// A ConstraintTable holds the system's small groups and networks. It leaves out constraints between two atoms that
+/// cannot move.
 struct ConstraintTable {
     ConstraintTable() = default;
     /// Small molecules share a network unless `separateMolecules`.
     ConstraintTable(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, bool separateMolecules);
 
-    // Small groups, sorted by shape. Every atom that is not a virtual site is in one, or in a network.
+    // The small groups are sorted by shape. Every atom that is not a virtual site is in one, or in a network.
     std::vector<GroupAtoms> groups;
     std::vector<int> groupRecipe;
     std::vector<GroupRecipe> recipes;
@@ -49,7 +52,7 @@ struct ConstraintTable {
     std::vector<LinkCoupling> couplings;
     std::vector<Span> colours;
 
-    /// Those whose error is reported as "Constr. rmsd".
+    /// These are the constraints whose error is reported as "Constr. rmsd".
     std::vector<DistanceConstraint> listed;
 
     int mostLinks() const {

@@ -5,7 +5,7 @@
 namespace mdmini {
 namespace {
 
-/// The mean of `coefficient(typeA, typeB)` over all pairs that are not excluded.
+/// Returns the mean of `coefficient(typeA, typeB)` over all pairs that are not excluded.
 template <class Coefficient> double meanOverPairs(const AtomTable& atoms, int typeCount, Coefficient coefficient) {
     std::vector<double> population(typeCount);
     for (const int type : atoms.type) ++population[type];
@@ -19,7 +19,7 @@ template <class Coefficient> double meanOverPairs(const AtomTable& atoms, int ty
     return pairs > 0 ? sum / pairs : 0;
 }
 
-/// The integral of r^2 u(r) over the switching region, by Simpson's rule.
+/// Returns the integral of r^2 u(r) over the switching region, by Simpson's rule.
 double switchedIntegral(const Parameters& p, int power, double from) {
     constexpr int intervals = 2000;
     const double width = (p.rvdw - from) / intervals;
@@ -31,14 +31,20 @@ double switchedIntegral(const Parameters& p, int power, double from) {
     return sum * width / 3;
 }
 
-/// Adds the correction for the term `mean` r^-power.
+/// Adds the correction for the term C r^-p, with C = `mean` and p = `power`, among N atoms in the volume V:
+///
+///     energy = 2 pi C N^2 / V (shift r1^3 / 3 + tail - integral of r^2 u) - C N shift / 2,
+///     virial = -pi C N^2 / (3 V) (p tail + integral of r^3 u').
+///
+/// Here u(r) is r^-p as modified, and the integrals run from r1, where any switch starts, to the cut-off. Below r1, u
+/// lacks only the constant `shift`. The integral of r^(2 - p) from r1 to infinity is `tail`.
 void addPower(DispersionCorrection& sum, const Parameters& p, int power, double mean, double atomCount) {
     const bool switched =
         p.vdwModifier == mdp::Modifier::ForceSwitch || p.vdwModifier == mdp::Modifier::PotentialSwitch;
     const double r1 = switched ? std::max(p.rvdwSwitch, 0.01 * p.rvdw) : p.rvdw, rc = p.rvdw;
     const double shift = std::pow(r1, -power) - modifiedPower(p, power, r1);
     const double tail = std::pow(r1, 3 - power) / (power - 3), kept = switchedIntegral(p, power, r1);
-    // The integral of r^3 u'(r), by parts.
+    // This is the integral of r^3 u'(r), taken by parts.
     const double keptVirial =
         cube(rc) * modifiedPower(p, power, rc) - cube(r1) * modifiedPower(p, power, r1) - 3 * kept;
 

@@ -1,11 +1,12 @@
+// This file has the tables of the part of a system that one rank works on.
 #pragma once
 
 #include "model/model.h"
 
 namespace mdmini {
 
-/// The part of a system that one rank works on, renumbered: its home atoms, and then its halo, which are
-/// other ranks' atoms that act on them. With one rank it is the whole system, and there is no halo.
+/// A Domain is one rank's part of the system, renumbered: its home atoms, and then its halo, which are other ranks'
+/// atoms that act on them. With one rank it is the whole system, and there is no halo.
 struct Domain {
     static Domain wholeSystem(const Model& m) {
         return {m.atoms, m.bonded, m.sites, m.constraints, m.input.x, m.input.v, {}, m.atoms.size(), false};

@@ -1,3 +1,7 @@
+// The estimate follows that of GROMACS (Páll and Hess, Comput. Phys. Commun. 184, 2641 (2013)), in three steps.
+// 1. Atoms keep their thermal velocities, so in a time t each has a Gaussian displacement (`spreadOf`).
+// 2. A pair that the list lacks may thus end up at a depth s inside the cut-off (`overshootMoments`).
+// 3. Its missed energy is a Taylor series in s, which is summed over the pairs of a uniform fluid (`meanError`).
 #include "model/list_buffer.h"
 
 #include <map>
@@ -5,14 +9,27 @@
 namespace mdmini {
 namespace {
 
-/// Variances, per axis, of how far an atom moves: with its constrained pair, and by rotating within it.
+/// A Spread holds the variances of an atom's displacement, in nm^2 per axis. `free` is that of the centre of mass of
+/// the atom and its constraint partner, and `rotating` that of the atom's rotation about this centre.
 struct Spread {
     double free, rotating;
 };
 
-/// An atom swings around a partner that has at least this share of its own mass, and drags a lighter one along.
+/// An atom swings around a partner that has more than this fraction of its own mass. A lighter one, such as a hydrogen
+/// on a carbon, hardly holds it back, and the atom counts as free. The value is a convention taken from GROMACS.
 constexpr float lightestPartner = 0.4F;
 
+/// Returns an atom's spread after a time t, given kTt2 = kB T t^2. A free mass m has the variance kTt2 / m.
+///
+/// With a partner of mass m' at the distance d, the atom lies at a = w d from their centre, where w = m' / (m + m').
+/// The moment of inertia is I = m a^2 / w, so the angle turned about each of two axes has the variance z = kTt2 / I.
+/// The whole angle phi then has the means <phi^2> = 2 z, <phi^4> = 8 z^2 and <phi^6> = 48 z^3. The atom moves by a
+/// chord, and half of the chord's mean square falls on each of the two axes:
+///
+///     a^2 <1 - cos phi> = a^2 z (1 - z/3 + z^2/15 - ...) = a^2 z / (1 + z/3 + 2 z^2/45 + ...).
+///
+/// The second form, cut off there, stays bounded as motion on a sphere must. It peaks at z^2 = 45/2 = 22.5, and z is
+/// capped at the peak so that an older list never seems safer.
 Spread spreadOf(double mass, double partnerMass, double partnerDistance, double kTt2) {
     if (partnerMass == 0) return {kTt2 / mass, 0};
     const double share = partnerMass / (mass + partnerMass), arm2 = square(share * partnerDistance);
@@ -20,13 +37,18 @@ Spread spreadOf(double mass, double partnerMass, double partnerDistance, double 
     return {kTt2 / (mass + partnerMass), arm2 * z / (1 + z / 3 + 2 * z * z / 45)};
 }
 
-/// Moments 1 to 4, over k!, of how far a pair ends up inside the cut-off if it starts at least `buffer` outside.
+/// Returns H1 to H4, where Hk = <max(x - buffer, 0)^k> / k! and x is how far the two atoms approach each other. For a
+/// Gaussian x, H0 is the tail's probability, and integration by parts gives k Hk = variance H(k-2) - buffer H(k-1).
+///
+/// Rotation moves an atom within a plane, so that its part of x has the density sqrt(pi / (8 v)) erfc(|x| / sqrt(2 v)),
+/// with v = `rotating`. That is replaced by a shifted and weighted Gaussian of variance v, which has the same value and
+/// slope at y, the part of the buffer that the rotation is most likely to cover.
 std::array<double, 4> overshootMoments(double buffer, Spread a, Spread b) {
     const double variance = a.free + a.rotating + b.free + b.rotating, sigma = std::sqrt(variance);
+    // With 128 = 2 * 8^2, the tail that is dropped is below erfc(8) = 1e-29, and e / c below cannot become 0 / 0.
     if (square(buffer) > 128 * variance) return {};
     double distance = buffer, weight = 1;
-    for (const double rotating :
-         {a.rotating, b.rotating}) { // rotation is in two dimensions: match its tail with a Gaussian
+    for (const double rotating : {a.rotating, b.rotating}) {
         if (rotating <= 0) continue;
         const double y = buffer * rotating / variance, e = std::exp(-y * y / (2 * rotating));
         const double c = std::erfc(y / std::sqrt(2 * rotating));
@@ -39,7 +61,15 @@ std::array<double, 4> overshootMoments(double buffer, Spread a, Spread b) {
     return {h1, h2, h3, (variance * h2 - distance * h3) / 4};
 }
 
-/// The share of a plain atom-pair list's error that remains with compact clusters. Four or more atoms count as four.
+/// Returns the fraction of a plain atom-pair list's error that remains with compact clusters.
+///
+/// A cluster's list holds all that is within `radius` of any of its atoms. So a missing atom can enter only through the
+/// part of an atom's sphere that the other spheres leave exposed. Four or more atoms count as a regular tetrahedron
+/// with the edge of close packing, (sqrt(2) / density)^(1/3), and s is half that edge over the radius.
+///
+/// For s = 0, each atom keeps a spherical triangle of solid angle pi, out of 4 pi. Its sides move outwards by the angle
+/// asin(s). That adds s times the perimeter, 3 acos(-1/3) = 6 acos(1 / sqrt(3)), and s^2 tan(30 degrees) at each of the
+/// three corners, which makes sqrt(3) s^2. The factor 1 + 5 s^2 / 18 is the next order of the expansion.
 double clusterFactor(int atomsPerList, double density, double radius) {
     if (atomsPerList < 4) return 1;
     const double s = std::cbrt(std::sqrt(2.0) / density) / (2 * radius);
@@ -47,14 +77,15 @@ double clusterFactor(int atomsPerList, double density, double radius) {
         1.0, (1 + (6 * std::acos(1 / std::sqrt(3.0)) * s + std::sqrt(3.0) * s * s * (1 + 5 * s * s / 18)) / pi) / 4);
 }
 
-/// -U', U'' and -U''' at the cut-off, from a cubic through four points just inside.
+/// Returns -U', U'' and -U''' at the cut-off, from a cubic through four points just inside.
 template <class Potential> std::array<double, 3> slopesAt(double cutoff, Potential u) {
     const double h = 2e-4 * cutoff, u0 = u(cutoff), u1 = u(cutoff - h), u2 = u(cutoff - 2 * h), u3 = u(cutoff - 3 * h);
     return {(-11 * u0 + 18 * u1 - 9 * u2 + 2 * u3) / (6 * h), (2 * u0 - 5 * u1 + 4 * u2 - u3) / square(h),
             (u3 - 3 * u2 + 3 * u1 - u0) / cube(h)};
 }
 
-/// A virtual site moves like a particle of this mass.
+/// Returns the masses, giving each virtual site that of a particle which would move as far. A linear site has 1/m = sum
+/// of weight^2 / mass over its parents, and any other takes the mass of its lightest parent.
 std::vector<float> effectiveMasses(const AtomTable& atoms, const SiteTable& sites) {
     std::vector<float> mass = atoms.mass;
     for (const VirtualSite& site : sites.sites) {
@@ -159,7 +190,12 @@ void BufferEstimate::sumOverPairs(const AtomTable& atoms, const std::vector<int>
     }
 }
 
-/// Per atom: the energy that a list of this age misses, or the Lennard-Jones force.
+/// Returns the energy per atom that a list of this age (in ps) misses, or else the Lennard-Jones force.
+///
+/// A pair at the depth s inside the cut-off has the energy -U' s + U'' s^2 / 2 - U''' s^3 / 6. Integrating over all
+/// starting distances beyond `radius` raises each power by one, which gives -U' H2 + U'' H3 - U''' H4; the force has H1
+/// to H3 instead. Such pairs start in a shell of area 4 pi (radius + sigma)^2, where sigma^2 is their variance. Errors
+/// of different pools are not allowed to cancel.
 double BufferEstimate::meanError(Fluid fluid, double radius, double age, bool ofLjForce) const {
     if (age <= 0) return 0;
     const Parameters& p = input_.parameters;
@@ -202,7 +238,7 @@ double BufferEstimate::radiusFor(Fluid fluid, int lifetime, double driftToleranc
         return barPerPressureUnit * p.rvdw * fluid.density * force <= pressureTolerance;
     };
     constexpr double resolution = 0.001;
-    int tooShort = -1, enough = 8191;
+    int tooShort = -1, enough = 8191; // buffers in units of the resolution, for 13 bisections
     while (enough - tooShort > 1) {
         const int middle = (tooShort + enough) / 2;
         (suffices(p.cutoff() + middle * resolution) ? enough : tooShort) = middle;

@@ -1,12 +1,13 @@
-// How far beyond the cut-off a pair list must reach. The estimate follows that of GROMACS: Pall and Hess, Comput.
-// Phys. Commun. 184, 2641 (2013).
+// This file estimates how far beyond the cut-off a pair list must reach (the Verlet buffer). The estimate follows that
+// of GROMACS: Páll and Hess, Comput. Phys. Commun. 184, 2641 (2013). list_buffer.cpp derives its formulas.
 #pragma once
 
 #include "model/model.h"
 
 namespace mdmini {
 
-/// Estimates the errors from pairs that drift within the cut-off while a list without them is in use.
+/// A BufferEstimate predicts the errors from pairs that come within the cut-off while a list without them is in use.
+/// The model must outlive it.
 ///
 /// Atoms are pooled by how they move and by the sign of their charge. So an estimate takes the same time however many
 /// masses, charges and types there are.
@@ -20,21 +21,21 @@ public:
         double density;     // atoms per nm^3
     };
 
-    /// The shortest radius, in steps of 0.001 nm, for a list that is used for `lifetime` steps.
-    /// Tolerances are in kJ/mol/ps per atom and in bar; the second is ignored unless positive.
+    /// Returns the shortest radius, in steps of 0.001 nm, for a list that is used for `lifetime` steps.
+    /// The tolerances are for energy drift, in kJ/mol/ps per atom, and for pressure, in bar (ignored unless positive).
     double radiusFor(Fluid fluid, int lifetime, double driftTolerance, double pressureTolerance) const;
 
-    /// What decides how far an atom flies: its mass, and the heaviest atom that it is constrained to.
+    /// Inertia decides how far an atom flies: it has the atom's mass, and the heaviest atom that it is constrained to.
     struct Inertia {
-        float mass, partnerMass, partnerDistance;
+        float mass, partnerMass, partnerDistance; // u, u, nm
         auto operator<=>(const Inertia&) const = default;
     };
 
 private:
     static constexpr int signs = 3; // negative, neutral and positive
-    /// -U', U'' and -U''' just inside a cut-off.
+    /// Slopes holds -U', U'' and -U''' of a pair potential U just inside a cut-off.
     using Slopes = std::array<double, 3>;
-    /// Sums over all pairs of an atom from one pool and an atom from another.
+    /// PairSums holds sums over all pairs of an atom from one pool and an atom from another.
     struct PairSums {
         double c6, c12, qq;
     };

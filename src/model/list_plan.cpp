@@ -6,9 +6,9 @@
 namespace mdmini {
 namespace {
 
-/// The errors of the two lists add up, so they share each tolerance. The estimate has atoms fly straight, which
-/// far overstates the error of the long-lived outer list but not of the inner one. So the drift that a run really
-/// has is the inner list's, and its small share keeps that as low as users know it from GROMACS.
+/// The errors of the two lists add up, so each tolerance is split between them. The estimate has atoms fly straight,
+/// which far overstates the error of the long-lived outer list but not of the inner one. So the energy drift that a run
+/// really has is the inner list's, and this small fraction keeps it as low as users know it from GROMACS.
 constexpr double innerShare = 0.2;
 
 /// A system that may warm up quickly gets the lifetime that mdrun keeps without a thermostat, and radii for a higher
@@ -19,7 +19,7 @@ constexpr double warmingFactor = 1.5;
 } // namespace
 
 double expectedEntries(double radius, double density) {
-    // The atoms of a cluster reach about as far as a sphere that is wider by this share of the cluster's edge.
+    // The atoms of a cluster reach about as far as a sphere that is wider by this fraction of the cluster's edge.
     constexpr double reach = 0.45;
     return density * 4 * pi / 3 * cube(radius + reach * std::cbrt(clusterSize / density)) / 2;
 }
@@ -36,6 +36,7 @@ ListPlan planSingleUseLists(const Model& model) {
     return {1, 1, radius, radius, model.startDensity};
 }
 
+/// Returns the cost per cluster and step, in units of the pair kernel's time for one list entry.
 double ListPlanner::costOf(const ListPlan& plan) const {
     const double outer = expectedEntries(plan.outerRadius, plan.density),
                  clusters = model_.atoms.size() / double{clusterSize};

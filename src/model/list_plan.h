@@ -1,14 +1,15 @@
-// The radii and lifetimes of the pair lists.
+// This file chooses the radii and lifetimes of the pair lists.
 #pragma once
 
 #include "model/list_buffer.h"
 
 namespace mdmini {
 
-/// Atoms that share a pair list.
+/// A cluster is this many atoms, which have one pair list in common.
 constexpr int clusterSize = 8;
 
-/// The search makes an outer list, and pruning an inner one from it, which the pair kernel reads.
+/// A ListPlan describes the two pair lists. The search makes an outer list, and pruning makes an inner one from it,
+/// which the pair kernel reads. The inner list is neither wider nor longer-lived than the outer.
 struct ListPlan {
     int outerLifetime, innerLifetime; // steps
     double outerRadius, innerRadius;  // nm
@@ -16,13 +17,14 @@ struct ListPlan {
     int checkInterval = 0;            // steps between looks at temperature and box; 0 if the plan ignores them
 };
 
-/// What the parts of the pair work cost, as fractions of the pair kernel's time for a list of the same length.
+/// ListCosts gives the cost of each part of the pair work, as a fraction of the pair kernel's time for a list of the
+/// same length.
 struct ListCosts {
     double search, prune;
     double searchOverhead; // the part of a search that does not grow with the system, in list entries
 };
 
-/// The state of the system that a plan is made for.
+/// ListConditions is the state of the system that a plan is made for.
 struct ListConditions {
     double temperature;   // K
     double density;       // the effective one, in atoms per nm^3
@@ -31,6 +33,7 @@ struct ListConditions {
     bool mayWarmUp;       // quickly, so that lists must be short-lived and wide
 };
 
+/// A ListPlanner weighs the cost of searching and pruning against that of longer lists. The model must outlive it.
 class ListPlanner {
 public:
     /// `nstlist`, if positive, fixes the outer lifetime, unless the box is too small for that or the input fixes the
@@ -38,7 +41,7 @@ public:
     ListPlanner(const Model& model, const ListCosts& costs, int nstlist)
         : model_(model), estimate_(model, clusterSize), costs_(costs), nstlist_(nstlist) {}
 
-    /// The cheapest lifetimes that keep the input's tolerances.
+    /// Returns the cheapest plan that keeps the input's tolerances.
     ListPlan plan(const ListConditions& conditions) const;
 
 private:
@@ -50,12 +53,12 @@ private:
     int nstlist_;
 };
 
-/// The input's rlist and nstlist, which hold if it has no tolerance.
+/// Returns a plan with the input's rlist and nstlist, which hold if it has no tolerance.
 ListPlan planStoredLists(const Model& model);
-/// For positions that jump: an exact list for every evaluation.
+/// Returns a plan with an exact list for every evaluation, for positions that jump.
 ListPlan planSingleUseLists(const Model& model);
 
-/// The expected length of one cluster's list.
+/// Returns the expected length of one cluster's list.
 double expectedEntries(double radius, double density);
 
 } // namespace mdmini

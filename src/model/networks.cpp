@@ -90,7 +90,7 @@ void addNetwork(ConstraintTable& table, std::vector<DistanceConstraint> constrai
     table.networks.push_back(net);
 }
 
-/// The links on paths of at most `depth` links from the members `own`, in their order.
+/// Returns the links on paths of at most `depth` links from the members `own`, in their order.
 std::vector<int> linksAround(const ConstraintTable& table, Span own, int depth) {
     std::vector<int> front(own.size()), links;
     std::iota(front.begin(), front.end(), own.begin);
@@ -106,8 +106,9 @@ std::vector<int> linksAround(const ConstraintTable& table, Span own, int depth) 
     return links;
 }
 
+/// Cuts a large set into overlapping networks, as P-LINCS does (Hess, J. Chem. Theory Comput. 4, 116 (2008)).
 /// Each term of LINCS's series looks one link further. So a piece that borrows all that its own atoms can feel gives
-/// them exactly the result of the whole set. Hess, J. Chem. Theory Comput. 4, 116 (2008).
+/// them exactly the result of the whole set.
 void addPieces(ConstraintTable& table, ConstraintSet set, std::span<const float> inverseMass, const NetworkPlan& plan) {
     ConstraintTable whole;
     addNetwork(whole, {set.begin(), set.end()}, inverseMass);

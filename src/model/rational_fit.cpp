@@ -10,7 +10,7 @@ namespace {
 
 using Column = std::vector<double>;
 
-/// The weights of all columns but the last whose sum comes closest to the last, by modified Gram-Schmidt.
+/// Returns the weights of all columns but the last whose sum comes closest to the last, by modified Gram-Schmidt.
 Column leastSquares(std::vector<Column> columns) {
     const std::size_t n = columns.size() - 1;
     const auto inner = [](const Column& a, const Column& b) {
@@ -34,7 +34,7 @@ Column leastSquares(std::vector<Column> columns) {
 } // namespace
 
 // P - f Q = 0 is linear in the coefficients. Weighting it by 1 / Q of the round before makes its residual
-// that of P / Q - f. Sanathanan and Koerner, IEEE Trans. Autom. Control 8, 56 (1963).
+// that of P / Q - f. See Sanathanan and Koerner, IEEE Trans. Autom. Control 8, 56 (1963).
 Rational fitRational(const std::function<double(double)>& target, double end, int degree) {
     constexpr int samples = 200, rounds = 8;
     Column p, q(degree + 1, 1.0); // in t = x / end; q ends in 1

@@ -36,7 +36,7 @@ void collectSites(SiteTable& table, const Topology& top, Function function) {
     });
 }
 
-/// The level of each site, by its atom; 0 for the one linear site that a rigid water carries.
+/// Returns the level of each site, by its atom. It is 0 for the one linear site that a rigid water carries.
 std::vector<int> findLevels(const SiteTable& table, const Topology& top) {
     std::vector<int> level(top.atomCount, 0);
     for (const VirtualSite& site : table.sites) level[site.atom] = 1;

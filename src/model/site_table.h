@@ -1,3 +1,4 @@
+// This file flattens the topology's virtual sites into a table. physics/virtual_site.h has their constructions.
 #pragma once
 
 #include "input/run_input.h"
@@ -10,6 +11,7 @@ struct SiteParent {
     float weight; // only for a weighted mean
 };
 
+/// A VirtualSite names a site and the atoms that it is built from. A mean lies at the sum of weight x over its parents.
 struct VirtualSite {
     int atom;
     Span parents;
@@ -17,7 +19,7 @@ struct VirtualSite {
     SiteRule rule;
 };
 
-/// Virtual sites in the order in which they can be placed.
+/// A SiteTable holds the virtual sites in the order in which they can be placed.
 struct SiteTable {
     SiteTable() = default;
     explicit SiteTable(const Topology& top);

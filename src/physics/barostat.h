@@ -1,4 +1,7 @@
-// Barostats. Each proposes the next box; the atoms then follow it affinely.
+// This file has the equations of the barostats. Each proposes the next box, and the atoms follow it affinely.
+//
+// In the formulas, B is the box with its vectors as rows, V its volume, P the pressure tensor, P0 `target`, kappa
+// `compressibility` and Dt `interval`. The sign * multiplies matrices element by element.
 #pragma once
 
 #include "base/constants.h"
@@ -10,11 +13,12 @@ namespace mdmini {
 enum class Barostat { None, Berendsen, ParrinelloRahman, CRescale };
 enum class Isotropy { Isotropic, SemiIsotropic, Anisotropic };
 
-/// In bar.
+/// Returns P = 2 (kinetic - virial) / V in bar, from tensors in kJ/mol.
 MD_HD DMat3 pressureTensor(const DMat3& kinetic, const DMat3& virial, const DMat3& box) {
     return (2 * barPerPressureUnit / volume(box)) * (kinetic - virial);
 }
 
+/// A PressureCoupling holds a barostat's settings and equations. Its state is kept by integrate/coupling.h.
 struct PressureCoupling {
     Barostat method;
     Isotropy isotropy;
@@ -22,10 +26,14 @@ struct PressureCoupling {
     DMat3 target;          // bar
     DMat3 compressibility; // 1/bar
 
-    /// Berendsen et al., J. Chem. Phys. 81, 3684 (1984). Returns the matrix that scales box and positions.
+    /// Returns the matrix mu = fold(1 + strain) that scales box and positions, x' = x mu.
+    /// The method is that of Berendsen et al., J. Chem. Phys. 81, 3684 (1984).
     MD_HD DMat3 berendsenScaling(const DMat3& pressure) const { return fold(DMat3::identity() + strain(pressure)); }
 
-    /// Stochastic cell rescaling. Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020).
+    /// Returns the diagonal matrix of C-rescale, mu_aa = exp(strain_aa + noise_a).
+    /// With s_a^2 = 2 kB T kappa_aa Dt / (tau V) and standard normal R1 and R2, the isotropic noise is s_x R1 / 3 on
+    /// every axis. The semi-isotropic noise is s_x R1 / sqrt(6) on x and y, and s_z R2 / sqrt(3) on z.
+    /// The method is the stochastic cell rescaling of Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020).
     MD_HD DMat3 stochasticScaling(const DMat3& pressure, const DMat3& box, double kelvin, RandomStream random) const {
         const double variance = 2 * barPerPressureUnit * boltzmann * kelvin * interval / (tau * volume(box));
         const double lateral = std::sqrt(variance * compressibility.x.x),
@@ -38,12 +46,15 @@ struct PressureCoupling {
         return DMat3::diagonal({std::exp(exponent.x), std::exp(exponent.y), std::exp(exponent.z)});
     }
 
-    /// What one Berendsen or C-rescale scaling adds to the conserved energy.
+    /// Returns what one Berendsen or C-rescale scaling adds to the conserved energy: -2 tr((mu - 1) virial).
     MD_HD static double scalingWork(const DMat3& scaling, const DMat3& virial) {
         return -2 * trace((scaling - DMat3::identity()) * virial);
     }
 
-    /// Parrinello and Rahman, J. Appl. Phys. 52, 7182 (1981).
+    /// Returns d2B/dt2 = V w * G in nm/ps^2, where G = fold(B^-T (P - P0)) and w holds the inverse masses.
+    /// Rows that are coupled together (all if isotropic, x and y if semi-isotropic) take g B in place of G, where g is
+    /// their mean of G_aa / B_aa. Isotropic coupling uses w_xx throughout.
+    /// The method is that of Parrinello and Rahman, J. Appl. Phys. 52, 7182 (1981).
     MD_HD DMat3 boxAcceleration(const DMat3& pressure, const DMat3& box) const {
         const DMat3 w = inverseMasses(box);
         DMat3 push = fold(transpose(invertBox(box)) * (pressure - target));
@@ -57,7 +68,8 @@ struct PressureCoupling {
         return volume(box) * elementwise(w, push);
     }
 
-    /// What Parrinello-Rahman coupling adds to the conserved energy.
+    /// Returns what Parrinello-Rahman coupling adds to the conserved energy, in kJ/mol:
+    /// V tr(P0) / 3 plus the sum of (dB_ab/dt)^2 / (2 w_ab) over the elements that can move.
     MD_HD double boxEnergy(const DMat3& box, const DMat3& boxVelocity) const {
         const DMat3 w = inverseMasses(box);
         double energy = volume(box) * trace(target) / 3;
@@ -82,6 +94,7 @@ private:
         return {{a.x.x, 0, 0}, {a.y.x + a.x.y, a.y.y, 0}, {a.z.x + a.x.z, a.z.y + a.y.z, a.z.z}};
     }
 
+    /// Returns Dt / (3 tau) kappa * (P - P0), after averaging P over the axes that are coupled together.
     MD_HD DMat3 strain(DMat3 pressure) const {
         const double mean = trace(pressure) / 3, lateral = (pressure.x.x + pressure.y.y) / 2;
         if (isotropy == Isotropy::Isotropic) pressure = DMat3::diagonal({mean, mean, mean});
@@ -89,6 +102,7 @@ private:
         return (interval / (3 * tau)) * elementwise(compressibility, pressure - target);
     }
 
+    /// Returns w = 4 pi^2 kappa / (3 tau^2 L), where L is the largest diagonal element of the box.
     MD_HD DMat3 inverseMasses(const DMat3& box) const {
         const double longest = std::max(std::max(box.x.x, box.y.y), box.z.z);
         return (square(2 * pi / tau) / (3 * longest)) * compressibility;

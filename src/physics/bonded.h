@@ -1,5 +1,9 @@
-// Bonded terms. Each takes the positions `r` of its atoms as nearest images and its parameters `p`
-// (angles in radians), adds the forces to `f`, and returns the energy.
+// This file has the potentials of the bonded terms and restraints.
+//
+// Each function takes the positions `r` of its atoms as nearest images and its parameters `p`, adds the forces to `f`,
+// and returns the energy V in kJ/mol. model/bonded_table.cpp packs the parameters. In the formulas, x0, x1, ... are the
+// positions, r is the distance of a pair, rij that of atoms i and j, theta the angle at the middle one of three atoms,
+// and phi the dihedral of four, which is zero for cis.
 #pragma once
 
 #include <algorithm>
@@ -8,13 +12,15 @@
 
 namespace mdmini::bonded {
 
-/// An energy of one variable, and its derivative.
+/// A Curve holds an energy and its derivative with respect to one variable.
 struct Curve {
     float energy, slope;
 };
 
+/// V = k/2 offset^2.
 MD_HD Curve harmonic(float offset, float k) { return {0.5F * k * offset * offset, k * offset}; }
 
+/// Returns the sum of coefficients[n] x^n for n = 0 to Degree, by Horner's rule.
 template <int Degree> MD_HD Curve powerSeries(float x, const float* coefficients) {
     Curve sum{coefficients[Degree], 0};
     MD_UNROLL
@@ -22,52 +28,58 @@ template <int Degree> MD_HD Curve powerSeries(float x, const float* coefficients
     return sum;
 }
 
-/// k/2 (cos t - cos t0)^2 / sin^2 t. Bulacu et al., J. Chem. Theory Comput. 9, 3282 (2013).
+/// V = k/2 (cos t - cos t0)^2 / sin^2 t, and the slope is dV/dt.
+/// The form is from Bulacu et al., J. Chem. Theory Comput. 9, 3282 (2013).
 MD_HD Curve restrictedBending(float cosine, float sine, float cosine0, float k) {
     const float offset = cosine - cosine0;
     return {0.5F * k * square(offset / sine), -k * offset * (1 - cosine * cosine0) / cube(sine)};
 }
 
+/// Adds the forces of an energy that depends on one internal coordinate, and returns that energy.
 template <class Coordinate> MD_HD float act(const Coordinate& coordinate, Curve curve, Vec3* f) {
     coordinate.push(curve.slope, f);
     return curve.energy;
 }
 
-/// p: length, k
+/// V = k/2 (r - r0)^2, with p = {r0 in nm, k in kJ/mol/nm^2}.
 MD_HD float harmonicBond(const Vec3* r, const float* p, Vec3* f) {
     const Distance<0, 1> d(r);
     return act(d, harmonic(d.value - p[0], p[1]), f);
 }
 
-/// p: squared length, k
+/// V = k/4 (r^2 - r0^2)^2, with p = {r0^2 in nm^2, k in kJ/mol/nm^4}.
 MD_HD float gromosBond(const Vec3* r, const float* p, Vec3* f) {
     const Distance<0, 1> d(r);
     const float offset = norm2(d.along) - p[0];
     return act(d, {0.25F * p[1] * square(offset), p[1] * offset * d.value}, f);
 }
 
-/// p: length, depth, steepness
+/// V = D (1 - exp(-beta (r - r0)))^2, with p = {r0 in nm, D in kJ/mol, beta in 1/nm}.
 MD_HD float morseBond(const Vec3* r, const float* p, Vec3* f) {
     const Distance<0, 1> d(r);
     const float rise = -std::expm1(-p[2] * (d.value - p[0]));
     return act(d, {p[1] * square(rise), 2 * p[1] * p[2] * rise * (1 - rise)}, f);
 }
 
-/// p: length, k, cubic factor
+/// V = k (r - r0)^2 (1 + c (r - r0)), with p = {r0 in nm, k in kJ/mol/nm^2, c in 1/nm}. There is no factor 1/2.
 MD_HD float cubicBond(const Vec3* r, const float* p, Vec3* f) {
     const Distance<0, 1> d(r);
     const float offset = d.value - p[0];
     return act(d, {p[1] * square(offset) * (1 + p[2] * offset), p[1] * offset * (2 + 3 * p[2] * offset)}, f);
 }
 
-/// p: greatest length, k
+/// V = -k/2 b^2 ln(1 - r^2 / b^2), with p = {the greatest length b in nm, k in kJ/mol/nm^2}.
 MD_HD float feneBond(const Vec3* r, const float* p, Vec3* f) {
     const Distance<0, 1> d(r);
     const float slack = 1 - square(d.value / p[0]);
     return act(d, {-0.5F * p[1] * square(p[0]) * std::log(slack), p[1] * d.value / slack}, f);
 }
 
-/// Flat from `low` to `high`, harmonic outside, linear beyond `far`. p: low, high, far, k
+/// This is the restraint potential of [ bonds ] type 10, with p = {low, high and far in nm, k in kJ/mol/nm^2}:
+///     V = k/2 (r - low)^2                            below low,
+///     V = 0                                          from low to high,
+///     V = k/2 (r - high)^2                           from high to far,
+///     V = k/2 (far - high) (2 r - far - high)        beyond far.
 MD_HD float distanceRestraint(const Vec3* r, const float* p, Vec3* f) {
     const Distance<0, 1> d(r);
     const float capped = std::min(d.value, p[2]);
@@ -75,26 +87,26 @@ MD_HD float distanceRestraint(const Vec3* r, const float* p, Vec3* f) {
     return act(d, {curve.energy + curve.slope * (d.value - capped), curve.slope}, f);
 }
 
-/// p: angle, k
+/// V = k/2 (theta - theta0)^2, with p = {theta0 in rad, k in kJ/mol/rad^2}.
 MD_HD float harmonicAngle(const Vec3* r, const float* p, Vec3* f) {
     const Angle angle(r);
     return act(angle, harmonic(angle.value - p[0], p[1]), f);
 }
 
-/// p: cosine, k
+/// V = k/2 (cos theta - cos theta0)^2, with p = {cos theta0, k in kJ/mol}.
 MD_HD float gromosAngle(const Vec3* r, const float* p, Vec3* f) {
     const Angle angle(r);
     const Curve curve = harmonic(angle.cosine - p[0], p[1]);
     return act(angle, {curve.energy, -curve.slope * angle.sine}, f);
 }
 
-/// p: angle, k
+/// V = k/2 (cos theta - cos theta0)^2 / sin^2 theta, with p = {theta0 in rad, k in kJ/mol}.
 MD_HD float restrictedAngle(const Vec3* r, const float* p, Vec3* f) {
     const Angle angle(r);
     return act(angle, restrictedBending(angle.cosine, angle.sine, std::cos(p[0]), p[1]), f);
 }
 
-/// p: k, weight of the first atom
+/// V = k/2 |x1 - a x0 - (1 - a) x2|^2, with p = {k in kJ/mol/nm^2, the weight a}.
 MD_HD float linearAngle(const Vec3* r, const float* p, Vec3* f) {
     const Vec3 offset = r[1] - p[1] * r[0] - (1 - p[1]) * r[2], pull = p[0] * offset;
     f[0] += p[1] * pull;
@@ -103,7 +115,7 @@ MD_HD float linearAngle(const Vec3* r, const float* p, Vec3* f) {
     return 0.5F * dot(pull, offset);
 }
 
-/// p: two lengths, k
+/// V = k (r01 - a) (r21 - b), with p = {a and b in nm, k in kJ/mol/nm^2}.
 MD_HD float bondBondCross(const Vec3* r, const float* p, Vec3* f) {
     const Distance<0, 1> first(r);
     const Distance<2, 1> second(r);
@@ -112,7 +124,7 @@ MD_HD float bondBondCross(const Vec3* r, const float* p, Vec3* f) {
     return p[2] * (first.value - p[0]) * (second.value - p[1]);
 }
 
-/// p: two lengths, the 1-3 distance, k
+/// V = k (r02 - c) (r01 - a + r21 - b), with p = {a, b and c in nm, k in kJ/mol/nm^2}.
 MD_HD float bondAngleCross(const Vec3* r, const float* p, Vec3* f) {
     const Distance<0, 1> first(r);
     const Distance<2, 1> second(r);
@@ -124,39 +136,43 @@ MD_HD float bondAngleCross(const Vec3* r, const float* p, Vec3* f) {
     return p[3] * stretch * opening;
 }
 
-/// p: angle, k, the 1-3 distance, its k
+/// V = k/2 (theta - theta0)^2 + kUB/2 (r02 - s)^2,
+/// with p = {theta0 in rad, k in kJ/mol/rad^2, s in nm, kUB in kJ/mol/nm^2}.
 MD_HD float ureyBradley(const Vec3* r, const float* p, Vec3* f) {
     const Distance<0, 2> across(r);
     return harmonicAngle(r, p, f) + act(across, harmonic(across.value - p[2], p[3]), f);
 }
 
-/// p: angle, five coefficients
+/// V = sum of Cn (theta - theta0)^n for n = 0 to 4, with p = {theta0 in rad, C0 to C4 in kJ/mol/rad^n}.
 MD_HD float quarticAngle(const Vec3* r, const float* p, Vec3* f) {
     const Angle angle(r);
     return act(angle, powerSeries<4>(angle.value - p[0], p + 1), f);
 }
 
-/// p: phase, k, multiplicity
+/// V = k (1 + cos(n phi - phi0)), with p = {phi0 in rad, k in kJ/mol, the multiplicity n}.
+/// It serves proper dihedrals and periodic impropers.
 MD_HD float periodicDihedral(const Vec3* r, const float* p, Vec3* f) {
     const Dihedral phi(r);
     const float argument = p[2] * phi.value - p[0];
     return act(phi, {p[1] * (1 + std::cos(argument)), -p[1] * p[2] * std::sin(argument)}, f);
 }
 
-/// p: six coefficients of cos(phi - pi)
+/// V = sum of Cn cos^n(phi - pi) for n = 0 to 5, with p = {C0 to C5 in kJ/mol}.
+/// It also serves Fourier dihedrals, which grompp stores in this form.
 MD_HD float ryckaertBellemans(const Vec3* r, const float* p, Vec3* f) {
     const Dihedral phi(r);
     const Curve series = powerSeries<5>(-std::cos(phi.value), p);
     return act(phi, {series.energy, series.slope * std::sin(phi.value)}, f);
 }
 
-/// p: angle, k
+/// V = k/2 (cos phi - cos phi0)^2 / sin^2 phi, with p = {phi0 in rad, k in kJ/mol}.
 MD_HD float restrictedDihedral(const Vec3* r, const float* p, Vec3* f) {
     const Dihedral phi(r);
     return act(phi, restrictedBending(std::cos(phi.value), std::sin(phi.value), std::cos(p[0]), p[1]), f);
 }
 
-/// Combined bending and torsion. p: k, five coefficients of cos phi
+/// Combined bending and torsion has V = k sin^3 theta1 sin^3 theta2 (sum of an cos^n phi for n = 0 to 4),
+/// with p = {k in kJ/mol, a0 to a4}. The angles theta1 and theta2 are those at atoms 1 and 2.
 MD_HD float bendingTorsion(const Vec3* r, const float* p, Vec3* f) {
     const Angle<0> first(r);
     const Angle<1> second(r);
@@ -169,20 +185,23 @@ MD_HD float bendingTorsion(const Vec3* r, const float* p, Vec3* f) {
     return p[0] * cube(sines) * series.energy;
 }
 
-/// p: angle, k
+/// The improper dihedral has V = k/2 (phi - phi0)^2, with p = {phi0 in rad, k in kJ/mol/rad^2}.
+/// The difference is wrapped into [-pi, pi].
 MD_HD float harmonicDihedral(const Vec3* r, const float* p, Vec3* f) {
     const Dihedral phi(r);
     return act(phi, harmonic(wrapAngle(phi.value - p[0]), p[1]), f);
 }
 
-/// p: angle, half-width of the flat part, k
+/// V = k/2 max(|phi - phi0| - w, 0)^2, with p = {phi0 and the half-width w in rad, k in kJ/mol/rad^2}.
+/// The difference is wrapped into [-pi, pi].
 MD_HD float dihedralRestraint(const Vec3* r, const float* p, Vec3* f) {
     const Dihedral phi(r);
     const float offset = wrapAngle(phi.value - p[0]);
     return act(phi, harmonic(std::copysign(std::max(std::abs(offset) - p[1], 0.F), offset), p[2]), f);
 }
 
-/// On the angle between the vectors 0-1 and 2-3, or with two atoms between 0-1 and z. p: angle, k, multiplicity
+/// V = k (1 - cos(n (t - t0))), with p = {t0 in rad, k in kJ/mol, the multiplicity n}.
+/// The angle t lies between x1 - x0 and x3 - x2 or, with two atoms, between x1 - x0 and the z axis.
 template <int Atoms> MD_HD float angleRestraint(const Vec3* r, const float* p, Vec3* f) {
     const VectorAngle angle(r[1] - r[0], Atoms == 4 ? r[Atoms - 1] - r[Atoms - 2] : Vec3{0, 0, 1});
     const float argument = p[2] * (angle.value - p[0]), slope = p[1] * p[2] * std::sin(argument);
@@ -195,8 +214,10 @@ template <int Atoms> MD_HD float angleRestraint(const Vec3* r, const float* p, V
     return p[1] * (1 - std::cos(argument));
 }
 
-/// A bicubic patch over two consecutive dihedrals. MacKerell, Feig and Brooks, J. Comput. Chem. 25, 1400 (2004).
-/// p: points per side, then for each point E, dE/dphi, dE/dpsi and the mixed derivative, per grid spacing.
+/// CMAP interpolates V(phi, psi) bicubically on a periodic grid that starts at -pi; phi is the dihedral of atoms 0 to 3
+/// and psi that of atoms 1 to 4. See MacKerell, Feig and Brooks, J. Comput. Chem. 25, 1400 (2004).
+/// p[0] is the number of points per side. Then each point has {V, dV/dphi, dV/dpsi, d2V/dphi dpsi} in kJ/mol, with
+/// angles measured in grid spacings. The index of psi runs fastest.
 MD_HD float correctionMap(const Vec3* r, const float* p, Vec3* f) {
     const Dihedral<0> phi(r);
     const Dihedral<1> psi(r);
@@ -204,7 +225,7 @@ MD_HD float correctionMap(const Vec3* r, const float* p, Vec3* f) {
     const float perRadian = p[0] / (2 * piF), u = (phi.value + piF) * perRadian, v = (psi.value + piF) * perRadian;
     const int row = clampedIndex(u, side), column = clampedIndex(v, side);
 
-    // The cubic with the given values and slopes at 0 and 1.
+    // This evaluates the cubic that has the given values and slopes at 0 and 1.
     const auto hermite = [](float t, Curve at0, Curve at1) {
         const float rise = at1.energy - at0.energy;
         const std::array<float, 4> c{at0.energy, at0.slope, 3 * rise - 2 * at0.slope - at1.slope,
@@ -224,28 +245,31 @@ MD_HD float correctionMap(const Vec3* r, const float* p, Vec3* f) {
     return alongPhi.energy;
 }
 
-/// The Lennard-Jones part of a listed (1-4) pair, with no cut-off. p: c6, c12
+/// A listed (1-4) pair has V = c12 / r^12 - c6 / r^6 with no cut-off,
+/// with p = {c6 in kJ/mol nm^6, c12 in kJ/mol nm^12}.
 MD_HD float listedLj(const Vec3* r, const float* p, Vec3* f) {
     const Distance<0, 1> d(r);
     const float r6 = 1 / cube(norm2(d.along));
     return act(d, {(p[1] * r6 - p[0]) * r6, (6 * p[0] - 12 * p[1] * r6) * r6 / d.value}, f);
 }
 
-/// The Coulomb part of a listed pair; qq includes every prefactor.
+/// A listed pair also has V = qq / r, where qq, in kJ/mol nm, includes both charges and every prefactor.
 MD_HD float listedCoulomb(const Vec3* r, float qq, Vec3* f) {
     const Distance<0, 1> d(r);
     return act(d, {qq / d.value, -qq / norm2(d.along)}, f);
 }
 
-/// `offset` leads from the reference position to the atom. p: k along x, y and z
+/// V = (kx dx^2 + ky dy^2 + kz dz^2) / 2, with p = {kx, ky and kz in kJ/mol/nm^2}.
+/// The vector d = `offset` leads from the reference position to the atom.
 MD_HD float positionRestraint(Vec3 offset, const float* p, Vec3& f) {
     const Vec3 pull = elementwise({p[0], p[1], p[2]}, offset);
     f -= pull;
     return 0.5F * dot(pull, offset);
 }
 
-/// Keeps an atom inside a sphere, cylinder or layer, or outside it if the radius is negative.
-/// p: 1 for each of x, y and z that counts towards the distance, radius, k
+/// V = k/2 max(d - R, 0)^2 keeps an atom inside a sphere, cylinder or layer; for R < 0, V = k/2 min(d - |R|, 0)^2 keeps
+/// it outside. Here p = {mx, my, mz, R in nm, k in kJ/mol/nm^2}, and d is the length of `offset` over the axes whose m
+/// is 1 and not 0.
 MD_HD float flatBottomRestraint(Vec3 offset, const float* p, Vec3& f) {
     const Vec3 counted = elementwise({p[0], p[1], p[2]}, offset);
     const float distance = norm(counted);

@@ -1,4 +1,4 @@
-// The periodic box: three row vectors that form a lower-triangular matrix.
+// This file has the geometry of the periodic box, whose three vectors are the rows of a lower-triangular matrix.
 #pragma once
 
 #include <algorithm>
@@ -9,23 +9,24 @@ namespace mdmini {
 
 template <class T> MD_HD T volume(const Matrix<T>& box) { return box.x.x * box.y.y * box.z.z; }
 
+/// Returns the inverse of a lower-triangular matrix. A position times the box's inverse gives box fractions.
 template <class T> MD_HD Matrix<T> invertBox(const Matrix<T>& b) {
     const T x = 1 / b.x.x, y = 1 / b.y.y, z = 1 / b.z.z;
     return {{x, 0, 0}, {-b.y.x * x * y, y, 0}, {(b.y.x * b.z.y * y - b.z.x) * x * z, -b.z.y * y * z, z}};
 }
 
-/// The longest list radius for which the shifts of a Cell reach every image.
+/// Returns the longest list radius for which the shifts of a Cell reach every image.
 MD_HD double longestListRadius(const DMat3& box) {
     return std::min(std::min(box.x.x, box.y.y - std::abs(box.z.y)), box.z.z);
 }
 
-/// The longest cut-off within which an atom meets only one image of another.
+/// Returns the longest cut-off within which an atom meets only one image of another.
 MD_HD double longestCutoff(const DMat3& box) {
     const double shortest = std::min(std::min(norm(box.x), norm(box.y)), norm(box.z));
     return std::min(shortest / 2, longestListRadius(box));
 }
 
-/// The same lattice, with no vector tilted by much more than half of an earlier one.
+/// Returns a box of the same lattice, with no vector tilted by much more than half of an earlier one.
 MD_HD DMat3 reduceTilt(DMat3 box) {
     const auto excess = [](double tilt, double length) {
         return std::abs(tilt) > 0.5005 * length ? std::rint(tilt / length) : 0.0;
@@ -36,13 +37,14 @@ MD_HD DMat3 reduceTilt(DMat3 box) {
     return box;
 }
 
+/// A Box finds periodic images in single precision. `inverse` must be the inverse of `vectors`, as `from` makes it.
 struct Box {
     Mat3 vectors;
     Mat3 inverse;
 
     MD_HD static Box from(const DMat3& box) { return {box.as<float>(), invertBox(box).as<float>()}; }
 
-    /// The image of a position in the brick [0, xx] x [0, yy] x [0, zz]. One that is outside by no more than
+    /// Returns the image of a position in the brick [0, xx] x [0, yy] x [0, zz]. One that is outside by no more than
     /// rounding stays there, so that wrapping again changes no bit.
     MD_HD Vec3 wrap(Vec3 x) const {
         const auto boxesOut = [](float fraction) {
@@ -54,7 +56,7 @@ struct Box {
         return x;
     }
 
-    /// The shortest image of a difference that is known to be under half of every edge of the brick.
+    /// Returns the shortest image of a difference that is known to be under half of every edge of the brick.
     MD_HD Vec3 nearImage(Vec3 d) const {
         d -= std::rint(d.z * inverse.z.z) * vectors.z;
         d -= std::rint(d.y * inverse.y.y) * vectors.y;
@@ -62,7 +64,7 @@ struct Box {
         return d;
     }
 
-    /// The shortest image of any difference.
+    /// Returns the shortest image of any difference.
     MD_HD Vec3 nearestImage(Vec3 d) const {
         d = nearImage(d);
         const float edge = std::min(std::min(vectors.x.x, vectors.y.y), vectors.z.z);
@@ -78,16 +80,16 @@ struct Box {
 
 /// Two atoms in the brick can be neighbours through up to two x vectors and one each of y and z.
 constexpr int shiftCount = 5 * 3 * 3;
-/// An extra shift that moves an atom out of every cut-off; it pads pair lists.
+/// This extra shift moves an atom out of every cut-off; it pads pair lists.
 constexpr int farShift = shiftCount;
 constexpr float farAway = 1e5F; // nm
 
-/// Whether it is lower-triangular, and small enough for padding to be out of reach.
+/// Tells whether the box is lower-triangular, and small enough for padding to be out of reach.
 inline bool isBox(const DMat3& box) {
     return box.x.y == 0 && box.x.z == 0 && box.y.z == 0 && norm(box.x) + norm(box.y) + norm(box.z) < farAway / 2;
 }
 
-/// The box as the force kernels read it.
+/// A Cell is the box as the force kernels read it, with a table of the shifts to neighbouring images.
 struct Cell {
     std::array<Float4, shiftCount + 1> shifts;
     Box box;

@@ -1,5 +1,6 @@
-// Distances, angles and dihedrals. Each knows its gradient: `push(slope, f)` adds to the forces `f` of
-// its atoms those of an energy whose derivative with respect to the coordinate is `slope`.
+// This file has the distances, angles and dihedrals that bonded terms depend on. Each knows its gradient: `push(slope,
+// f)` adds to the forces `f` of its atoms those of an energy whose derivative with respect to the coordinate is
+// `slope`.
 #pragma once
 
 #include "base/constants.h"
@@ -7,6 +8,7 @@
 
 namespace mdmini {
 
+/// This is the distance of atoms I and J in nm. The vector `along` leads from J to I.
 template <int I, int J> struct Distance {
     Vec3 along;
     float value;
@@ -20,7 +22,7 @@ template <int I, int J> struct Distance {
     }
 };
 
-/// The angle between two vectors, with its gradient with respect to each.
+/// This is the angle between two vectors in radians, with its gradient with respect to each.
 struct VectorAngle {
     float value, cosine, sine;
     Vec3 byFirst{}, bySecond{}; // zero for parallel vectors, where the direction is undefined
@@ -37,7 +39,7 @@ private:
     }
 };
 
-/// The angle at the middle one of atoms First, First + 1 and First + 2.
+/// This is the angle at the middle one of atoms First, First + 1 and First + 2.
 template <int First = 0> struct Angle : VectorAngle {
     MD_HD explicit Angle(const Vec3* r) : VectorAngle(r[First] - r[First + 1], r[First + 2] - r[First + 1]) {}
 
@@ -48,7 +50,8 @@ template <int First = 0> struct Angle : VectorAngle {
     }
 };
 
-/// The dihedral of four consecutive atoms, zero for cis. Blondel and Karplus, J. Comput. Chem. 17, 1132 (1996).
+/// This is the dihedral of four consecutive atoms, in [-pi, pi] and zero for cis.
+/// The gradient is that of Blondel and Karplus, J. Comput. Chem. 17, 1132 (1996).
 template <int First = 0> struct Dihedral {
     float value;
     Vec3 byFirst{}, byLast{}, lever{}; // zero if three atoms are in line
@@ -75,7 +78,7 @@ private:
     }
 };
 
-/// The same angle within [-pi, pi].
+/// Returns the same angle within [-pi, pi].
 MD_HD float wrapAngle(float angle) { return angle - 2 * piF * std::rint(angle * (0.5F / piF)); }
 
 } // namespace mdmini

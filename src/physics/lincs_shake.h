@@ -1,8 +1,13 @@
-// Constraints that are coupled over more atoms than a RigidGroup holds: LINCS and SHAKE.
+// This file has LINCS and SHAKE, for constraints that are coupled over more atoms than a RigidGroup (physics/settle.h)
+// holds.
 //
-// A network is solved by one team of threads. `team.forEach(span, f)` shares out the indices and then
-// waits for all of them; `team.any(flag)` tells whether any member raised the flag; `team.workspace(array, span)`
-// gives a stand-in for that part of an array, with the same indices and no contents.
+// A constraint is called a link. Link c has the length d_c, the reduced mass mu_c and, before the move, the unit vector
+// u_c from its tail to its head. Both methods add an impulse g_c u_c to the head's momentum and take it from the
+// tail's. The vector r_c is the link as it would be after moving for dt with the present velocities.
+//
+// A network is solved by one team of threads. `team.forEach(span, f)` shares out the indices and then waits for all of
+// them; `team.any(flag)` tells whether any member raised the flag; `team.workspace(array, span)` gives a stand-in for
+// that part of an array, with the same indices and no contents.
 #pragma once
 
 #include <algorithm>
@@ -11,13 +16,15 @@
 
 namespace mdmini {
 
-/// Some whole molecules, or a piece of one with the atoms around it.
+/// A Network is what one team solves: some whole molecules, or a piece of one with the atoms around it.
+/// Its spans index the arrays of a NetworkSolver.
 struct Network {
     Span members, links;
     Span colours; // each colour is a span of links that share no atom
     bool hasTriangles;
 };
 
+/// A NetworkMember is an atom as one network sees it.
 struct NetworkMember {
     int atom;
     float inverseMass;
@@ -37,12 +44,14 @@ struct LinkEnd {
     float sign; // +1 at the head, -1 at the tail
 };
 
+/// A LinkCoupling names another link that has an atom in common with this one.
 struct LinkCoupling {
     int link;
     float massFactor; // times the cosine between the links: an element of the LINCS matrix
     bool inTriangle;
 };
 
+/// LinkScratch holds a link's working values during one move.
 struct LinkScratch {
     Vec3 direction; // before the move
     float length;   // before the move
@@ -57,10 +66,13 @@ struct NetworkMethod {
     int lincsOrder, lincsIterations;
     float shakeTolerance;
 
-    /// Of LINCS's series. It converges slowly within triangles, so there it runs twice as far.
+    /// Returns the highest power in LINCS's series. That converges slowly within triangles, so there it runs twice as
+    /// far.
     MD_HD int termsFor(const Network& net) const { return lincsOrder * (net.hasTriangles ? 2 : 1); }
 };
 
+/// A NetworkSolver applies LINCS or SHAKE to arrays that it does not own. In each move, `prepare` must come first, and
+/// all threads of the team must make the same calls.
 struct NetworkSolver {
     NetworkMethod method;
     const NetworkMember* members;
@@ -72,7 +84,7 @@ struct NetworkSolver {
     float* matrix;        // per coupling
     Vec3* velocity;       // per member: the field that is corrected
 
-    /// The same solver, with the network's part of the three arrays above in the team's fastest memory.
+    /// Returns this solver with the network's part of the three arrays above in the team's fastest memory.
     template <class Team> MD_HD NetworkSolver near(Team team, const Network& net) const {
         NetworkSolver solver = *this;
         solver.scratch = team.workspace(scratch, net.links);
@@ -82,7 +94,7 @@ struct NetworkSolver {
         return solver;
     }
 
-    /// `bondVector(link)` leads from the link's tail to its head.
+    /// Records the links before the move, and builds LINCS's matrix. `bondVector(link)` leads from tail to head.
     template <class Team, class BondVector>
     MD_HD void prepare(Team team, const Network& net, BondVector bondVector) const {
         team.forEach(net.links, [&](int c) {
@@ -96,8 +108,12 @@ struct NetworkSolver {
         });
     }
 
-    /// Corrects `velocity` so that moving for `dt` gives the links their lengths. False if that failed.
-    /// LINCS: Hess et al., J. Comput. Chem. 18, 1463 (1997).
+    /// Corrects `velocity` so that moving for `dt` gives the links their lengths. Returns false if that failed.
+    ///
+    /// LINCS (Hess et al., J. Comput. Chem. 18, 1463 (1997)) first solves for the excess b = (u.r - d) / dt. Each of
+    /// its iterations then makes up for the link's rotation with b = (d - sqrt(2 d^2 - r^2)) / dt, and fails if the
+    /// root is not real. SHAKE uses b = (r^2 - d^2) / (2 dt u.r) until |r^2 - d^2| < 2 shakeTolerance d^2 for every
+    /// link.
     template <class Team> MD_HD bool constrain(Team team, const Network& net, float dt) const {
         if (method.shake) {
             return relax(team, net, [&](int c) {
@@ -119,7 +135,7 @@ struct NetworkSolver {
         return !team.any(overturned);
     }
 
-    /// Removes from `velocity` whatever would change a link's length. False if that failed.
+    /// Removes from `velocity` whatever would change a link's length. Returns false if that failed.
     template <class Team> MD_HD bool project(Team team, const Network& net) const {
         if (!method.shake) {
             cancel(team, net, [&](int c) { return stretchRate(c); });
@@ -132,7 +148,7 @@ struct NetworkSolver {
         });
     }
 
-    /// After a failure: an atom of the link that moving for `dt` leaves furthest from its length.
+    /// Returns, after a failure, an atom of the link that moving for `dt` leaves furthest from its length.
     MD_HD int worstAtom(const Network& net, float dt) const {
         int worst = net.links.begin;
         float largest = 0;
@@ -145,7 +161,7 @@ struct NetworkSolver {
         return members[links[worst].head].atom;
     }
 
-    /// This thread's part of the virial of the corrections so far.
+    /// Returns this thread's part of the virial of the corrections so far.
     template <class Team> MD_HD Tensor virial(Team team, const Network& net, float forcePerImpulse) const {
         Tensor sum{};
         team.forEach(net.links, [&](int c) {
@@ -163,7 +179,8 @@ private:
         return scratch[c].length * scratch[c].direction + dt * relativeVelocity(c);
     }
 
-    /// Three couplings at a time, so that their loads overlap. An atom with four bonds gives each of them three.
+    /// Returns one link's element of A times term `n` of the series. It takes three couplings at a time, so that their
+    /// loads overlap: an atom with four bonds gives each of them three.
     MD_HD float nextTerm(Span coupled, int n) const {
         constexpr int atOnce = 3;
         float sum = 0;
@@ -179,7 +196,12 @@ private:
         return sum;
     }
 
-    /// One LINCS solve: lowers each link's stretch rate by `excess(link)`, inverting the coupling by a series.
+    /// Does one LINCS solve, which lowers each link's stretch rate by b = `excess(link)`:
+    ///
+    ///     g = -S (1 + A + A^2 + ... + A^lincsOrder) S b,    S = diag(sqrt(mu_c)).
+    ///
+    /// For links c and e that meet at an atom of mass m, A_ce = -s_c s_e S_c S_e (u_c.u_e) / m, where s is the sign of
+    /// each link's end there. Terms beyond lincsOrder keep only the couplings within triangles.
     template <class Team, class Excess> MD_HD void cancel(Team team, const Network& net, Excess excess) const {
         team.forEach(net.links, [&](int c) { scratch[c].solution = scratch[c].term[0] = links[c].scale * excess(c); });
         for (int n = 0; n < method.termsFor(net); ++n) {
@@ -201,8 +223,9 @@ private:
         });
     }
 
-    /// SHAKE: corrects link after link until `excess` is zero for all. Links of one colour go at once.
-    /// Ryckaert, Ciccotti and Berendsen, J. Comput. Phys. 23, 327 (1977).
+    /// Does SHAKE's sweeps: it gives link after link the impulse g = -mu b, where b = `excess(link)`, until b is zero
+    /// for all. Links of one colour go at once. Returns false if that does not converge.
+    /// The method is that of Ryckaert, Ciccotti and Berendsen, J. Comput. Phys. 23, 327 (1977).
     template <class Team, class Excess> MD_HD bool relax(Team team, const Network& net, Excess excess) const {
         constexpr int maxSweeps = 1000;
         for (int sweep = 0; sweep < maxSweeps; ++sweep) {

@@ -1,4 +1,6 @@
-// The short-range interaction of two atoms: Coulomb and Lennard-Jones.
+// This file has the short-range potentials of two atoms: Coulomb (reaction field, or the real-space part of PME) and
+// Lennard-Jones. physics/pme.h has the mesh part of PME, and model/nonbonded.cpp works out the constants.
+//
 // `Real` is float, or on the CPU a SIMD pack of them (device/cpu/pack.h). So a choice is a `select`, never a branch.
 #pragma once
 
@@ -11,12 +13,13 @@ namespace mdmini {
 constexpr int reactionFieldDegree = 0, ewaldDegree = 4, tightEwaldDegree = 6;
 constexpr int ewaldEnergyDegree = 5;
 
-/// constant + P(x) / Q(x), where Q leads with x^degree and P is one degree lower. Coefficients ascend.
+/// A Rational is the function constant + P(x) / Q(x), where Q leads with x^degree and P is one degree lower.
+/// The coefficients ascend, and Q's leading 1 is not stored.
 struct Rational {
     float constant;
     std::array<float, tightEwaldDegree> numerator, denominator;
 
-    /// `first` plus the function's value.
+    /// Returns `first` plus the function's value.
     template <int Degree, class Real> MD_HD Real addTo(Real first, Real x) const {
         if constexpr (Degree == 0) {
             return first + constant;
@@ -38,24 +41,26 @@ enum class LjModifier { Shift, ForceSwitch, PotentialSwitch, Ewald };
 /// and a Lennard-Jones cut-off shorter than Coulomb's, at the price of a few branches.
 enum class LjKernel { Plain, ForceSwitch, General };
 
-/// 6 c6 and 12 c12: the factors that the force needs.
+/// LjFactors holds what the force needs: 6 c6 in kJ/mol nm^6 and 12 c12 in kJ/mol nm^12.
 template <class Real> struct alignas(2 * sizeof(Real)) LjFactors { Real dispersion, repulsion; };
 using LjPair = LjFactors<float>;
 
-/// r^-p becomes r^-p - p (a s^3 / 3 + b s^4 / 4) - shift, where s is the distance beyond the switch radius.
+/// An LjPower turns r^-p into r^-p - p (a s^3 / 3 + b s^4 / 4) - shift, where s = max(r - switchRadius, 0).
+/// Only a force switch has a and b; they take the force and its slope to zero at the cut-off.
 struct LjPower {
     float a, b, shift;
 };
 
+/// PairSettings holds the constants that all pairs have in common. S(r) is the smooth potential of `coulombPair`.
 struct PairSettings {
-    int degree;
+    int degree; // of smoothForce
     LjKernel ljKernel;
 
-    float cutoff2;        // nm^2; the longer of the two cut-offs
-    float coulombScale;   // 1 / (4 pi eps0 eps_r)
-    float coulombShift;   // taken off 1/r of pairs that are not excluded
-    Rational smoothForce; // over r
-    Rational smoothEnergy;
+    float cutoff2;         // nm^2; the longer of the two cut-offs
+    float coulombScale;    // 1 / (4 pi eps0 eps_r), in kJ/mol nm / e^2
+    float coulombShift;    // taken off 1/r of pairs that are not excluded
+    Rational smoothForce;  // -S'(r) / r, as a function of r^2
+    Rational smoothEnergy; // S(r), as a function of r^2; for reaction field only its constant -c
 
     LjModifier ljModifier;
     float ljCutoff2;
@@ -66,13 +71,13 @@ struct PairSettings {
 
 template <class Real> struct PairTerm {
     Real forceOverR; // the force on i is forceOverR * (xi - xj)
-    Real energy;
+    Real energy;     // kJ/mol
 };
 
-/// bool, or one for each lane.
+/// A Mask is a bool, or one for each lane.
 template <class Real> using Mask = decltype(Real{} < Real{});
 
-/// Powers of the distance. For an excluded pair the inverse ones are zero.
+/// A Separation holds powers of the distance. For an excluded pair the inverse ones are zero.
 template <class Real> struct Separation {
     Real r2, inverse, inverse2;
     Mask<Real> included;
@@ -82,7 +87,12 @@ template <class Real> struct Separation {
           included(isIncluded) {}
 };
 
-/// qq includes `coulombScale`. An excluded pair keeps the smooth part. The caller applies the cut-off.
+/// V = qq (1/r - coulombShift + S(r)), where qq = coulombScale qi qj is in kJ/mol nm.
+/// An excluded pair has only V = qq S(r). The caller applies the cut-off rc.
+///
+/// PME has S = -erf(beta r) / r, so that V = qq (erfc(beta r) / r - coulombShift); the shift is erfc(beta rc) / rc, or
+/// 0 without a modifier. Reaction field has S = k r^2 - c with c = 1/rc + k rc^2, and no coulombShift. A plain cut-off
+/// is the case k = 0, and without a modifier it has c = 0.
 template <int Degree, class Real>
 MD_HD PairTerm<Real> coulombPair(const PairSettings& law, const Separation<Real>& r, Real qq) {
     const Real bare = keepIf(r.included, r.inverse - law.coulombShift);
@@ -92,6 +102,7 @@ MD_HD PairTerm<Real> coulombPair(const PairSettings& law, const Separation<Real>
     return {qq * law.smoothForce.addTo<Degree>(r.inverse2 * r.inverse, r.r2), qq * energy};
 }
 
+/// V = c12 (r^-12 - power12.shift) - c6 (r^-6 - power6.shift), and 0 for an excluded pair.
 template <class Real>
 MD_HD PairTerm<Real> shiftedLj(const PairSettings& law, const Separation<Real>& r, const LjFactors<Real>& c) {
     const Real r6 = cube(r.inverse2);
@@ -100,6 +111,8 @@ MD_HD PairTerm<Real> shiftedLj(const PairSettings& law, const Separation<Real>& 
     return {(c.repulsion * r6 - c.dispersion) * r6 * r.inverse2, keepIf(r.included, energy)};
 }
 
+/// Adds the force switch to `lj`: V gains -(A s^3 / 3 + B s^4 / 4), where s = max(r - switchRadius, 0),
+/// A = 12 c12 power12.a - 6 c6 power6.a, and B is made likewise from the two b.
 template <class Real>
 MD_HD PairTerm<Real> switchForce(const PairSettings& law, const Separation<Real>& r, const LjFactors<Real>& c,
                                  PairTerm<Real> lj) {
@@ -109,6 +122,8 @@ MD_HD PairTerm<Real> switchForce(const PairSettings& law, const Separation<Real>
     return {lj.forceOverR + (a + b * s) * (s * s * r.inverse), lj.energy - (a * (1.F / 3) + b * s * 0.25F) * cube(s)};
 }
 
+/// Applies the potential switch to `lj`: V is multiplied by 1 - 10 t^3 + 15 t^4 - 6 t^5, where t rises linearly from 0
+/// at the switch radius to 1 at the cut-off.
 template <class Real>
 MD_HD PairTerm<Real> switchPotential(const PairSettings& law, const Separation<Real>& r, PairTerm<Real> lj) {
     const Real t = positivePart(r.r2 * r.inverse - law.switchRadius) * law.inverseSwitchWidth;
@@ -117,8 +132,9 @@ MD_HD PairTerm<Real> switchPotential(const PairSettings& law, const Separation<R
     return {lj.forceOverR * factor - lj.energy * slope * r.inverse, lj.energy * factor};
 }
 
-/// Takes back what the dispersion mesh gives a close pair: w(r) = (1 - g(gamma r)) / r^6, times the
-/// mesh's c6, where g(y) = exp(-y^2) (1 + y^2 + y^4 / 2). Essmann et al., J. Chem. Phys. 103, 8577 (1995).
+/// Takes back what the mesh of LJ-PME gives a close pair: V gains pmeC6 (w(r) - ljEwaldShift), where
+/// w(r) = (1 - g(gamma r)) / r^6 and g(y) = exp(-y^2) (1 + y^2 + y^4 / 2). An excluded pair has no shift.
+/// The split is that of Essmann et al., J. Chem. Phys. 103, 8577 (1995).
 template <class Real>
 MD_HD PairTerm<Real> correctLjPme(const PairSettings& law, const Separation<Real>& r, Real pmeC6, PairTerm<Real> lj) {
     const Real z = law.ljEwaldGamma2 * r.r2, gaussian = exponential(0 - z);
@@ -132,7 +148,8 @@ MD_HD PairTerm<Real> correctLjPme(const PairSettings& law, const Separation<Real
             lj.energy + scale * (1.F / 6 + z * tail) - keepIf(r.included, pmeC6 * law.ljEwaldShift)};
 }
 
-/// `pmeC6` is the product of the two atoms' coefficients on the dispersion mesh, if there is one.
+/// Returns the Lennard-Jones term with its modifier. Only the General kernel applies a cut-off of its own.
+/// `pmeC6` is the product of the two atoms' coefficients on the mesh of LJ-PME, if there is one.
 template <LjKernel Kernel, class Real>
 MD_HD PairTerm<Real> ljPair(const PairSettings& law, const Separation<Real>& r, const LjFactors<Real>& c, Real pmeC6) {
     PairTerm<Real> lj = shiftedLj(law, r, c);

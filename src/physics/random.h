@@ -1,4 +1,4 @@
-// Counter-based random numbers: the same on every back end, whatever the order of evaluation.
+// This file makes counter-based random numbers, which are the same on every back end and in any order of evaluation.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@ namespace mdmini {
 
 using RandomBits = std::array<std::uint32_t, 4>;
 
-/// Philox4x32-10. Salmon, Moraes, Dror and Shaw, Proc. SC11 (2011).
+/// Returns 128 random bits by Philox4x32-10, from Salmon, Moraes, Dror and Shaw, Proc. SC11 (2011).
 MD_HD RandomBits philox(RandomBits counter, std::uint64_t key) {
     auto low = static_cast<std::uint32_t>(key), high = static_cast<std::uint32_t>(key >> 32U);
     MD_UNROLL
@@ -26,7 +26,8 @@ MD_HD RandomBits philox(RandomBits counter, std::uint64_t key) {
 
 enum class RandomUse : std::uint32_t { Thermostat, Barostat, Langevin };
 
-/// The stream of one atom or group (`index`) on one step.
+/// A RandomStream gives the random numbers of one atom or group (`index`) on one step. They depend only on the
+/// constructor's arguments, so a repeated step draws the same ones.
 class RandomStream {
 public:
     MD_HD RandomStream(std::int64_t seed, RandomUse use, std::int64_t step, int index)
@@ -36,7 +37,7 @@ public:
                                                            static_cast<std::uint32_t>(index),
                                                            static_cast<std::uint32_t>(use) << 24U} {}
 
-    /// Three independent standard normal numbers, by the Box-Muller transform.
+    /// Returns three independent standard normal numbers, by the Box-Muller transform.
     MD_HD Vec3 normals() {
         const RandomBits bits = next();
         const float first = std::sqrt(-2 * std::log(toUnit(bits[0]))), firstAngle = 2 * piF * toUnit(bits[1]);
@@ -44,11 +45,11 @@ public:
         return {first * std::cos(firstAngle), first * std::sin(firstAngle), second * std::cos(secondAngle)};
     }
 
-    /// Uniform in (0, 1].
+    /// Returns a number that is uniform in (0, 1].
     MD_HD float uniform() { return toUnit(next()[0]); }
 
-    /// A sum of squared normal numbers; `degrees` may be fractional.
-    /// Twice a gamma variate by Marsaglia and Tsang, ACM Trans. Math. Softw. 26, 363 (2000).
+    /// Returns a sum of `degrees` squared normal numbers; `degrees` may be fractional. It is drawn as twice a gamma
+    /// variate, by the method of Marsaglia and Tsang, ACM Trans. Math. Softw. 26, 363 (2000).
     MD_HD double chiSquared(double degrees) {
         if (degrees <= 0) return 0;
         const double shape = degrees / 2;

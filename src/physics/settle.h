@@ -1,10 +1,15 @@
-// Constraints within a group of up to four atoms: a rigid water or other triangle, or an atom and its hydrogens.
+// This file does the work of SETTLE. It solves the constraints within a group of up to four atoms: a rigid water or
+// other triangle, or an atom and its hydrogens.
 //
-// The corrections lie along the old bond vectors, which leaves at most three multipliers. Newton's method
-// finds them to rounding error in two or three rounds. That is the solution which SETTLE has in closed
-// form (Miyamoto and Kollman, J. Comput. Chem. 13, 952 (1992)) and to which LINCS converges. Working on
-// velocities and bond vectors, never on absolute positions, keeps rounding from heating the system.
-// `Real` is float, or on the CPU a SIMD pack with a group in each lane.
+// Bond c has the length d_c and, before the move, the vector r_c from its tail to its head. An impulse g_c r_c is added
+// to the head's momentum and taken from the tail's, such that for every bond
+//
+//     |r_c + dt (v_head - v_tail)|^2 = d_c^2.
+//
+// Newton's method finds the multipliers g_c, at most three, to rounding error in two or three rounds. That is the
+// solution which SETTLE has in closed form (Miyamoto and Kollman, J. Comput. Chem. 13, 952 (1992)) and to which LINCS
+// converges. Working on velocities and bond vectors, never on absolute positions, keeps rounding from heating the
+// system. `Real` is float, or on the CPU a SIMD pack with a group in each lane.
 #pragma once
 
 #include <algorithm>
@@ -13,21 +18,21 @@
 
 namespace mdmini {
 
-/// Atom 0 is bound to each of the others.
+/// In a Star, atom 0 is bound to each of the others.
 template <int Bonds> struct Star {
     static constexpr int atoms = Bonds + 1, bonds = Bonds;
     MD_HD static constexpr int head(int bond) { return bond + 1; }
     MD_HD static constexpr int tail(int /*bond*/) { return 0; }
 };
 
-/// Bonds 0-1, 0-2 and 1-2.
+/// A Triangle has the bonds 0-1, 0-2 and 1-2.
 struct Triangle {
     static constexpr int atoms = 3, bonds = 3;
     MD_HD static constexpr int head(int bond) { return bond == 0 ? 1 : 2; }
     MD_HD static constexpr int tail(int bond) { return bond == 2 ? 1 : 0; }
 };
 
-/// Solves a x = b in place. No pivoting: constraint matrices are close to positive definite.
+/// Solves a x = b and leaves x in b. It needs no pivoting, as constraint matrices are close to positive definite.
 template <class Real, std::size_t N>
 MD_HD void solveSmall(std::array<std::array<Real, N>, N>& a, std::array<Real, N>& b) {
     MD_UNROLL
@@ -47,6 +52,8 @@ MD_HD void solveSmall(std::array<std::array<Real, N>, N>& a, std::array<Real, N>
     }
 }
 
+/// A RigidGroup solves the constraints of one group for one move, and sums its multipliers for the virial.
+/// At least one atom of every bond must have an inverse mass above zero.
 template <class Shape, class Real = float> class RigidGroup {
 public:
     using Field = std::array<Vector<Real>, Shape::atoms>;
@@ -97,7 +104,8 @@ public:
         cancel(v, excess, bond_);
     }
 
-    /// The virial of the corrections so far; `forcePerImpulse` is one over the time in which they acted.
+    /// Returns the virial of the corrections so far, -1/2 sum of r_c (x) F_c with F_c = forcePerImpulse g_c r_c.
+    /// `forcePerImpulse` is one over the time in which they acted.
     MD_HD std::array<Real, 6> virial(float forcePerImpulse) const {
         std::array<Real, 6> sum{};
         MD_UNROLL
@@ -114,7 +122,7 @@ private:
         return field[Shape::head(c)] - field[Shape::tail(c)];
     }
 
-    /// How far a unit impulse along bond `c` moves `atom`.
+    /// Returns the change in the velocity of `atom` per impulse along bond `c`.
     MD_HD Real response(int atom, int c) const {
         if (atom == Shape::head(c)) return inverseMass_[atom];
         return atom == Shape::tail(c) ? -inverseMass_[atom] : Real{};

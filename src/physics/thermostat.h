@@ -1,4 +1,8 @@
-// Thermostats. Each acts on one group of atoms through a factor and a friction on its velocities.
+// This file has the equations of the thermostats. Each acts on one group of atoms, through a factor and a friction on
+// its velocities.
+//
+// In the formulas, K is the group's kinetic energy, T its temperature, T0 `target`, Nf `degreesOfFreedom` and Dt the
+// time between couplings.
 #pragma once
 
 #include <algorithm>
@@ -11,10 +15,10 @@ namespace mdmini {
 enum class Thermostat { None, Berendsen, NoseHoover, VRescale };
 
 struct AnnealingPoint {
-    double time, temperature;
+    double time, temperature; // ps, K
 };
 
-/// Linear between the points. After the last it holds, or if `periodic` starts again.
+/// Interpolates linearly between the points. After the last it holds the value, or if `periodic` starts again.
 MD_HD double annealedTemperature(const AnnealingPoint* points, int count, bool periodic, double time) {
     const double period = points[count - 1].time;
     if (periodic && period > 0) time -= period * std::floor(time / period);
@@ -25,32 +29,34 @@ MD_HD double annealedTemperature(const AnnealingPoint* points, int count, bool p
     return a.temperature + (b.temperature - a.temperature) * (time - a.time) / (b.time - a.time);
 }
 
-/// One temperature-coupling group.
+/// A HeatBath holds the settings and the thermostat's state of one temperature-coupling group.
 struct HeatBath {
     double degreesOfFreedom;
     double tau;     // ps; negative if the group is not coupled
     double target;  // K
-    double inertia; // Nose-Hoover, K ps^2
+    double inertia; // Nose-Hoover: Q = T0 (tau / 2 pi)^2, in K ps^2
 
     DMat3 kinetic, previousKinetic;    // after the last two updates that summed it
-    double removedEnergy;              // by Berendsen or v-rescale, so far
-    double friction, frictionIntegral; // Nose-Hoover: 1/ps, and its integral over time
+    double removedEnergy;              // kJ/mol; the total that Berendsen or v-rescale took out
+    double friction, frictionIntegral; // Nose-Hoover: xi in 1/ps, and its integral over time, eta
 
     // On a coupling step, v becomes ((scale - drag) v + kick) / (1 + drag).
     float scale, drag;
-    // Langevin dynamics: v becomes memory v + noise R / sqrt(m).
+    // In Langevin dynamics, v becomes memory v + noise R / sqrt(m), where R is standard normal.
     float memory, noise;
 
+    /// Returns T = 2 K / (kB Nf).
     MD_HD double temperature(double kineticEnergy) const {
         return degreesOfFreedom > 0 ? 2 * kineticEnergy / (boltzmann * degreesOfFreedom) : 0;
     }
 
-    /// What the thermostat adds to the conserved energy.
+    /// Returns what the thermostat adds to the conserved energy. For Nose-Hoover that is Nf kB (Q xi^2 / 2 + T0 eta).
     MD_HD double storedEnergy() const {
         return removedEnergy +
                degreesOfFreedom * boltzmann * (inertia * square(friction) / 2 + target * frictionIntegral);
     }
 
+    /// Sets T0, and with it Langevin's memory = exp(-dt / tau) and noise = sqrt((1 - memory^2) kB T0).
     MD_HD void setTarget(double kelvin, double dt) {
         target = kelvin;
         const double kept = tau > 0 ? std::exp(-dt / tau) : 1;
@@ -73,13 +79,16 @@ struct HeatBath {
     }
 
 private:
-    /// Berendsen et al., J. Chem. Phys. 81, 3684 (1984).
+    /// Returns the velocity factor sqrt(1 + (Dt / tau) (T0 / T - 1)), kept within [0.8, 1.25] as in GROMACS.
+    /// The method is that of Berendsen et al., J. Chem. Phys. 81, 3684 (1984).
     MD_HD double berendsenFactor(double now, double interval) const {
         if (tau == 0) return 1;
         return std::sqrt(std::min(std::max(1 + interval / tau * (target / now - 1), square(0.8)), square(1.25)));
     }
 
-    /// Bussi, Donadio and Parrinello, J. Chem. Phys. 126, 014101 (2007).
+    /// Draws v-rescale's next kinetic energy, K' = (sqrt(c K) + sqrt(k) R)^2 + k X. Here c = exp(-Dt / tau), or 0 if
+    /// tau <= Dt / 10; k = (1 - c) kB T0 / 2; R is standard normal and X is chi-squared with Nf - 1 degrees.
+    /// The method is that of Bussi, Donadio and Parrinello, J. Chem. Phys. 126, 014101 (2007).
     MD_HD double drawKinetic(double energy, double interval, RandomStream& random) const {
         const double kept = tau > interval / 10 ? std::exp(-interval / tau) : 0;
         const double fresh = (1 - kept) * boltzmann * target / 2;
@@ -87,7 +96,8 @@ private:
         return square(along) + fresh * random.chiSquared(degreesOfFreedom - 1);
     }
 
-    /// Hoover, Phys. Rev. A 31, 1695 (1985).
+    /// Advances Nose-Hoover's dxi/dt = (T - T0) / Q and deta/dt = xi by Dt, and sets drag = Dt xi / 2.
+    /// The method is that of Hoover, Phys. Rev. A 31, 1695 (1985), with no chain.
     MD_HD void advanceFriction(double now, double interval) {
         if (inertia <= 0) return;
         const double before = friction;

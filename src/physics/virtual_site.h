@@ -1,10 +1,14 @@
-// Virtual sites: massless particles placed by up to four atoms i, j, k and l, which also take their force.
+// This file has the constructions of virtual sites: massless particles that are placed by up to four atoms i, j, k and
+// l, which also take their force.
 #pragma once
 
 #include "base/vec.h"
 
 namespace mdmini {
 
+/// Each shape gives x_site - x_i by the formula beside it, where rij = x_j - x_i and unit(v) = v / |v|.
+/// In a topology, Linear is called 1, 2 or 3, AlongBond 2fd, FixedDistance 3fd or 4fd, FixedAngle 3fad, OutOfPlane 3out
+/// and AlongNormal 4fdn.
 enum class SiteShape : int {
     Linear,        // a rij + b rik
     AlongBond,     // a unit(rij)
@@ -14,16 +18,19 @@ enum class SiteShape : int {
     AlongNormal,   // c unit((a rik - rij) x (b ril - rij))
 };
 
-/// One vector for each of j, k and l: positions relative to i, or forces.
+/// SiteArms holds one vector for each of j, k and l: positions relative to i, or forces.
 struct SiteArms {
     Vec3 j, k, l;
 };
 
+/// A SiteRule is a shape with its constants. A factor on a unit vector is in nm, the c of OutOfPlane is in 1/nm, and
+/// the others are pure numbers. For FixedAngle, a = d cos theta and b = d sin theta, where d is the site's distance
+/// from i and theta its angle to rij.
 struct SiteRule {
     SiteShape shape;
     float a, b, c;
 
-    /// The site's position relative to atom i.
+    /// Returns the site's position relative to atom i.
     MD_HD Vec3 place(const SiteArms& r) const {
         switch (shape) {
         case SiteShape::Linear: return a * r.j + b * r.k;
@@ -36,7 +43,7 @@ struct SiteRule {
         return {};
     }
 
-    /// The shares of the site's force `f`, by the chain rule. Atom i takes the remainder.
+    /// Returns the parts of the site's force `f` that act on j, k and l, by the chain rule. Atom i takes the remainder.
     MD_HD SiteArms share(const SiteArms& r, Vec3 f) const {
         switch (shape) {
         case SiteShape::Linear: return {a * f, b * f, {}};
@@ -62,7 +69,7 @@ struct SiteRule {
 
 private:
     MD_HD static Vec3 normalPart(Vec3 v, Vec3 axis) { return v - (dot(v, axis) / norm2(axis)) * axis; }
-    /// The force on v, given the force `f` on unit(v).
+    /// Returns the force on v, given the force `f` on unit(v).
     MD_HD static Vec3 throughUnit(Vec3 v, Vec3 f) { return normalPart(f, v) / norm(v); }
 };
 

@@ -9,13 +9,13 @@
 namespace mdmini {
 namespace {
 
-/// As opposed to a value, such as a negative number.
+/// Tells a flag from a value, which may be a negative number.
 bool looksLikeFlag(std::string_view word) {
     return word.size() > 1 && word[0] == '-' && word[1] != '.' &&
            std::isdigit(static_cast<unsigned char>(word[1])) == 0;
 }
 
-/// The flag, and whether it has the prefix "no".
+/// Returns the flag that `word` names, and whether it has the prefix "no". Throws if it names none.
 std::pair<const Flag*, bool> identify(std::string_view word) {
     if (!looksLikeFlag(word))
         throw Error("\"{}\" belongs to no flag. The run input goes after -s, and mdrun is the only command of gmx that "
@@ -31,7 +31,7 @@ std::pair<const Flag*, bool> identify(std::string_view word) {
                 meant.empty() ? "" : fmt::format("Did you mean -{}? ", meant));
 }
 
-/// For a file flag whose value has a format that mdmini does not use there. `usual` is the name in one that it does.
+/// Returns advice for a file in a format that `flag` does not take. `usual` is its name in a format that it does take.
 std::string remedyForFormat(std::string_view flag, const std::string& usual) {
     if (flag == "s") return "Make a run input with gmx grompp, and name that.";
     if (flag == "cpi")

@@ -1,4 +1,4 @@
-// The words of a command line, sorted into flags and their values.
+// Sorts the words of a command line into flags and their values.
 #pragma once
 
 #include <charconv>
@@ -13,13 +13,13 @@
 
 namespace mdmini {
 
-/// Every failure is an Error that names the flag.
+/// A parsed command line, in which each flag is known and occurs once. Every failure is an Error that names the flag.
 class CommandLine {
 public:
-    /// Without the program's name. They may include the command `mdrun`.
+    /// `words` leaves out the program's name, and may include the command `mdrun`.
     explicit CommandLine(std::span<const std::string> words);
 
-    /// A switch has "yes" or "no", and a file flag on its own an empty text.
+    /// Returns the flag's value, if it was given. A bare switch has "yes" or "no", and a bare file flag an empty text.
     std::optional<std::string> text(std::string_view name) const;
     bool isOn(std::string_view name, bool otherwise = false) const;
 
@@ -37,7 +37,7 @@ public:
         return parsed;
     }
 
-    /// The value may be shortened. The first choice is the default.
+    /// Returns the meaning of the first choice that starts with the flag's value. The first choice is also the default.
     template <class T>
     T choice(std::string_view name, std::initializer_list<std::pair<std::string_view, T>> choices) const {
         const std::optional<std::string> value = text(name);
@@ -50,8 +50,8 @@ public:
                     names.back(), *value);
     }
 
-    /// The flag's value, else -deffnm's, else the default. It gets the default's extension unless it has that or
-    /// one of the `others`.
+    /// Returns the flag's value, else that of -deffnm, else `usual`. The name gets the extension of `usual`, unless the
+    /// flag's value ends in that or in one of the `others`.
     std::filesystem::path file(std::string_view name, const std::filesystem::path& usual,
                                std::initializer_list<std::string_view> others = {}) const;
 

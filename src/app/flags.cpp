@@ -127,7 +127,7 @@ constexpr std::array flags{
     refused("rerunvsite", "", "placing virtual sites again in a rerun"),
 };
 
-/// The letters to add, drop, change or swap with their neighbour.
+/// Counts the edits that turn `a` into `b`: adding, dropping or changing a letter, or swapping two neighbours.
 std::size_t editDistance(std::string_view a, std::string_view b) {
     std::vector d(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
     for (std::size_t i = 0; i <= a.size(); ++i)

@@ -1,4 +1,4 @@
-// Every flag of gmx mdrun and of mdmini's own, and what mdmini does about it.
+// Lists every flag of gmx mdrun and of mdmini's own, with what mdmini does about it.
 #pragma once
 
 #include <span>
@@ -13,6 +13,7 @@ enum class Treatment {
     Refused // unless it has the value that turns it off
 };
 
+/// One entry of the table of flags. Its name has no leading dash.
 struct Flag {
     std::string_view name;
     std::string_view value; // empty for a switch, which also takes the prefix "no"
@@ -22,13 +23,14 @@ struct Flag {
     bool isSwitch() const { return value.empty(); }
     /// As in GROMACS, a file flag on its own means the default name.
     bool needsValue() const { return !isSwitch() && !value.starts_with("FILE"); }
-    /// How many words it takes at most.
+    /// Returns the greatest number of words that its value may have.
     int mostWords() const;
 };
 
 std::span<const Flag> allFlags();
+/// Returns null if no flag has that name.
 const Flag* findFlag(std::string_view name);
-/// The flag that was probably meant, or nothing.
+/// Returns the name of the flag that was probably meant, or an empty string if none is close.
 std::string suggestFlag(std::string_view mistyped);
 
 std::string helpText();

@@ -13,7 +13,7 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-/// Every rank's lines, in the order of the ranks.
+/// Returns every rank's lines on the root, in the order of the ranks. All ranks must call it.
 Lines collectLines(Ranks& ranks, const Lines& own) {
     std::vector<char> letters;
     for (const std::string& line : own) letters.insert(letters.end(), line.c_str(), line.c_str() + line.size() + 1);
@@ -143,7 +143,7 @@ Json reportJson(const Placement& placement, const Lines& rankTexts, const Lines&
                          {"warnings", warnings}});
 }
 
-/// In the words of mdrun's line, which benchmark tools read.
+/// Returns the totals in the words of mdrun's "Running on" line, which benchmark tools read.
 std::string totalsText(const Placement& placement, Ranks& ranks) {
     const bool leadsNode = ranks.indexOnNode() == 0;
     std::array totals{leadsNode ? 1.0 : 0.0, leadsNode ? static_cast<double>(placement.allowedOnNode.count()) : 0.0};

@@ -7,6 +7,7 @@
 namespace mdmini {
 namespace {
 
+/// Returns the squared distance between two regions, which is zero if they overlap.
 float gap2(const Region& a, const Region& b) {
     const auto gap = [](float aLow, float aHigh, float bLow, float bHigh) {
         return positivePart(std::max(aLow - bHigh, bLow - aHigh));
@@ -18,7 +19,7 @@ float gap2(const Region& a, const Region& b) {
 } // namespace
 
 std::vector<Region> enclose(std::span<const Vec3> points, const std::vector<bool>& isCore) {
-    constexpr float blockEdge = 2; // nm; the far atoms of large units are enclosed block by block
+    constexpr float blockEdge = 2; // nm; the far atoms of large update groups are enclosed block by block
     std::vector<Region> regions;
     std::map<std::array<int, 3>, std::size_t> regionOfBlock;
     const auto regionOf = [&](IVec3 block, Vec3 x) {

@@ -15,12 +15,14 @@ template <class T> int sizeOf(const std::vector<T>& items) { return static_cast<
 
 Span shifted(Span span, int by) { return {span.begin + by, span.end + by}; }
 
+/// Returns the atoms of a bonded term, or none if the term only pads a batch.
 std::span<const int> atomsOfTerm(const BondedTable& table, int index) {
     const BondedTerm& term = table.terms[index];
     return std::span(term.atoms)
         .first(term.parameters < 0 ? 0 : info(table.batchFunction[index / BondedTable::batchSize]).atoms);
 }
 
+/// Returns, for each atom, the lowest atom of its update group.
 std::vector<int> findLeaders(const Model& model) {
     DisjointSets sets(model.atoms.size());
     for (const auto& constraints : {waterConstraints(model.input.topology), model.constraints.listed})

@@ -1,3 +1,4 @@
+// Finds the update groups, and cuts the tables of one domain out of those of the whole system.
 #pragma once
 
 #include <span>
@@ -6,29 +7,30 @@
 
 namespace mdmini {
 
-/// Cuts the topology into units, the sets of atoms that constraints or virtual sites tie together. A unit stays
-/// whole on one rank, so that the update needs no communication. Most are a water or an atom with its hydrogens.
+/// The topology, divided into update groups: the sets of atoms that constraints or virtual sites tie together. Most are
+/// a water or an atom with its hydrogens. A group stays whole on one rank, so that the update needs no communication.
 class UpdateGroups {
 public:
     explicit UpdateGroups(const Model& model);
 
-    /// A unit is known by its first atom.
+    /// Returns the lowest atom of this atom's update group, which identifies the group.
     int leaderOf(int atom) const { return leader_[atom]; }
 
-    /// The atoms that share a bonded term with one of `home`, and are neither in it nor in `halo`.
+    /// Returns the atoms that are in a bonded term with one of `home`, but are neither in `home` nor in `halo`.
     std::vector<int> missingPartners(std::span<const int> home, std::span<const int> halo);
 
-    /// The tables for these atoms, of which the first `homeCount` are whole units. Positions are left to the caller.
+    /// Builds the tables for these atoms, of which the first `homeCount` must form whole update groups. Positions are
+    /// left to the caller.
     Domain domainOf(std::vector<int> atoms, int homeCount);
 
 private:
-    /// For each atom, the items of some table that are filed under it.
+    /// A map from each atom to the items of some table that are filed under it.
     class Index {
     public:
         Index() = default;
-        /// `file(add)` calls `add(atom, item)` for every entry.
+        /// `file(add)` must call `add(atom, item)` for every entry. It is run twice: to count, and then to fill.
         template <class File> Index(int atomCount, File file);
-        /// Ascending, so that the table's own order is kept, and each once.
+        /// Returns the items of these atoms, each once and ascending, so that the table's own order is kept.
         std::vector<int> itemsOf(std::span<const int> atoms) const;
 
     private:
@@ -47,7 +49,7 @@ private:
     const Model& model_;
     std::vector<int> leader_;
     Index terms_, sites_, groups_, networks_, listed_;
-    std::vector<int> local_; // per atom: its number in the share being made, else -1
+    std::vector<int> local_; // per atom: its number in the domain being made, else -1
 };
 
 } // namespace mdmini

@@ -1,4 +1,4 @@
-// Updates that several threads may make to one place, on host and device.
+// Provides the updates that several threads may make to one place at once, on host and device.
 #pragma once
 
 #include <atomic>
@@ -12,7 +12,7 @@
 
 namespace mdmini {
 
-/// Both return what was there before.
+/// Adds `value` to `target`, and returns what was there before.
 template <class T> MD_HD T addAtomically(T& target, T value) {
 #ifdef __CUDA_ARCH__
     return atomicAdd(&target, value);
@@ -21,6 +21,7 @@ template <class T> MD_HD T addAtomically(T& target, T value) {
 #endif
 }
 
+/// Raises `target` to at least `value`, and returns what was there before.
 template <class T> MD_HD T raiseAtomically(T& target, T value) {
 #ifdef __CUDA_ARCH__
     return atomicMax(&target, value);
@@ -45,7 +46,7 @@ MD_HD void addAtomically(Float4& target, Vec3 force) {
 /// A force in fixed point. Integers add up to the same in any order, which floats do not.
 struct ExactForce {
     static constexpr float unit = 0x1p-24F;   // kJ/mol/nm
-    static constexpr float largest = 0x1p32F; // that may be added; far beyond any in a sound system
+    static constexpr float largest = 0x1p32F; // the most that may be added; far beyond any force in a sound system
 
     std::array<unsigned long long, 3> units;
 

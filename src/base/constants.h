@@ -1,4 +1,4 @@
-// Physical constants (CODATA 2018) in nm, ps, u, e, K and kJ/mol.
+// Defines the physical constants (CODATA 2018), in nm, ps, u, e, K and kJ/mol.
 #pragma once
 
 #include <numbers>

@@ -1,3 +1,4 @@
+// Finds connected sets, such as the atoms that constraints tie together.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +7,7 @@
 
 namespace mdmini {
 
-/// Union-find over the numbers below `count`.
+/// A union-find structure over the numbers below `count`. No number's parent is higher than the number itself.
 class DisjointSets {
 public:
     explicit DisjointSets(int count) : parent_(count) { std::iota(parent_.begin(), parent_.end(), 0); }
@@ -16,7 +17,7 @@ public:
         parent_[std::max(rootA, rootB)] = std::min(rootA, rootB);
     }
 
-    /// For each number, the lowest in its set.
+    /// Returns, for each number, the lowest in its set.
     std::vector<int> lowestMembers() && {
         for (int& parent : parent_) parent = parent_[parent]; // a parent is lower, and so already final
         return std::move(parent_);

@@ -1,3 +1,4 @@
+// Defines the exception by which mdmini reports a failure to the user.
 #pragma once
 
 #include <stdexcept>
@@ -8,7 +9,7 @@
 
 namespace mdmini {
 
-/// Anything that ends a run. The message gives the cause, the numbers and the remedy.
+/// A failure that ends a run. Its message must give the cause, the numbers and the remedy.
 class Error : public std::runtime_error {
 public:
     template <class... Args>
@@ -16,7 +17,7 @@ public:
         : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
-/// The message for the user, whatever was thrown.
+/// Returns the message for the user, whatever was thrown.
 inline std::string describeFailure(const std::exception& failure) {
     if (dynamic_cast<const std::bad_alloc*>(&failure) == nullptr) return failure.what();
     return "Out of memory. Ask the queue for more, raise ulimit -v, or use fewer threads or ranks on each node.";

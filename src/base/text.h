@@ -1,3 +1,4 @@
+// Provides string handling that the standard library lacks.
 #pragma once
 
 #include <cctype>

@@ -1,13 +1,14 @@
-// An exception that leaves an OpenMP region ends the program without a message. This carries it out instead.
+// Carries an exception out of an OpenMP region. One that left by itself would end the program without a message.
 #pragma once
 
 #include <exception>
 
 namespace mdmini {
 
+/// A place for an exception from the threads of one region. If several throw, the last exception is kept.
 class ThreadFailure {
 public:
-    /// For work inside a region that may throw, as all that allocates does.
+    /// Runs `work`, and keeps what it throws. Any work in a region that allocates memory needs this.
     template <class Work> void guard(Work work) {
         try {
             work();
@@ -17,7 +18,7 @@ public:
         }
     }
 
-    /// Comes after the region.
+    /// Throws the kept exception, if there is one. It must be called after the region has ended.
     void rethrow() const {
         if (failure_) std::rethrow_exception(failure_);
     }

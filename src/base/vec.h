@@ -1,4 +1,4 @@
-// Small vectors, matrices and tensors for host and device. Vectors are rows, as in GROMACS.
+// Defines small vectors, matrices and tensors for host and device. Vectors are rows, as in GROMACS.
 #pragma once
 
 #include <algorithm>
@@ -21,7 +21,7 @@
 #define MD_UNROLL _Pragma("GCC unroll 20")
 #endif
 
-// A kernel's printf, in a build for the debugger (-G) alone.
+// MD_TRACE prints from a kernel in a build for the debugger (-G), and does nothing in any other.
 #if defined(__CUDA_ARCH__) && defined(__CUDACC_DEBUG__)
 #include <cstdio>
 #define MD_TRACE(...) printf(__VA_ARGS__)
@@ -36,7 +36,7 @@ template <class T> MD_HD constexpr T cube(T value) { return value * value * valu
 MD_HD constexpr int divideUp(int count, int unit) { return (count + unit - 1) / unit; }
 MD_HD constexpr int roundUp(int count, int unit) { return divideUp(count, unit) * unit; }
 
-/// One instruction on the GPU, good to 2 ulp.
+/// Returns 1 / sqrt(value). On the GPU this is one instruction, good to 2 ulp.
 MD_HD float inverseSqrt(float value) {
 #ifdef __CUDA_ARCH__
     return rsqrtf(value);
@@ -45,7 +45,7 @@ MD_HD float inverseSqrt(float value) {
 #endif
 }
 
-/// One instruction on the GPU, good to 2 ulp.
+/// Returns 1 / value. On the GPU this is one instruction, good to 2 ulp.
 MD_HD float quickInverse(float value) {
 #ifdef __CUDA_ARCH__
     return __fdividef(1, value);
@@ -54,13 +54,13 @@ MD_HD float quickInverse(float value) {
 #endif
 }
 
-// Formulas that also take SIMD packs use these four.
+// Formulas that also take SIMD packs use these four, which device/cpu/pack.h overloads.
 MD_HD bool allOf(bool holds) { return holds; }
 MD_HD float select(bool first, float a, float b) { return first ? a : b; }
 MD_HD float keepIf(bool holds, float value) { return holds ? value : 0; }
 MD_HD float exponential(float value) { return std::exp(value); }
 
-/// One instruction on either processor.
+/// Returns max(value, 0), in one instruction on either processor.
 MD_HD float positivePart(float value) {
 #ifdef __CUDA_ARCH__
     return fmaxf(value, 0);
@@ -69,7 +69,7 @@ MD_HD float positivePart(float value) {
 #endif
 }
 
-/// The integer part of `value`, held within [0, count). Safe for NaN and infinity, so that an
+/// Returns the integer part of `value`, held within [0, count). That holds for NaN and infinity too, so that an
 /// exploded system cannot index out of bounds.
 MD_HD int clampedIndex(float value, int count) {
     if (!(value > 0)) return 0;
@@ -85,7 +85,7 @@ struct Span {
     }
 };
 
-/// The `part`-th of `parts` nearly equal runs of the indices below `count`.
+/// Cuts the indices below `count` into `parts` nearly equal runs, and returns run number `part`.
 constexpr Span evenShare(long long count, int part, int parts) {
     return {static_cast<int>(count * part / parts), static_cast<int>(count * (part + 1) / parts)};
 }
@@ -131,7 +131,7 @@ struct alignas(16) Float4 {
 
 MD_HD Float4 pack(Vec3 v, float w) { return {v.x, v.y, v.z, w}; }
 
-/// Three rows. In a box, `x`, `y` and `z` are the box vectors.
+/// A 3 x 3 matrix, stored as rows. In a box, `x`, `y` and `z` are the box vectors.
 template <class T> struct Matrix {
     Vector<T> x, y, z;
 
@@ -167,7 +167,7 @@ template <class T> bool isDiagonal(const Matrix<T>& a) { return a == Matrix<T>::
 /// A symmetric tensor as xx, yy, zz, xy, xz, yz: a virial or a kinetic energy.
 using Tensor = std::array<float, 6>;
 
-/// Adds a (x) b. Only the upper triangle is kept, so the finished sum must be symmetric.
+/// Adds the outer product a (x) b. Only the upper triangle is kept, so the finished sum must be symmetric.
 template <class T> MD_HD void addOuter(std::array<T, 6>& sum, Vector<T> a, Vector<T> b) {
     sum[0] += a.x * b.x;
     sum[1] += a.y * b.y;
@@ -182,7 +182,7 @@ template <class T> MD_HD void addVirial(std::array<T, 6>& virial, Vector<T> posi
     addOuter(virial, -0.5F * position, force);
 }
 
-/// The full matrix of six consecutive numbers in the order of a Tensor.
+/// Returns the full matrix for six consecutive numbers in the order of a Tensor.
 template <class T> MD_HD Matrix<T> expandTensor(const T* t) {
     return {{t[0], t[3], t[4]}, {t[3], t[1], t[5]}, {t[4], t[5], t[2]}};
 }

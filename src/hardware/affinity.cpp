@@ -11,7 +11,7 @@ namespace {
 
 using SystemMask = std::array<cpu_set_t, CpuSet().size() / CPU_SETSIZE>;
 
-/// Thread 0 is the calling one.
+/// Restricts a thread to `cpus`, and returns whether that worked. Thread 0 is the calling one.
 bool bindThread(pid_t thread, const CpuSet& cpus) {
     SystemMask mask{};
     for (std::size_t cpu = 0; cpu < cpus.size(); ++cpu)

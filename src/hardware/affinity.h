@@ -1,20 +1,20 @@
-// Reading and setting where this process's threads may run.
+// Reads and sets the CPUs on which this process's threads may run.
 #pragma once
 
 #include "hardware/machine.h"
 
 namespace mdmini {
 
-/// What taskset, a launcher or a queue has left this process.
+/// Returns the CPUs that taskset, a launcher or a queue has left to this process.
 CpuSet inheritedCpus();
-/// OMP_PROC_BIND, OMP_PLACES or the like has already bound the threads.
+/// Tells whether OMP_PROC_BIND, OMP_PLACES or the like has already bound the threads.
 bool openMpBindsThreads();
 
-// Both return false if the system refuses.
+// The next two return false if the system refuses.
 
-/// Every thread, those of the libraries and those yet to start included.
+/// Restricts every thread to `cpus`, including those of the libraries and those yet to start.
 bool confineProcess(const CpuSet& cpus);
-/// Each OpenMP thread to its own CPU.
+/// Pins OpenMP thread k to `cpus[k]`.
 bool pinThreads(const std::vector<int>& cpus);
 
 } // namespace mdmini

@@ -19,7 +19,7 @@ std::vector<int> cpusIn(const std::vector<Core>& cores) {
     return cpus;
 }
 
-/// Those of `ranks` for which `setOfRank` gives the same.
+/// Groups the `ranks` for which `setOfRank` gives the same set.
 template <class SetOfRank> std::vector<Group> groupBy(const Group& ranks, SetOfRank setOfRank) {
     std::vector<Group> groups;
     for (const int rank : ranks) {
@@ -30,12 +30,13 @@ template <class SetOfRank> std::vector<Group> groupBy(const Group& ranks, SetOfR
     return groups;
 }
 
+/// The division of a node's CPUs among its ranks. Each call to `deal` fills in the `shares` of one group of ranks.
 class CpuDealer {
 public:
     CpuDealer(const Machine& machine, const std::vector<RankNeeds>& ranks, const PinOptions& options)
         : shares(ranks.size()), machine_(machine), ranks_(ranks), options_(options) {}
 
-    /// The group's ranks have the same mask.
+    /// The group's ranks must have the same mask.
     void deal(const Group& group) {
         const CpuSet& allowed = ranks_[group[0]].allowed;
         const bool laidOut = options_.pinning != Pinning::Off && (options_.offset || options_.stride > 0);
@@ -63,7 +64,7 @@ private:
                             warning};
     }
 
-    /// -pinoffset and -pinstride: the ranks' threads in a row.
+    /// Pins the ranks' threads one after another, as -pinoffset and -pinstride ask.
     void followLayout(const Group& group) {
         const std::vector<Core> cores = machine_.coresWithin(ranks_[group[0]].allowed);
         const std::vector<int> cpus = cpusIn(cores);
@@ -86,6 +87,7 @@ private:
         }
     }
 
+    /// Gives each rank CPUs near its GPU. Returns false, and gives none, if those overlap in part or are too few.
     bool divideNearGpus(const Group& group) {
         const std::vector<Group> neighbours = groupBy(group, [&](int rank) { return nearOf(rank); });
         CpuSet taken;
@@ -98,7 +100,7 @@ private:
         return true;
     }
 
-    /// So that an even division still puts most threads near their GPU.
+    /// Sorts the ranks by where their GPUs are, so that an even division still puts most threads near their GPU.
     Group inOrderOfGpus(Group group) const {
         const std::vector<int> cpus = cpusIn(machine_.coresWithin(ranks_[group[0]].allowed));
         std::ranges::stable_sort(group, {}, [&](int rank) {
@@ -107,7 +109,7 @@ private:
         return group;
     }
 
-    /// In proportion to the ranks' threads, and in whole cores if that gives each rank enough.
+    /// Divides `pool` in proportion to the ranks' threads, and in whole cores if that gives each rank enough.
     void divide(const Group& group, const CpuSet& pool) {
         std::vector<Core> units = machine_.coresWithin(pool);
         if (divideUnits(group, units)) return;
@@ -130,7 +132,7 @@ private:
         return true;
     }
 
-    /// How a rank uses the CPUs that no other gets.
+    /// Decides how a rank uses `cpus`, which no other rank gets.
     CpuShare settle(const RankNeeds& rank, std::vector<int> cpus) const {
         const int threads = rank.threads > 0 ? rank.threads : static_cast<int>(cpus.size());
         if (options_.pinning == Pinning::Off)

@@ -1,12 +1,12 @@
-// Which GPU and which CPUs each rank of a node gets. Pure functions, so every rank works out the same.
+// Decides which GPU and which CPUs each rank of a node gets. The functions are pure, so all ranks agree.
 #pragma once
 
 #include "hardware/machine.h"
 
 namespace mdmini {
 
-/// For each rank, the index of its GPU. GPUs are dealt out in order and evenly, so four ranks on two get 0, 0, 1
-/// and 1; but a rank that may not run near that GPU gets one that it is near, if one is free.
+/// Returns the index of each rank's GPU. GPUs are dealt out in order and evenly, so four ranks on two get 0, 0, 1 and
+/// 1; but a rank that may not run near that GPU gets one that it is near, if one is free.
 std::vector<int> dealGpus(const std::vector<CpuSet>& allowedOfRank, const std::vector<CpuSet>& nearGpu);
 
 enum class Pinning {
@@ -15,15 +15,17 @@ enum class Pinning {
     Off
 };
 
+/// The settings of -pin, -pinoffset and -pinstride.
 struct PinOptions {
     Pinning pinning = Pinning::Auto;
     std::optional<int> offset; // among the allowed CPUs, in the machine's order
     int stride = 0;            // 0: one thread on each core, if they fit
 };
 
+/// The CPUs that a rank may use and would prefer, and the threads that it asks for.
 struct RankNeeds {
     CpuSet allowed; // the inherited mask
-    CpuSet near;    // its GPU
+    CpuSet near;    // the CPUs near its GPU
     int threads;    // 0: as many as it gets CPUs
 };
 
@@ -33,6 +35,7 @@ enum class Binding {
     Pinned     // one CPU for each thread
 };
 
+/// The CPUs and threads that one rank gets.
 struct CpuShare {
     std::vector<int> cpus; // always among the allowed ones
     int threads;
@@ -40,7 +43,7 @@ struct CpuShare {
     std::string warning;
 };
 
-/// Ranks with the same mask divide it, and keep to the cores near their GPUs if those are enough.
+/// Returns each rank's CPUs. Ranks with the same mask divide it, and keep to cores near their GPUs if those suffice.
 std::vector<CpuShare> shareCpus(const Machine& machine, const std::vector<RankNeeds>& ranks, const PinOptions& options);
 
 } // namespace mdmini

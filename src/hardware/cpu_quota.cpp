@@ -7,7 +7,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Without a limit, v2 has the word "max" and v1 has -1.
+/// Returns a cgroup's quota in CPUs, or infinity if it has none. Then v2 has the word "max", and v1 has -1.
 double quotaIn(const fs::path& group) {
     double time = 0, period = 0;
     if (!(std::ifstream(group / "cpu.max") >> time >> period)) {

@@ -1,4 +1,4 @@
-// The share of CPU time that a container or a queue grants, which no CPU mask shows.
+// Finds the limit on CPU time that a container or a queue sets, which no CPU mask shows.
 #pragma once
 
 #include <cmath>
@@ -7,12 +7,13 @@
 
 namespace mdmini {
 
+/// A limit on CPU time, as a number of fully used CPUs. It is infinite if there is no limit.
 struct CpuQuota {
     double cpus = HUGE_VAL;
     std::string group; // the folder of the cgroup that sets it, whose processes share it
 };
 
-/// The tightest quota of this process's cgroup and those above it, in cgroup v1 or v2. Tests give another `root`.
+/// Returns the tightest quota of this process's cgroup and those above it, in v1 or v2. Tests give another `root`.
 CpuQuota findCpuQuota(const std::filesystem::path& root = "/");
 
 } // namespace mdmini

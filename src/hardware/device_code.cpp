@@ -27,7 +27,7 @@ template <class T> T valueAt(std::string_view bytes, std::size_t start) {
     return value;
 }
 
-/// Empty if the file has none of that name.
+/// Returns the contents of the named section, which are empty if the file has no such section.
 std::string_view elfSection(std::string_view file, std::string_view name) {
     const auto header = valueAt<ElfW(Ehdr)>(file, 0);
     const auto section = [&](std::size_t k) {
@@ -42,7 +42,7 @@ std::string_view elfSection(std::string_view file, std::string_view name) {
     return {};
 }
 
-/// One of these for each .cu file, and then its entries.
+/// The header of a container in a fat binary. Each .cu file has one, and its entries follow it.
 struct ContainerHeader {
     std::uint32_t magic;
     std::uint16_t version, size;
@@ -74,8 +74,8 @@ struct EntryHeader {
     }
 };
 
-/// The targets that most of a section's containers have. Linking with nvcc adds one that holds no kernel,
-/// for whatever target the link line names.
+/// Returns the targets that most of a section's containers have. A majority decides because linking with nvcc adds a
+/// container that holds no kernel, for whatever target the link line names.
 std::set<CodeTarget> readContainers(std::string_view section, DebugInfo& debugInfo) {
     constexpr std::uint32_t containerMagic = 0xBA55ED50;
     std::map<CodeTarget, int> holders;
@@ -161,7 +161,7 @@ DeviceCode findDeviceCode(const void* address) {
     try {
         const InputFile file(path);
         code = parseFatBinary(elfSection(file.bytes(), ".nv_fatbin"), elfSection(file.bytes(), "__nv_relfatbin"));
-    } catch (const Error&) { // nor must a program that may be run but not read
+    } catch (const Error&) { // a program that may be run but not read must not stop a run either
         code = {};
     }
     std::error_code failure;

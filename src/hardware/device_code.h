@@ -1,4 +1,4 @@
-// What device code a program holds, and which of it a GPU will run.
+// Finds what device code a program holds, and which of it a GPU will run.
 #pragma once
 
 #include <optional>
@@ -10,12 +10,13 @@ namespace mdmini {
 
 enum class CodeKind { Sass, Ptx, LtoIr };
 
+/// One form in which the kernels were compiled. Targets sort by kind and then by age, which `targetFor` relies on.
 struct CodeTarget {
     CodeKind kind;
     int capability;  // 90 for 9.0
     char suffix = 0; // 'a' for that GPU alone, 'f' for its family
 
-    /// Such as sm_90a or compute_80.
+    /// Returns a name such as sm_90a or compute_80.
     std::string name() const;
     bool runsOn(int gpuCapability) const;
     auto operator<=>(const CodeTarget&) const = default; // NOLINT(readability-implicit-bool-conversion)
@@ -23,6 +24,7 @@ struct CodeTarget {
 
 enum class DebugInfo { None, Lines, Full };
 
+/// The device code that one executable or shared library holds.
 struct DeviceCode {
     std::string file;
     std::vector<CodeTarget> targets; // sorted; none if they could not be read
@@ -30,17 +32,17 @@ struct DeviceCode {
     bool relocatable = false;
 
     std::vector<std::string> names(CodeKind kind) const;
-    /// Such as "SASS sm_80, sm_90; PTX compute_90".
+    /// Returns a text such as "SASS sm_80, sm_90; PTX compute_90".
     std::string listTargets() const;
-    /// The driver's rule: the newest SASS that runs, unless it must compile; else the newest such PTX.
+    /// Applies the driver's rule: the newest SASS that runs, unless it must compile, and else the newest such PTX.
     std::optional<CodeTarget> targetFor(int gpuCapability, bool mustCompile) const;
 };
 
-/// From the ELF sections .nv_fatbin and, under -rdc=true, __nv_relfatbin. NVIDIA does not document their layout,
-/// so anything unexpected gives no targets.
+/// Reads the targets from the ELF sections .nv_fatbin and, under -rdc=true, __nv_relfatbin. NVIDIA does not document
+/// their layout, so anything unexpected gives no targets.
 DeviceCode parseFatBinary(std::string_view linked, std::string_view relocatable);
 
-/// Of the executable or shared library that `address` lies in.
+/// Returns the device code of the executable or shared library that `address` lies in.
 DeviceCode findDeviceCode(const void* address);
 
 } // namespace mdmini

@@ -5,19 +5,22 @@
 
 namespace mdmini {
 
+/// The reason why a GPU cannot be used, with the remedy.
 struct GpuProblem {
     std::string text;
     bool isInBuild = false; // the GPU is there and free, and this program has no code for it
 };
 
-/// For a survey without GPUs.
+/// Returns the cause and the remedy for a survey that found no GPU.
 std::string explainAbsence(const GpuSurvey& survey);
-/// What can be told without initialising the GPU.
+/// Returns the problem with a GPU, if it has one that shows without initialising it.
 std::optional<GpuProblem> foreseeProblem(const GpuSurvey& survey, const GpuInfo& gpu);
+/// Returns the problem behind a `status` with which the GPU failed to initialise.
 GpuProblem explainFailure(const GpuSurvey& survey, const GpuInfo& gpu, const CudaStatus& status);
 
+/// The device code that the driver has loaded on a GPU, and how long that took.
 struct LoadedCode {
-    std::optional<CodeTarget> target; // none if the program's targets are unknown
+    std::optional<CodeTarget> target; // none if the program's targets are unknown, or do not explain the next two
     int virtualTarget, realTarget;
     int kernelCount;
     double seconds;
@@ -30,9 +33,9 @@ struct LoadedCode {
 LoadedCode identifyLoadedCode(const GpuSurvey& survey, const GpuInfo& gpu, const GpuContext& context);
 
 std::string describe(const GpuInfo& gpu);
-/// 12040 gives "12.4".
+/// Formats a CUDA version: 12040 gives "12.4".
 std::string cudaVersionText(int version);
-/// 90 gives "9.0".
+/// Formats a compute capability: 90 gives "9.0".
 std::string capabilityText(int capability);
 
 } // namespace mdmini

@@ -8,6 +8,7 @@
 namespace mdmini {
 namespace {
 
+/// Returns the GPUs that the request names, or all if it names none. Throws if one of them is not visible.
 std::vector<GpuInfo> namedGpus(const GpuRequest& request, const GpuSurvey& survey) {
     if (request.ids.empty() || survey.gpus.empty()) return survey.gpus;
     std::vector<GpuInfo> named;

@@ -10,6 +10,7 @@ namespace mdmini {
 
 enum class Processor { Auto, Cpu, Gpu };
 
+/// The GPU that the flags and the environment ask for.
 struct GpuRequest {
     Processor processor = Processor::Auto;
     std::vector<int> ids;        // empty: any
@@ -18,6 +19,7 @@ struct GpuRequest {
     bool toleratesBuild = false; // a report goes on where a run would stop for lack of device code
 };
 
+/// The outcome for one rank. `gpu`, `context` and `loaded` are either all set or all empty.
 struct GpuChoice {
     std::optional<GpuInfo> gpu; // none: the CPU
     std::unique_ptr<GpuContext> context;
@@ -26,17 +28,17 @@ struct GpuChoice {
     std::vector<std::string> notes;
 };
 
-/// "01" and "0,1" both give 0 and 1. Ids above 9 need a comma, as in "12,".
+/// Parses a list of GPU ids: "01" and "0,1" both give 0 and 1. Ids above 9 need a comma, as in "12,".
 std::vector<int> parseGpuIds(std::string_view text, std::string_view source);
 
-/// The request of the rank that is `index` of `count` on its node: a list of tasks becomes that rank's id.
+/// Returns the request of the rank that is `index` of `count` on its node: a list of tasks becomes that rank's id.
 GpuRequest requestOfRank(GpuRequest request, int index, int count);
 
-/// Picks this rank's first choice among the candidates, by its place.
+/// Returns the index, among the candidates, of this rank's first choice.
 using GpuDealer = std::function<std::size_t(const std::vector<GpuInfo>& candidates)>;
 
-/// If the dealer's choice fails, the others are tried. Falls back on the CPU, with a note, unless a GPU was asked
-/// for or this program lacks the code for one: that is a mistake in the build, and would waste the GPU.
+/// Initialises the dealer's choice, or if that fails one of the others. Falls back on the CPU, with a note, unless a
+/// GPU was asked for or this program lacks the code for one: that is a mistake in the build, and would waste the GPU.
 GpuChoice chooseGpu(const GpuRuntime& runtime, const GpuSurvey& survey, const GpuRequest& request,
                     const GpuDealer& deal);
 

@@ -41,7 +41,7 @@ Machine summarise(hwloc_topology_t topology) {
     return machine;
 }
 
-/// This machine, unless there is `xml`. Nothing if hwloc fails.
+/// Loads the topology in `xml`, or if that is empty the node's own. Returns nothing if hwloc fails.
 std::optional<Machine> loadTopology(const std::string& xml) {
     hwloc_topology_t topology = nullptr;
     if (hwloc_topology_init(&topology) != 0) return {};

@@ -1,4 +1,4 @@
-// The cores, memory domains and PCI devices of a node, as hwloc finds them.
+// Describes the cores, NUMA nodes and PCI devices of a node, as hwloc finds them.
 #pragma once
 
 #include <bitset>
@@ -9,21 +9,22 @@
 
 namespace mdmini {
 
-/// By the operating system's numbers. A CPU is what runs one thread; a core may have several.
+/// A set of CPUs, by the operating system's numbers. A CPU is what runs one thread; a core may have several.
 using CpuSet = std::bitset<8192>;
 using Core = std::vector<int>;
 
+/// The layout of one node. It is empty if hwloc fails, and the queries must still give usable answers then.
 struct Machine {
     static Machine discover();
-    /// From what `lstopo --of xml` prints.
+    /// Reads what `lstopo --of xml` prints.
     static Machine fromXml(const std::string& xml);
     static std::string libraryVersion();
 
-    /// The cores with just these of their CPUs. One that hwloc does not know counts as a core of its own.
+    /// Groups `cpus` by core. A CPU that hwloc does not know counts as a core of its own.
     std::vector<Core> coresWithin(const CpuSet& cpus) const;
-    /// All CPUs if the device is unknown.
+    /// Returns the CPUs near a device, or all CPUs if the device is unknown.
     CpuSet cpusNear(const std::string& pciAddress) const;
-    /// None if the device is as near to several.
+    /// Returns the NUMA node of a device, or nothing unless exactly one is near it.
     std::optional<int> numaNodeOf(const std::string& pciAddress) const;
 
     std::string cpuModel;
@@ -34,7 +35,7 @@ struct Machine {
 };
 
 CpuSet setOf(const std::vector<int>& cpus);
-/// Such as "0-3,8".
+/// Returns a list such as "0-3,8".
 std::string listCpus(const CpuSet& cpus);
 
 } // namespace mdmini

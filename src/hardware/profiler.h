@@ -1,4 +1,4 @@
-// What Nsight's tools see of a run. Without them these cost next to nothing, and without CUDA they do nothing.
+// Marks a run's phases for Nsight's tools. Without a tool this costs next to nothing, and without CUDA it does nothing.
 #pragma once
 
 #include <string>
@@ -6,7 +6,7 @@
 
 namespace mdmini {
 
-/// An NVTX range for as long as it lives.
+/// An NVTX range, which lasts as long as this object lives.
 class ProfilerRange {
 public:
     explicit ProfilerRange(const char* name) { push(name); }
@@ -19,7 +19,7 @@ private:
     static void pop();
 };
 
-/// A profiler that waits for the program's word captures while this lives. It needs an initialised GPU.
+/// The period that a profiler captures, if it waits for the program to start it. It needs an initialised GPU.
 class ProfilerCapture {
 public:
     ProfilerCapture() { start(); }
@@ -32,7 +32,8 @@ private:
     static void stop();
 };
 
-/// By the variables that they set. This is for the report alone, so a renamed variable cannot break a capture.
+/// Names the attached tools, judging by the environment variables that they set. This serves only the report, so a
+/// renamed variable cannot break a capture.
 std::vector<std::string> attachedProfilers();
 
 } // namespace mdmini

@@ -1,4 +1,4 @@
-// Energy files: the names of the terms, then frames with running sums.
+// Encodes .edr energy files, which hold the names of the terms and then frames with running sums.
 #pragma once
 
 #include <cstdint>
@@ -22,6 +22,7 @@ struct EnergySums {
     std::vector<double> total, squaredDeviations;
 };
 
+/// The step and time of a frame, in ps, and the number of steps since the frame before.
 struct EdrFrame {
     std::int64_t step, stepsCovered;
     double time, dt;

@@ -1,4 +1,4 @@
-// Files that report every failure, with the path and the system's reason.
+// Opens and reads files. A failure to read an input is reported with the path and the system's reason.
 #pragma once
 
 #include <filesystem>
@@ -12,7 +12,7 @@ namespace mdmini {
 
 using Path = std::filesystem::path;
 
-/// In lower case, with its dot: as to GROMACS, md.XTC is an .xtc file.
+/// Returns the extension in lower case, with its dot. As in GROMACS, md.XTC is an .xtc file.
 inline std::string extensionOf(const Path& path) { return lowerCase(path.extension().native()); }
 
 /// A whole file, mapped into memory, so that a trajectory may be larger than the RAM.
@@ -29,7 +29,7 @@ private:
     std::unique_ptr<char, Unmap> data_{nullptr, Unmap{0}};
 };
 
-/// An open file of the system, or after a failure none.
+/// The owner of a file descriptor. If opening fails it does not throw, but converts to false.
 class Descriptor {
 public:
     Descriptor(const Path& path, int flags);
@@ -38,13 +38,13 @@ public:
     Descriptor& operator=(const Descriptor&) = delete;
 
     explicit operator bool() const { return number >= 0; }
-    /// Nothing if the file is shorter.
+    /// Returns `size` bytes from `start` on, or an empty string if they cannot all be read.
     std::string read(std::int64_t start, std::size_t size) const;
 
     const int number;
 };
 
-/// The text for errno.
+/// Returns the system's text for the current errno.
 std::string systemReason();
 
 } // namespace mdmini

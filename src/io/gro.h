@@ -1,4 +1,4 @@
-// Structures as text, in fixed columns.
+// Reads and writes .gro structures, which are text in fixed columns.
 #pragma once
 
 #include <string_view>
@@ -7,7 +7,7 @@
 
 namespace mdmini {
 
-/// With velocities if the frame has them.
+/// Returns the text of a .gro file, with velocities if the frame has them.
 std::string encodeGro(const Topology& top, const Frame& frame);
 
 /// Takes one structure off the front of `text`, with any blank lines after it. Velocities are not read.

@@ -1,4 +1,4 @@
-// Writing JSON. mdmini reads none.
+// Writes JSON. mdmini reads none.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 
 namespace mdmini {
 
-/// A value, as indented text.
+/// A JSON value, held as its indented text.
 class Json {
 public:
     Json() = default; // null
@@ -27,7 +27,7 @@ public:
     }
 
     static Json object(std::initializer_list<std::pair<std::string_view, Json>> members);
-    /// From the `text` of another.
+    /// Makes a value from the `text` of another, without checking it.
     static Json restore(std::string text);
 
     const std::string& text() const { return text_; }

@@ -11,7 +11,7 @@
 namespace mdmini {
 namespace {
 
-/// Names above values, five to a pair of lines.
+/// Lays out names above their values, five to a pair of lines.
 std::string table(std::span<const EnergyTerm> terms) {
     constexpr std::size_t perLine = 5;
     std::string text;
@@ -26,7 +26,7 @@ std::string table(std::span<const EnergyTerm> terms) {
     return text;
 }
 
-/// The terms before the box and the tensors.
+/// Returns the table of the terms that come before the box and the tensors.
 std::string energyBlock(const EnergyTerms& terms) {
     const auto end = std::ranges::find_if(
         terms, [](const EnergyTerm& term) { return term.name.starts_with("Box-") || term.name.starts_with("Vir-"); });

@@ -1,4 +1,4 @@
-// The log, in the layouts of mdrun's that scripts look for.
+// Writes the log, in those layouts of mdrun's that scripts look for.
 #pragma once
 
 #include "io/edr.h"
@@ -7,15 +7,16 @@
 
 namespace mdmini {
 
+/// The log of a run. It does not own its file, which must outlive it.
 class Log {
 public:
-    /// Without a file it is silent, as on all ranks but one.
+    /// Without a file the log is silent, as it is on all ranks but one.
     explicit Log(OutputFile* file) : file_(file) {}
 
-    /// Each adds a line end.
+    /// These add a line end. The second also shows the text on standard error.
     void write(std::string_view text);
     void writeAndShow(std::string_view text);
-    /// For a last word, when the failure may be the log's own.
+    /// Writes a last message and ignores a failure to do so, since the log itself may be what has failed.
     void writeIfPossible(std::string_view text);
 
     void writeEnergies(std::int64_t step, double time, const EnergyTerms& terms);
@@ -25,7 +26,7 @@ private:
     OutputFile* file_;
 };
 
-/// Now, as in "Mon Jan  5 11:52:25 2026".
+/// Returns the local time, as in "Mon Jan  5 11:52:25 2026".
 std::string dateAndTime();
 
 } // namespace mdmini

@@ -20,6 +20,7 @@ std::string matrix(std::string_view option, const DMat3& m) {
     return text;
 }
 
+/// A .tpr stores an infinite permittivity as 0.
 double permittivity(double stored) { return stored == 0 ? HUGE_VAL : stored; }
 
 std::string runControl(const Parameters& p) {

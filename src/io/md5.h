@@ -1,3 +1,4 @@
+// Computes the MD5 checksums that checkpoints hold.
 #pragma once
 
 #include <array>
@@ -8,7 +9,7 @@ namespace mdmini {
 
 using Md5 = std::array<std::uint8_t, 16>;
 
-/// RFC 1321. It is what checkpoints use to tell damage; it is no defence against forgery.
+/// Returns the digest of RFC 1321. Checkpoints use it to detect damage; it is no defence against forgery.
 Md5 md5Of(std::string_view bytes);
 
 } // namespace mdmini

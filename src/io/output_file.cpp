@@ -16,11 +16,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Tells whether the path names something other than a regular file, such as /dev/null or a pipe.
 bool isSpecial(const Path& path) { return fs::exists(path) && !fs::is_regular_file(path); }
 Path folderOf(const Path& path) { return fs::absolute(path).parent_path(); }
 
-/// Linux has two kinds of lock that do not see each other. mdrun uses that of fcntl, and mdmini takes both.
-/// A file system without locks gives other errors than these, and is used without.
+/// Tries to lock the file, and tells whether another holds it. Linux has two kinds of lock that do not see each other:
+/// mdrun uses that of fcntl, and mdmini takes both. A file system without locks gives other errors than these, and is
+/// used unlocked.
 bool isLockedByAnother(const Descriptor& file, int kind) {
     if (flock(file.number, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK) return true;
     struct flock whole {};
@@ -28,8 +30,9 @@ bool isLockedByAnother(const Descriptor& file, int kind) {
     return fcntl(file.number, F_OFD_SETLK, &whole) != 0 && (errno == EAGAIN || errno == EACCES);
 }
 
-/// mdrun locks its log only when it appends. A first part shows only by its open files, and only on this host.
-/// A log does not count, since a shell may have opened it for this run's own messages.
+/// Tells whether a process on this host has the file open for writing. That is the only sign of an mdrun in its first
+/// part, since mdrun locks its log only when it appends. A log does not count, since a shell may have opened it for
+/// this run's own messages.
 bool isOpenForWriting(const Path& path) {
     if (extensionOf(path) == ".log") return false;
     const Path target = fs::canonical(path);
@@ -62,7 +65,7 @@ void writeAll(const Descriptor& file, std::string_view bytes, const Path& path) 
     }
 }
 
-/// A network file system may report a full disk only here.
+/// Waits until the file is on the disk. A network file system may report a full disk only here.
 void synchronise(const Descriptor& file, const Path& path) {
     if (fsync(file.number) != 0 && errno != EINVAL && errno != ENOSYS) throw WriteError(path);
 }
@@ -74,6 +77,7 @@ const Path& afterBackup(const Path& path, Backups backups, bool appends) {
     return path;
 }
 
+/// Has `fill` write a temporary file in the same folder, and then renames that to `path`.
 template <class Fill> void replaceThroughTemporary(const Path& path, std::string_view writer, Fill fill) {
     // The temporary name does not grow with the file's own, which may be as long as a name can be.
     const std::size_t tag = std::hash<std::string>{}(fmt::format("{}/{}", writer, path.filename().string()));

@@ -1,4 +1,4 @@
-// Writing files so that nothing is lost: backups, locks, marks to append at, and replacing in one step.
+// Writes files so that nothing is lost, by means of backups, locks, marks to append at, and replacing in one step.
 #pragma once
 
 #include <functional>
@@ -10,22 +10,22 @@
 
 namespace mdmini {
 
-/// The system took only some of the bytes.
+/// A failure to write a file. It takes its reason from errno, so it must be made straight after the failed call.
 struct WriteError : Error {
     explicit WriteError(const Path& path);
 };
 
-/// How far a file had been written, as a checkpoint records it.
+/// A checkpoint's record of how far a file had been written.
 struct FileMark {
     static constexpr int mostChecked = 1 << 20;
 
     std::string name;
     std::int64_t size = 0;
-    int checked = -1; // the bytes before `size` that `md5` is of; -1: none
+    int checked = -1; // how many bytes before `size` the `md5` covers; -1: none
     Md5 md5{};
 };
 
-/// What keeps `path` from being the file that was marked, if anything.
+/// Says how `path` differs from the file that was marked, or returns nothing if it matches.
 std::optional<std::string> differenceFrom(const FileMark& mark, const Path& path);
 
 /// Throws if the name is too long for its file system.
@@ -37,7 +37,7 @@ enum class Writing { InPlace, ByRenaming };
 /// Throws if another run has the file open. One that was just killed gets a moment to let go.
 void requireUnused(const Path& path);
 
-/// What becomes of a file that is there already: it is renamed to #name.N#, within the limit that GMX_MAXBACKUP sets.
+/// The rule for a file that is there already: it is renamed to #name.N#, within the limit that GMX_MAXBACKUP sets.
 struct Backups {
     bool wanted = true;
 
@@ -49,15 +49,16 @@ private:
     std::optional<Path> nameFor(const Path& path) const;
 };
 
-/// Locked for as long as it is open.
+/// A file that a run writes from front to back. A regular file is locked for as long as it is open.
 class OutputFile {
 public:
     /// With `keptBytes`, it carries on from there in the existing file.
     OutputFile(const Path& path, Backups backups, std::optional<std::int64_t> keptBytes = {});
 
-    /// Hands the bytes to the system at once, so that a killed run leaves whole frames. So does a full disk.
+    /// Hands the bytes to the system at once, so that a killed run leaves whole frames. A failed write is cut off
+    /// again, so that a full disk does too.
     void write(std::string_view bytes);
-    /// Waits until all that was written is on the disk.
+    /// Waits until all that was written is on the disk, and returns the mark for a checkpoint.
     FileMark secure() const;
     bool isEmpty() const { return size_ == 0; }
 
@@ -68,7 +69,8 @@ private:
     std::int64_t size_;
 };
 
-/// Puts files in place in one step: at any moment, even after a power cut, one is either as it was or complete.
+/// A writer that puts files in place in one step. At any moment, even after a power cut, a file is either as it was or
+/// complete.
 struct Replacer {
     std::string writer; // part of the temporary name, since runs in one folder may share a default such as state.cpt
 

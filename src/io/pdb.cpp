@@ -11,7 +11,7 @@ namespace {
 
 constexpr float angstroms = 10; // in a nm
 
-/// Empty if the topology does not give the atomic number.
+/// Returns the element's symbol, which is empty if the topology does not give the atomic number.
 std::string_view elementSymbol(int atomicNumber) {
     constexpr std::string_view symbols = "H HeLiBeB C N O F NeNaMgAlSiP S ClArK CaScTiV CrMnFeCoNiCuZnGaGeAsSeBrKr"
                                          "RbSrY ZrNbMoTcRuRhPdAgCdInSnSbTeI XeCsBaLaCePrNdPmSmEuGdTbDyHoErTmYbLuHf"
@@ -27,7 +27,8 @@ std::string alignName(std::string_view name, std::string_view element) {
     return fmt::format("{}{}", fillsFirstColumn ? "" : " ", name);
 }
 
-/// From the lengths of the box vectors, and the angles between the last two, the outer two and the first two.
+/// Builds a box from the lengths of its vectors, in angstroms, and the angles between the last two, the outer two and
+/// the first two.
 Mat3 boxOfCell(Vec3 lengths, Vec3 degrees) {
     const auto cosine = [](double angle) { return angle == 90 ? 0 : std::cos(angle * radiansPerDegree); };
     const DVec3 y{cosine(degrees.z), std::sqrt(1 - square(cosine(degrees.z))), 0};

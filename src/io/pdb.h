@@ -1,4 +1,4 @@
-// Structures in the format of the Protein Data Bank: records in fixed columns, with lengths in angstroms.
+// Reads and writes structures in the format of the Protein Data Bank: fixed columns, with lengths in angstroms.
 #pragma once
 
 #include <string_view>

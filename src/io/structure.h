@@ -1,4 +1,4 @@
-// A structure in the format that a file's name asks for.
+// Encodes a structure in the format that a file's name asks for.
 #pragma once
 
 #include "input/run_input.h"
@@ -6,7 +6,7 @@
 
 namespace mdmini {
 
-/// .pdb and .g96 by their extensions, and anything else as .gro.
+/// Returns .pdb or .g96 text for a path with that extension, and .gro text for any other.
 std::string encodeStructure(const Path& path, const Topology& top, const Frame& frame);
 
 } // namespace mdmini

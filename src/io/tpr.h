@@ -1,4 +1,4 @@
-// GROMACS run inputs. A .tpr has no tags and no index, so every field is read in order.
+// Reads GROMACS run inputs. A .tpr has no tags and no index, so every field is read in order.
 #pragma once
 
 #include "input/run_input.h"
@@ -14,7 +14,7 @@ constexpr std::string_view tprReleases = "GROMACS 5.0 to 2026, and 2027 in devel
 RunInput readTpr(const Path& path);
 RunInput parseTpr(std::string_view bytes, const std::string& fileName);
 
-// The two large parts of the body.
+// These read the two large parts of the body, for `parseTpr`.
 Topology readTprTopology(XdrReader& in, int version);
 Parameters readTprParameters(XdrReader& in, int version);
 

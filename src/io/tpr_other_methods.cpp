@@ -82,7 +82,7 @@ void skipSwap(XdrReader& in, int version) {
     in.skip("bbiirrrrrrrrr");
 }
 
-/// Walks a key-value tree, in which each module keeps its options.
+/// A reader of the key-value tree in which each GROMACS module keeps its options.
 // NOLINTBEGIN(misc-no-recursion): `enter` bounds the depth
 class ModuleTree {
 public:
@@ -105,7 +105,7 @@ private:
         path_.push_back(std::move(name));
     }
 
-    /// The key that many levels above the current one.
+    /// Returns the key that is `up` levels above the current one, or an empty one beyond the root.
     std::string_view key(std::size_t up) const {
         return up < path_.size() ? path_[path_.size() - 1 - up] : std::string_view();
     }

@@ -1,10 +1,11 @@
-// The input record of a .tpr: the .mdp settings. A comment after `skip` names the fields passed over.
+// Reads the input record of a .tpr, which holds the .mdp settings. A comment after `skip` names the fields passed over.
 #include "io/tpr.h"
 #include "io/tpr_other_methods.h"
 
 namespace mdmini {
 namespace {
 
+/// A reader of one input record. Its calls must follow the order of the fields in the file.
 class ParameterReader {
 public:
     ParameterReader(XdrReader& in, int version) : in_(in), version_(version) {}
@@ -25,6 +26,7 @@ public:
     }
 
 private:
+    /// Reads one field. A double is stored as a `real`, and an enumeration as an integer.
     template <class T> void field(T& value) {
         if constexpr (std::is_same_v<T, bool>) value = in_.boolean();
         else if constexpr (std::is_same_v<T, double>) value = in_.real();

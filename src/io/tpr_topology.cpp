@@ -1,4 +1,4 @@
-// The topology section of a .tpr. Every index is checked here, so that nothing later need doubt one.
+// Reads the topology section of a .tpr. Every index is checked here, so that nothing later need doubt one.
 #include <fmt/format.h>
 
 #include "base/constants.h"
@@ -7,6 +7,7 @@
 namespace mdmini {
 namespace {
 
+/// A reader of one topology. Its calls must follow the order of the fields in the file.
 class TopologyReader {
 public:
     TopologyReader(XdrReader& in, int version) : in_(in), version_(version) {
@@ -32,6 +33,7 @@ public:
 private:
     const std::string& symbol() { return symbols_[in_.index(symbols_.size(), "name")]; }
 
+    /// Returns the layout that a function's parameters have in this version of the format.
     std::string_view storedLayout(Function function) const {
         using enum Function;
         const std::string_view layout = info(function).layout;
@@ -130,8 +132,8 @@ private:
             in_.skip("i"); // atoms per molecule
             const int blockAtoms = in_.checkedCount(block.count * std::ssize(top_.moleculeTypes[block.type].atoms));
             for (int k = in_.count(); k > 0; --k) block.restraintPositions.push_back(in_.vector());
-            // gmx convert-tpr -n leaves those of the whole system behind. Any restraint that needs one is refused
-            // later.
+            // gmx convert-tpr -n leaves the positions of the whole system behind, so they are dropped. Any restraint
+            // that needs one is refused later.
             if (std::ssize(block.restraintPositions) != blockAtoms) block.restraintPositions.clear();
             in_.skip("rrr", in_.integer()); // state B
             atomCount += blockAtoms;

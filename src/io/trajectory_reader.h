@@ -1,3 +1,4 @@
+// Reads the frames of a trajectory or a structure, for a rerun.
 #pragma once
 
 #include <optional>
@@ -7,14 +8,14 @@
 
 namespace mdmini {
 
-/// The frames of a file that have positions.
+/// A reader of those frames of a file that have positions. The file's extension decides the format.
 class TrajectoryReader {
 public:
     static constexpr std::array extensions{".xtc", ".trr", ".gro", ".pdb", ".g96", ".cpt"};
 
     explicit TrajectoryReader(const Path& path);
 
-    /// Nothing at the end of the file.
+    /// Returns the next frame, or nothing at the end of the file.
     std::optional<Frame> next();
 
 private:

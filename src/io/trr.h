@@ -1,4 +1,4 @@
-// Full-precision trajectories: a file is frames and nothing else.
+// Reads and writes .trr full-precision trajectories. A file holds frames and nothing else.
 #pragma once
 
 #include "input/run_input.h"
@@ -6,7 +6,7 @@
 
 namespace mdmini {
 
-/// Holds whichever of x, v and f the frame has.
+/// Encodes whichever of x, v and f the frame has.
 std::string encodeTrrFrame(const Frame& frame);
 Frame decodeTrrFrame(XdrReader& in);
 

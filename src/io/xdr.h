@@ -1,4 +1,4 @@
-// The binary encodings of GROMACS files: XDR, and the unpadded variant that newer .tpr bodies use.
+// Reads and writes XDR, the binary encoding of GROMACS files, and reads the unpadded variant of newer .tpr bodies.
 #pragma once
 
 #include <algorithm>
@@ -14,6 +14,7 @@ namespace mdmini {
 
 static_assert(std::endian::native == std::endian::little);
 
+/// A buffer that values are appended to in XDR: big-endian, and in multiples of four bytes.
 class XdrWriter {
 public:
     template <class T>
@@ -28,7 +29,7 @@ public:
     void put(const std::vector<Vec3>& vectors) {
         for (const Vec3& v : vectors) put(v);
     }
-    /// The length, the bytes, and zeros up to a multiple of four.
+    /// Writes the length, the bytes, and zeros up to a multiple of four.
     void put(std::string_view text) {
         put(static_cast<std::int32_t>(text.size()));
         bytes_.append(text).append((4 - text.size() % 4) % 4, '\0');
@@ -42,7 +43,7 @@ private:
     std::string bytes_;
 };
 
-/// A cursor that never reads or allocates beyond what the file holds.
+/// A cursor over encoded bytes. It never reads or allocates beyond what the file holds, and throws an Error instead.
 class XdrReader {
 public:
     XdrReader(std::string_view bytes, std::string fileName) : rest_(bytes), fileName_(std::move(fileName)) {}
@@ -65,13 +66,13 @@ public:
     DVec3 vector() { return {real(), real(), real()}; }
     DMat3 matrix() { return {vector(), vector(), vector()}; }
     std::string text();
-    /// Bytes after their length, padded to a multiple of four.
+    /// Reads a length and that many bytes, and passes over their padding to a multiple of four.
     std::string_view opaque();
 
-    /// A number of items that follow, each of at least one byte.
+    /// Reads the number of items that follow. Throws unless at least a byte remains for each.
     int count() { return checkedCount(integer()); }
     int checkedCount(std::int64_t items, std::size_t bytesEach = 1) const;
-    /// An index that must lie in [0, size).
+    /// Reads an index, and throws unless it lies in [0, size).
     int index(std::size_t size, std::string_view what) { return checkedIndex(integer(), size, what); }
     int checkedIndex(std::int64_t value, std::size_t size, std::string_view what) const;
 

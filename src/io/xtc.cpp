@@ -18,7 +18,7 @@ constexpr int mostUncompressedAtoms = 9;
 constexpr int longestRun = 8;
 constexpr int narrowestStep = 9, widestStep = 72, stepWidthRange = 8;
 
-/// Three digits of this base fit in `width` bits. The irregular entries are part of the format.
+/// Returns the base of which three digits fit in `width` bits. The irregular entries are part of the format.
 std::int64_t stepBase(int width) {
     constexpr std::array<int, widestStep - narrowestStep + 1> bases{
         8,       10,      12,      16,      20,      25,      32,       40,       50,      64,      80,
@@ -38,7 +38,7 @@ int bitLength(Wide number) {
     return length;
 }
 
-/// How three digits are stored: as one number of `width` bits, or if that is 0, as three fields.
+/// The way in which three digits are stored: as one number of `width` bits, or if that is 0, as three fields.
 struct TripleCode {
     Point bases;
     int width;
@@ -51,6 +51,7 @@ struct TripleCode {
     }
 };
 
+/// A stream that takes fields of any number of bits, each with its highest bit first.
 class BitWriter {
 public:
     void put(std::uint64_t value, int width) {
@@ -107,7 +108,7 @@ bool within(Point a, Point b, std::int64_t reach) {
     return std::max({std::abs(a.x - b.x), std::abs(a.y - b.y), std::abs(a.z - b.z)}) < reach;
 }
 
-/// Wide enough for the closest two consecutive atoms.
+/// Returns the step width to start with, which is wide enough for the closest two consecutive atoms.
 int firstStepWidth(const std::vector<Point>& points) {
     std::int64_t closest = std::numeric_limits<std::int64_t>::max();
     for (std::size_t a = 1; a < points.size(); ++a) {

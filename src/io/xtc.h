@@ -1,4 +1,5 @@
-// Compressed trajectories: positions rounded to a grid, and stored as small steps where atoms are close.
+// Reads and writes .xtc compressed trajectories. Positions are rounded to a grid, and stored as small steps where atoms
+// are close.
 #pragma once
 
 #include "input/run_input.h"

@@ -1,5 +1,6 @@
-// Floats in a SIMD register, as wide as the flags that the including file is compiled with allow. It has what the
-// formulas of src/physics need. Each width has a namespace of its own, so that they can be linked together.
+// Defines a pack of floats in a SIMD register, with the operations that the formulas of src/physics need. It is as wide
+// as the compiler flags of the including file allow. Each width has a namespace of its own, so that all can be linked
+// together.
 #pragma once
 
 #include <utility>
@@ -24,7 +25,7 @@ constexpr int laneCount = 4;
 using Floats = float __attribute__((vector_size(4 * laneCount)));
 using Integers = int __attribute__((vector_size(4 * laneCount)));
 
-/// All bits of a lane, or none.
+/// A truth value for each lane. A lane has either all of its bits set or none.
 struct LaneMask {
     MD_HD explicit LaneMask(bool all) : lanes(Integers{} - (all ? 1 : 0)) {}
     MD_HD LaneMask(Integers each) : lanes(each) {}
@@ -32,7 +33,7 @@ struct LaneMask {
     Integers lanes;
 };
 
-/// Floats that templates can make from a number, and find the functions below for.
+/// A register of floats. It is a struct so that templates can make one from a number, and find the functions below.
 struct Pack {
     Pack() = default;
     MD_HD Pack(Floats each) : lanes(each) {}
@@ -65,7 +66,7 @@ MD_HD Pack exponential(Pack value) {
     return mapLanes(value, [](float lane) { return std::exp(lane); });
 }
 
-/// The processor's estimate and a step of Newton's method, which leaves about 2 ulp.
+/// Refines the processor's estimate by one step of Newton's method, which leaves an error of about 2 ulp.
 MD_HD Pack inverseSqrt(Pack value) {
 #if defined(__AVX512F__)
     const Pack guess = _mm512_maskz_rsqrt14_ps(0xFFFF, value.lanes);
@@ -82,7 +83,7 @@ MD_HD Pack inverseSqrt(Pack value) {
 /// The divider has nothing else to do, so this costs less than an estimate and its refinement.
 MD_HD Pack quickInverse(Pack value) { return 1 / value; }
 
-/// A bit for each lane.
+/// Returns a number whose bit k is set if the mask holds in lane k.
 MD_HD unsigned bitsOf(LaneMask mask) {
 #if defined(__AVX512F__)
     return _mm512_movepi32_mask(__m512i(mask.lanes));
@@ -97,7 +98,7 @@ MD_HD unsigned bitsOf(LaneMask mask) {
 
 MD_HD bool allOf(LaneMask mask) { return bitsOf(mask) == (1U << unsigned{laneCount}) - 1; }
 
-/// The register whose groups of four lanes are `quadAt(0)`, `quadAt(4)` and so on.
+/// Returns the register whose groups of four lanes are `quadAt(0)`, `quadAt(4)` and so on.
 template <class QuadAt> MD_HD Floats joinQuads(QuadAt quadAt) {
 #if defined(__AVX512F__)
     return _mm512_maskz_insertf32x8(0xFFFF, _mm512_castps256_ps512(_mm256_set_m128(quadAt(4), quadAt(0))),
@@ -109,13 +110,13 @@ template <class QuadAt> MD_HD Floats joinQuads(QuadAt quadAt) {
 #endif
 }
 
-/// The inverse of `joinQuads`: calls `take(0, quad)`, `take(4, quad)` and so on.
+/// Undoes `joinQuads`: it calls `take(0, quad)`, `take(4, quad)` and so on.
 template <int First = 0, class Take> MD_HD void splitQuads(Floats lanes, Take take) {
     take(First, __builtin_shufflevector(lanes, lanes, First, First + 1, First + 2, First + 3));
     if constexpr (First + 4 < laneCount) splitQuads<First + 4>(lanes, take);
 }
 
-/// Within each group of four lanes: 0 to 3 pick from `a`, and 4 to 7 from `b`.
+/// Shuffles within each group of four lanes. Picks of 0 to 3 take from `a`, and picks of 4 to 7 from `b`.
 template <int... Picks> MD_HD Floats shuffleQuads(Floats a, Floats b) {
     return [&]<int... Lane>(std::integer_sequence<int, Lane...>) MD_INLINED {
         constexpr std::array picks{Picks...};
@@ -124,7 +125,7 @@ template <int... Picks> MD_HD Floats shuffleQuads(Floats a, Floats b) {
     (std::make_integer_sequence<int, laneCount>{});
 }
 
-/// Within each group of four lanes: lane k of register r becomes lane r of register k.
+/// Transposes within each group of four lanes: lane k of register r becomes lane r of register k.
 MD_HD std::array<Floats, 4> transposeQuads(Floats a, Floats b, Floats c, Floats d) {
     const Floats abLow = shuffleQuads<0, 1, 4, 5>(a, b), abHigh = shuffleQuads<2, 3, 6, 7>(a, b);
     const Floats cdLow = shuffleQuads<0, 1, 4, 5>(c, d), cdHigh = shuffleQuads<2, 3, 6, 7>(c, d);

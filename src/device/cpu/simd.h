@@ -1,4 +1,4 @@
-// Choosing the CPU's instructions when the program runs.
+// Chooses the CPU's SIMD instructions when the program runs.
 #pragma once
 
 /// Compiles a function twice, and lets the loader pick the AVX2 and FMA version on a CPU that has them.
@@ -8,7 +8,7 @@
 #define MD_MULTIVERSION
 #endif
 
-/// For a lambda in a hot loop.
+/// Forces a lambda in a hot loop to be inlined.
 #define MD_INLINED __attribute__((always_inline))
 
 namespace mdmini {
@@ -18,7 +18,7 @@ using Octet = float __attribute__((vector_size(32)));
 
 enum class SimdLevel { Baseline, Avx2, Avx512 };
 
-/// For the pair and update kernels: the widest that this CPU has, unless MDMINI_SIMD names a narrower one.
+/// Returns the level for the pair and update kernels: this CPU's widest, unless MDMINI_SIMD names a narrower one.
 SimdLevel simdLevel();
 const char* nameOf(SimdLevel level);
 

@@ -1,3 +1,5 @@
+// Computes pair forces and prunes pair lists on the CPU. This file is compiled once for each SIMD level.
+//
 // A register's lanes hold a row of list entries. A run of rows is copied to a tile, which each atom of the cluster then
 // goes through. So an entry is fetched, and its force stored, once for all eight.
 #include "forces/pairs/cpu_pairs.h"
@@ -11,7 +13,7 @@
 namespace mdmini::MD_SIMD_LEVEL {
 namespace {
 
-/// The places in a cluster, with the atoms of one type together. Ranking by counting has no branch to mispredict.
+/// Returns the places in a cluster, sorted by atom type. Ranking by counting has no branch to mispredict.
 MD_HD std::array<int, clusterSize> orderByType(const int* types) {
     std::array<int, clusterSize> order{};
     for (int i = 0; i < clusterSize; ++i) {
@@ -29,6 +31,7 @@ MD_HD void prefetch(const ListEntry* entries, int count) {
     for (int k = 0; k < count; k += perLine) __builtin_prefetch(entries + k);
 }
 
+/// A working copy of part of a cluster's list, laid out for SIMD. It must fit in the first-level cache.
 template <int Degree, LjKernel Kernel, bool Energy> class Tile {
 public:
     MD_HD Tile(const PairInput& input, const PairTask& task) : in_(input), task_(task) {}
@@ -66,13 +69,13 @@ private:
         Floats charge;
         RowMasks masks;
         RowTypes types;
-        // With the current atom of the cluster
+        // The rest describe the pairs with the current atom of the cluster.
         Floats dispersion, repulsion, pmeC6;
         Floats scalar; // the squared distance, and then the force over the distance
     };
 
-    /// Takes the list's entries from `first` on. A row that straddles sections counts to the first of them, whose
-    /// loop serves the later ones too.
+    /// Loads the list's entries from `first` on. A row that straddles sections belongs to the first of them, whose loop
+    /// is valid for the later ones too.
     MD_HD void fill(int cluster, int first) {
         const SectionSizes sizes = in_.lists.innerSizes[cluster];
         const auto rowsUpTo = [&](int end) { return std::clamp(divideUp(end - first, laneCount), 0, int{maxRows}); };
@@ -96,6 +99,7 @@ private:
             rows_[r].masks = RowMasks::of(in_.lists.masksOf(cluster) + at, sizes.masked - at);
     }
 
+    /// Looks up the Lennard-Jones factors between `type` and the atoms of the first `rowCount` rows.
     MD_HD void findFactors(int type, int rowCount) {
         for (Row& row : std::span(rows_).first(rowCount)) {
             const LjFactors<Floats> factors = loadFactors(in_.ljTable + type * in_.typeCount, row.types);
@@ -107,8 +111,8 @@ private:
         }
     }
 
-    /// In three passes, because a pair's whole chain of operations is longer than a processor looks ahead.
-    /// In one pass it takes 13 to 17 % longer on a Zen 3.
+    /// Adds the forces between atom `i` of the cluster and the tile. It makes three passes, because a pair's whole
+    /// chain of operations is longer than a processor looks ahead: one pass takes 13 to 17 % longer on a Zen 3.
     MD_HD void addAtom(int slot, int i, int ljRows) {
         const Vectors x = inEveryLane(in_.particles.xq[slot].xyz());
         const Pack charge = in_.particles.xq[slot].w * in_.law.coulombScale;
@@ -151,7 +155,7 @@ private:
     std::array<Floats, std::tuple_size_v<PairSums>> sums_{};
 };
 
-/// Takes copies, which the compiler knows no force to change.
+/// Takes its arguments by value, so that the compiler knows that storing a force cannot change them.
 template <int Degree, LjKernel Kernel, bool Energy> PairSums addClusters(PairInput input, PairTask task) {
     PairSums sums{};
     Tile<Degree, Kernel, Energy> tile(input, task);
@@ -179,7 +183,7 @@ int keepNear(const Particles particles, int cluster, float radius, const ListEnt
                 norm2(inEveryLane(particles.xq[cluster * clusterSize + i].xyz()) - Vectors{x, y, z}) < square(radius);
         return std::uint64_t{bitsOf(near)};
     };
-    // Judging comes apart from storing, or every load would wait to learn where the store before it goes.
+    // Entries are tested in runs before any is stored, or every load would wait to learn where the last store goes.
     constexpr int run = 64;
     int kept = 0;
     for (int first = 0; first < count; first += run) {
@@ -194,6 +198,7 @@ int keepNear(const Particles particles, int cluster, float radius, const ListEnt
     return kept;
 }
 
+/// Makes each cluster's inner list from its outer list, and pads it to whole rows.
 void prune(const Particles& particles, const PairLists& lists, Span clusters) {
     for (int cluster = clusters.begin; cluster < clusters.end; ++cluster) {
         const SectionSizes sizes = lists.outerSizes[cluster];

@@ -1,4 +1,4 @@
-// The pair list: for each cluster, the single atoms near it. Each pair is in one list only.
+// Defines the pair lists, which hold for each cluster the single atoms near it. Each pair is in one list only.
 //
 // An entry is a slot and a periodic shift. A list has three sections, so that the pair kernel can use a
 // leaner loop for each: atoms that need a mask, atoms with Lennard-Jones, and atoms with only a charge.
@@ -8,6 +8,7 @@
 
 namespace mdmini {
 
+/// One listed atom: its slot in the low bits, and the index of its periodic shift in the high bits.
 struct ListEntry {
     static constexpr unsigned slotBits = 26;
     static constexpr int maxSlots = 1 << slotBits;
@@ -17,24 +18,27 @@ struct ListEntry {
     MD_HD static ListEntry of(int slot, int shift) {
         return {static_cast<unsigned>(shift) << slotBits | static_cast<unsigned>(slot)};
     }
+    /// Returns an entry whose image is too far away to interact.
     MD_HD static ListEntry padding() { return of(0, farShift); }
     MD_HD int slot() const { return static_cast<int>(bits % maxSlots); }
     MD_HD int shift() const { return static_cast<int>(bits >> slotBits); }
 
-    /// Where the listed image of the atom is, and its charge.
+    /// Returns the position of the listed image of the atom, and its charge.
     MD_HD Float4 image(const Particles& particles) const {
         const Float4 xq = particles.xq[slot()], offset = particles.cell->shifts[shift()];
         return pack(xq.xyz() + offset.xyz(), xq.w);
     }
 };
 
-/// Two bits for each atom of the cluster.
+/// Two bits for each atom of the cluster: the low byte marks excluded pairs, and the high byte pairs to skip. An
+/// excluded pair is still computed, for its long-range correction.
 struct PairMask {
     std::uint16_t bits;
 
     MD_HD static PairMask none() { return {0}; }
     MD_HD static unsigned excludedBit(int i) { return 1U << static_cast<unsigned>(i); }
-    /// Within one cluster, each pair comes up twice and each atom meets itself.
+    /// Returns the bits that skip the atoms from `i` on. Within one cluster, each pair would otherwise come up twice
+    /// and each atom meet itself.
     MD_HD static unsigned skippedFrom(int i) { return excludedBit(2 * clusterSize) - excludedBit(clusterSize + i); }
     MD_HD bool included(int i) const { return (bits & excludedBit(i)) == 0; }
     MD_HD bool computed(int i) const { return (bits & excludedBit(clusterSize + i)) == 0; }
@@ -48,8 +52,9 @@ struct alignas(16) SectionSizes {
     MD_HD int total() const { return masked + withLj + chargeOnly; }
 };
 
-/// Every outer list has the same room, so that it can be written before its length is known. That length bounds
-/// the inner list's, which takes just so much from a pool. So pruning cannot overflow.
+/// The outer lists, which a search writes, and the inner lists, which pruning makes from them. Every outer list has the
+/// same room, so that it can be written before its length is known. That length bounds the inner list's, which takes
+/// just so much from a pool. So pruning cannot overflow.
 struct PairLists {
     /// Inner lists are padded to whole chunks, and all room is a multiple of it.
     static constexpr int chunk = 32;
@@ -58,14 +63,15 @@ struct PairLists {
     int clusterCount;
     int maskedCapacity, otherCapacity;
     float outerRadius, innerRadius;
-    /// The masked entries; then those with Lennard-Jones from the front, and the others from the back.
+    /// An outer list starts with the masked entries. In the rest of its room, those with Lennard-Jones fill from the
+    /// front, and the others from the back.
     ListEntry* outer;
     SectionSizes* outerSizes;
     PairMask* masks;
-    /// The three sections with no gaps. Pruning keeps every masked entry, so the same masks apply.
+    /// An inner list has the three sections with no gaps. Pruning keeps every masked entry, so the same masks apply.
     ListEntry* inner;
     SectionSizes* innerSizes;
-    /// In chunks: the size of the pool, where each list starts in it, and how much of it has been asked for.
+    /// These count chunks: the size of the pool, where each list starts in it, and how much of it has been asked for.
     unsigned poolSize;
     unsigned *innerStart, *poolTaken;
 
@@ -76,13 +82,13 @@ struct PairLists {
     MD_HD ListEntry* innerOf(int cluster) const { return inner + std::size_t{innerStart[cluster]} * chunk; }
     MD_HD PairMask* masksOf(int cluster) const { return masks + static_cast<std::size_t>(cluster) * maskedCapacity; }
 
-    /// Where the k-th entry of a section is in an outer list.
+    /// Returns the place in an outer list of a section's k-th entry.
     MD_HD int outerPlace(Section section, int k) const {
         if (section == Section::Masked) return k;
         return section == Section::WithLj ? maskedCapacity + k : stride() - 1 - k;
     }
 
-    /// Drops the entry if there is no room; `finish` then reports the overflow.
+    /// Writes an entry of an outer list. It is dropped if there is no room, and `finish` then reports the overflow.
     MD_HD void store(int cluster, Section section, int k, ListEntry entry, PairMask mask) const {
         if (k >= (section == Section::Masked ? maskedCapacity : otherCapacity)) return;
         outerOf(cluster)[outerPlace(section, k)] = entry;
@@ -106,14 +112,14 @@ struct PairLists {
     }
 };
 
-/// Once, before a search.
+/// The operation that empties the pool of inner lists. It must run once before each search.
 struct ClearListPool {
     PairLists lists;
 
     MD_HD void operator()(int /*item*/) const { *lists.poolTaken = 0; }
 };
 
-/// Tells whether a point is near any atom of a cluster, in three multiply-adds an atom.
+/// A test of whether a point is near any atom of a cluster, which costs three multiply-adds an atom.
 class ClusterProbe {
 public:
     MD_HD ClusterProbe(const Particles& particles, int cluster) : origin_(particles.xq[cluster * clusterSize].xyz()) {
@@ -144,7 +150,7 @@ public:
     }
 
 private:
-    /// |p - r|^2 - |p|^2, for atom i at r.
+    /// Returns |p - r|^2 - |p|^2 for atom i at r. Both points are relative to the cluster's first atom.
     MD_HD float excess(int i, Vec3 p) const { return x_[i] * p.x + (y_[i] * p.y + (z_[i] * p.z + r2_[i])); }
 
     Vec3 origin_;

@@ -1,4 +1,4 @@
-// A row is as many consecutive list entries as a register has lanes. These move its data in and out of registers.
+// Moves the data of a row in and out of registers. A row is as many consecutive list entries as a register has lanes.
 #pragma once
 
 #include <cstring>
@@ -21,7 +21,7 @@ template <class Value> MD_HD Value load(const void* from) {
 
 MD_HD Vectors inEveryLane(Vec3 v) { return {Pack(v.x).lanes, Pack(v.y).lanes, Pack(v.z).lanes}; }
 
-/// The x, y, z and charge of the listed images.
+/// Returns the x, y, z and charge of the row's images, in one register each.
 MD_HD std::array<Floats, 4> loadAtoms(const Particles& particles, const ListEntry* row) {
     const auto everyFourth = [&](int first) MD_INLINED {
         return joinQuads([&](int lane) MD_INLINED {
@@ -32,7 +32,7 @@ MD_HD std::array<Floats, 4> loadAtoms(const Particles& particles, const ListEntr
     return transposeQuads(everyFourth(0), everyFourth(1), everyFourth(2), everyFourth(3));
 }
 
-/// `withType` is a line of the Lennard-Jones table.
+/// Gathers the row's Lennard-Jones factors from `withType`, which is the line of the table for the cluster's atom.
 MD_HD LjFactors<Floats> loadFactors(const LjPair* withType, const RowTypes& types) {
     using TwoPairs = double __attribute__((vector_size(2 * sizeof(LjPair))));
     const auto twoFrom = [&](int first) MD_INLINED {
@@ -47,7 +47,7 @@ MD_HD LjFactors<Floats> loadFactors(const LjPair* withType, const RowTypes& type
 
 /// A PairMask in each lane.
 struct RowMasks {
-    /// Only the first `count` entries have masks.
+    /// Loads a row's masks. Only the first `count` entries have one, and the other lanes get an empty mask.
     MD_HD static RowMasks of(const PairMask* masks, int count) {
         using Shorts = std::uint16_t __attribute__((vector_size(sizeof(PairMask) * laneCount)));
         Integers lanes{};
@@ -62,9 +62,10 @@ struct RowMasks {
     Integers bits;
 };
 
-/// Like the two after it, this leaves a number without meaning in the fourth place.
+/// Adds a force to `total`. This and the next two functions leave a meaningless number in its `w`.
 MD_HD void addForce(Float4& total, Quad force) { total = std::bit_cast<Float4>(load<Quad>(&total) + force); }
 
+/// Adds each lane's force to that of the atom which the lane lists.
 MD_HD void addToRow(Float4* forces, const ListEntry* row, const Vectors& f) {
     const std::array<Floats, 4> quads = transposeQuads(f.x, f.y, f.z, f.z);
     MD_UNROLL
@@ -73,6 +74,7 @@ MD_HD void addToRow(Float4* forces, const ListEntry* row, const Vectors& f) {
                    [&](int lane, Quad force) MD_INLINED { addForce(forces[row[first + lane].slot()], force); });
 }
 
+/// Adds the sum of the forces in all lanes to `total`.
 MD_HD void addAllLanes(Float4& total, const Vectors& f) {
     const auto [a, b, c, d] = transposeQuads(f.x, f.y, f.z, f.z);
     Quad sum{};

@@ -1,3 +1,4 @@
+// Evaluates one listed pair, for the pair kernels of both the CPU and the GPU.
 #pragma once
 
 #include "forces/pairs/pair_list.h"
@@ -5,7 +6,7 @@
 
 namespace mdmini {
 
-/// What a pair kernel reads.
+/// The arrays and settings that a pair kernel reads.
 struct PairInput {
     Particles particles;
     PairLists lists;
@@ -17,8 +18,8 @@ struct PairInput {
 
 template <class Real> struct PairResult { Real forceOverR, ljEnergy, coulombEnergy; };
 
-/// Atom `i` of a cluster and an entry of the given section; or with packs and their masks, several such pairs.
-/// All zero beyond the cut-off.
+/// Returns the force and energies between atom `i` of a cluster and an entry of section `From`. They are zero beyond
+/// the cut-off. With SIMD packs and their masks, it handles one such pair in each lane.
 template <int Degree, LjKernel Kernel, Section From, class Real, class Exclusions>
 MD_HD PairResult<Real> interact(const PairSettings& law, Real r2, Real qq, const LjFactors<Real>& c, Real pmeC6,
                                 Exclusions mask, int i) {

@@ -1,10 +1,11 @@
-// Finding a cluster's neighbours. A back end loops over shifts, their columns and each column's slots.
+// Finds a cluster's neighbours. A back end loops over the periodic shifts, their columns and each column's slots.
 #pragma once
 
 #include "forces/pairs/pair_list.h"
 
 namespace mdmini {
 
+/// The arrays that a search reads, and the lists that it writes.
 struct SearchInput {
     Particles particles;
     ColumnGrid grid;
@@ -12,7 +13,7 @@ struct SearchInput {
     const int *exclusionStart, *exclusions;
     const std::uint8_t* typeHasLj;
 
-    /// After an incident all count as empty, since in a collapsed box every atom would be near every other.
+    /// After an incident every cluster counts as empty, since in a collapsed box every atom would be near every other.
     MD_HD bool isEmpty(int cluster) const {
         return particles.atomOf[cluster * clusterSize] < 0 || particles.status->incident.happened();
     }
@@ -24,11 +25,13 @@ struct ColumnWindow {
     int firstX, firstY, countY, count;
 };
 
+/// The section of a list that an atom belongs in, and its mask.
 struct ListPlace {
     Section section;
     PairMask mask;
 };
 
+/// The search around one cluster. It narrows from a `window` of columns to `candidates`, which it can `classify`.
 class Neighbourhood {
 public:
     /// The cluster must not be empty.
@@ -51,6 +54,7 @@ public:
         }
     }
 
+    /// Returns the columns within the list radius through this shift. The count is zero if there are none.
     MD_HD ColumnWindow window(int shift) const {
         const Vec3 offset = in_.particles.cell->shifts[shift].xyz(), low = low_ - offset, high = high_ - offset;
         const Vec3 margin{radius(), radius(), radius()}, from = low - margin, to = high + margin,
@@ -61,7 +65,7 @@ public:
         return {low, high, first / rows, first % rows, countY, (last / rows - first / rows + 1) * countY};
     }
 
-    /// The slots of the window's k-th column that are worth a look.
+    /// Returns the slots of the window's k-th column that may be within the list radius.
     MD_HD Span candidates(const ColumnWindow& window, int k) const {
         const ColumnGrid& grid = in_.grid;
         const int x = window.firstX + k / window.countY, y = window.firstY + k % window.countY,
@@ -84,7 +88,7 @@ public:
         return {grid.slotOf(column, begin), grid.slotOf(column, end)};
     }
 
-    /// `offset` is the shift that the slot is seen through.
+    /// Decides whether, and in which section, the cluster lists a slot that it sees through the shift `offset`.
     MD_HD ListPlace classify(int slot, Vec3 offset) const {
         const Particles& particles = in_.particles;
         const int atom = particles.atomOf[slot], other = slot / clusterSize;
@@ -102,8 +106,8 @@ public:
     }
 
 private:
-    /// Which of two columns, or of two clusters in one column, lists their pairs. The alternation
-    /// gives every cluster about half of its neighbours, in any box.
+    /// Decides which of two columns, or of two clusters in one column, lists their pairs. The alternation gives every
+    /// cluster about half of its neighbours, in any box.
     MD_HD static bool owns(int mine, int other) { return mine == other || (mine < other) == ((mine + other) % 2 == 1); }
 
     MD_HD const Box& box() const { return in_.particles.cell->box; }

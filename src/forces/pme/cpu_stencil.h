@@ -1,3 +1,4 @@
+// Spreads one atom onto the PME mesh, and gathers its gradient, with the CPU's SIMD instructions.
 #pragma once
 
 #include <cstring>
@@ -7,7 +8,7 @@
 
 namespace mdmini {
 
-/// The points around an atom lie in rows along z. A row is one SIMD operation, unless it wraps round the mesh.
+/// The mesh points around an atom, in rows along z. A row is one SIMD operation, unless it wraps round the mesh.
 template <int Order> struct Stencil {
     static constexpr int width = Order <= 4 ? 4 : 8;
     using Row = std::conditional_t<width == 4, Quad, Octet>;
@@ -17,13 +18,15 @@ template <int Order> struct Stencil {
           z(point.offset.z) {}
 
     MD_HD int plane(int i) const { return wrapOnce(cell.x + i, size.x); }
-    /// As a sum of two widened products, so that all the rows share 2 * Order multiplications.
+    /// Returns where a row starts in the mesh. As a sum of two widened products, it costs 2 * Order multiplications for
+    /// all the rows together.
     MD_HD std::ptrdiff_t rowStart(int i, int j) const {
         return std::ptrdiff_t{plane(i)} * (size.y * size.z) + std::ptrdiff_t{wrapOnce(cell.y + j, size.y)} * size.z;
     }
     MD_HD int along(int k) const { return wrapOnce(cell.z + k, size.z); }
     MD_HD bool wraps() const { return cell.z + width > size.z; }
 
+    /// Adds `amount` to the mesh by the spline weights, but only in the given `planes` along x.
     // NOLINTNEXTLINE(readability-non-const-parameter): it misses the writes in the lambdas
     MD_HD void spread(float amount, Span planes, float* grid) const {
         Row shares{};
@@ -48,7 +51,7 @@ template <int Order> struct Stencil {
         });
     }
 
-    /// As `meshGradient`, but with the sum along z last.
+    /// Computes the same as `meshGradient`, but with the sum along z last. The rows must not wrap.
     MD_HD Vec3 gradient(const float* grid) const {
         Row alongX{}, alongY{}, alongZ{};
         MD_UNROLL

@@ -66,7 +66,8 @@ int Process::simulate(const Options& options) {
 
     Job job(options);
     // A count that the box does not allow is refused before any rank is started.
-    if (const int count = options.resources.ranks; count > 1) Layout(job.input, count, options.domains);
+    if (const int count = options.resources.ranks; count > 1)
+        Layout(job.input, EwaldPlan(job.input.parameters), count, options.domains);
     startRanks(options, ranks, [&](int limit) { return Layout::mostRanks(job.input, limit, options.domains); });
 
     Placement placement{}; // It holds the GPU's context, and so must outlive the simulation.

@@ -69,15 +69,14 @@ IVec3 chooseGrid(const RunInput& input, int rankCount, const DomainOptions& opti
 
 } // namespace
 
-Layout::Layout(const RunInput& input, int rankCount, const DomainOptions& options)
+Layout::Layout(const RunInput& input, const EwaldPlan& ewald, int rankCount, const DomainOptions& options)
     : rankCount_(rankCount), grid_(chooseGrid(input, rankCount, options)),
       domainWidth_(std::min({input.box.x.x / grid_.x, input.box.y.y / grid_.y, input.box.z.z / grid_.z})) {
-    const Parameters& p = input.parameters;
-    if (!hasPme(p)) return;
+    if (!ewald.hasMesh()) return;
     // An atom must not reach a slab from both of its sides.
-    const bool divides = divideUp(p.fourierSize.x, 2) + PmePart::paddingFor(p.pmeOrder) <= p.fourierSize.x;
+    const bool divides = divideUp(ewald.meshSize.x, 2) + PmePart::paddingFor(ewald.order) <= ewald.meshSize.x;
     if (domainCount() < rankCount) pmeRanks_ = {rankCount - 1, rankCount};
-    else pmeRanks_ = {0, divides ? std::min({rankCount, p.fourierSize.x, p.fourierSize.y}) : 1};
+    else pmeRanks_ = {0, divides ? std::min({rankCount, ewald.meshSize.x, ewald.meshSize.y}) : 1};
 }
 
 int Layout::mostRanks(const RunInput& input, int limit, const DomainOptions& options) {

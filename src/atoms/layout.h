@@ -5,7 +5,7 @@
 
 #include "comm/transport.h"
 #include "input/run_input.h"
-#include "physics/pme.h"
+#include "model/ewald_plan.h"
 
 namespace mdmini {
 
@@ -19,7 +19,7 @@ struct DomainOptions {
 class Layout {
 public:
     /// Throws if the box is too small for the ranks, and names counts that work.
-    Layout(const RunInput& input, int rankCount, const DomainOptions& options);
+    Layout(const RunInput& input, const EwaldPlan& ewald, int rankCount, const DomainOptions& options);
 
     /// The most ranks, up to `limit`, that the input can be run on.
     static int mostRanks(const RunInput& input, int limit, const DomainOptions& options);

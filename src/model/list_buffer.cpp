@@ -140,12 +140,13 @@ std::vector<Inertia> sortIntoBins(std::map<Inertia, int>& binOf) {
 BufferEstimate::BufferEstimate(const Model& model, int atomsPerList)
     : input_(model.input), atomsPerList_(atomsPerList) {
     const Parameters& p = input_.parameters;
-    const double beta = p.usesCoulombPme() ? ewaldBeta(p) : 0, k = p.usesCoulombPme() ? 0 : reactionFieldK(p);
-    coulomb_ = slopesAt(p.rcoulomb, [&](double r) { return coulombScale(p) * (std::erfc(beta * r) / r + k * r * r); });
+    const EwaldPlan& ewald = model.nonbonded.ewald;
+    coulomb_ = slopesAt(p.rcoulomb, [&](double r) {
+        return coulombScale(p) * (ewald.coulomb ? ewald.coulomb->shortRange(r) : 1 / r + reactionFieldK(p) * r * r);
+    });
     coulomb_[2] = 0; // its sign alternates with the second derivative's, which would understate the error
-    const double gamma = p.usesLjPme() ? ewaldGamma(p) : 0;
     power6_ = slopesAt(p.rvdw, [&](double r) {
-        return modifiedPower(p, 6, r) - (1 - dispersionScreening(gamma * r)) / square(cube(r));
+        return modifiedPower(p, 6, r) - (ewald.dispersion ? ewald.dispersion->meshShare(r) : 0) / square(cube(r));
     });
     power12_ = slopesAt(p.rvdw, [&](double r) { return modifiedPower(p, 12, r); });
 

@@ -1,3 +1,4 @@
+// All that the engine needs to know of a system, in flat tables.
 #pragma once
 
 #include "model/atom_table.h"
@@ -13,7 +14,7 @@ namespace mdmini {
 struct Model {
     /// `forDomains` keeps molecules apart in the tables, so that they can be dealt out to ranks.
     explicit Model(RunInput source, bool forDomains = false)
-        : input(std::move(source)), atoms(input), nonbonded(input, atoms),
+        : input(std::move(source)), atoms(input), nonbonded(input, atoms, EwaldPlan(input.parameters)),
           dispersion(makeDispersionCorrection(input, atoms)), bonded(input, atoms), sites(input.topology),
           constraints(input, atoms, sites, forDomains),
           startDensity(effectiveDensity(input.x, input.box, input.parameters.cutoff())) {}

@@ -9,32 +9,18 @@
 namespace mdmini {
 namespace {
 
-/// The x at which a function that falls from 1 towards 0 reaches `value`.
-template <class Falling> double solveFalling(Falling function, double value) {
-    double low = 0, high = 30;
-    for (int round = 0; round < 60; ++round) {
-        const double middle = (low + high) / 2;
-        (function(middle) > value ? low : high) = middle;
-    }
-    return low;
-}
-
-void setEwald(PairSettings& law, const Parameters& p) {
+void setEwald(PairSettings& law, const Parameters& p, const CoulombSplit& split) {
     // Up to this beta^2 r^2, which the usual ewald-rtol of 1e-5 reaches, the lower degree has an error of 3e-6
     // of the bare force at the cut-off. No fit is shorter: too easy a one could hide a pole beside a zero.
     constexpr double usualRange = 9.8;
-    const double beta = ewaldBeta(p), end = std::max(square(p.rcoulomb), usualRange / square(beta));
-    const auto energy = [&](double r2) { return -std::erf(beta * std::sqrt(r2)) / std::sqrt(r2); };
-    const auto forceOverR = [&](double r2) {
-        return (2 * beta / std::sqrt(pi) * std::exp(-beta * beta * r2) + energy(r2)) / r2;
-    };
-    law.degree = square(beta * p.rcoulomb) <= usualRange ? ewaldDegree : tightEwaldDegree;
-    law.smoothForce = fitRational(forceOverR, end, law.degree);
-    law.smoothEnergy = fitRational(energy, end, ewaldEnergyDegree);
-    if (p.coulombModifier == mdp::Modifier::PotentialShift)
-        law.coulombShift = static_cast<float>(p.ewaldRtol / p.rcoulomb);
+    const double end = std::max(square(split.cutoff), usualRange / square(split.beta));
+    law.degree = square(split.beta * split.cutoff) <= usualRange ? ewaldDegree : tightEwaldDegree;
+    law.smoothForce = fitRational([&](double r2) { return split.correctionForceOverR(r2); }, end, law.degree);
+    law.smoothEnergy = fitRational([&](double r2) { return split.correction(r2); }, end, ewaldEnergyDegree);
+    if (p.coulombModifier == mdp::Modifier::PotentialShift) law.coulombShift = static_cast<float>(split.atCutoff);
 }
 
+/// V = f qq (1/r + k r^2 - c), where c makes it vanish at the cut-off.
 void setReactionField(PairSettings& law, const Parameters& p) {
     const double k = reactionFieldK(p);
     const bool shifted =
@@ -49,6 +35,7 @@ struct ExactLjPower {
     LjPower rounded() const { return {static_cast<float>(a), static_cast<float>(b), static_cast<float>(shift)}; }
 };
 
+/// With a force switch, a and b make the force and its slope vanish at the cut-off, and the shift the potential.
 ExactLjPower ljPower(const Parameters& p, int power) {
     const double rc = p.rvdw, atCutoff = std::pow(rc, -power);
     if (p.vdwModifier == mdp::Modifier::PotentialShift) return {0, 0, atCutoff};
@@ -59,16 +46,15 @@ ExactLjPower ljPower(const Parameters& p, int power) {
     return {a, b, atCutoff - power * cube(width) * (a / 3 + b * width / 4)};
 }
 
-void setLennardJones(PairSettings& law, const Parameters& p) {
+void setLennardJones(PairSettings& law, const Parameters& p, const std::optional<DispersionSplit>& split) {
     law.ljCutoff2 = static_cast<float>(square(p.rvdw));
     law.switchRadius = static_cast<float>(p.rvdwSwitch);
     law.power6 = ljPower(p, 6).rounded();
     law.power12 = ljPower(p, 12).rounded();
-    if (p.usesLjPme()) {
-        const double gamma = ewaldGamma(p);
+    if (split) {
         law.ljModifier = LjModifier::Ewald;
-        law.ljEwaldGamma2 = static_cast<float>(square(gamma));
-        law.ljEwaldShift = static_cast<float>((1 - dispersionScreening(gamma * p.rvdw)) * ljPower(p, 6).shift);
+        law.ljEwaldGamma2 = static_cast<float>(square(split->gamma));
+        law.ljEwaldShift = static_cast<float>(split->meshShare(p.rvdw) * ljPower(p, 6).shift);
     } else if (p.vdwModifier == mdp::Modifier::ForceSwitch) {
         law.ljModifier = LjModifier::ForceSwitch;
     } else if (p.vdwModifier == mdp::Modifier::PotentialSwitch) {
@@ -83,14 +69,6 @@ void setLennardJones(PairSettings& law, const Parameters& p) {
 } // namespace
 
 double coulombScale(const Parameters& p) { return p.epsilonR == 0 ? 0 : coulombConstant / p.epsilonR; }
-
-double ewaldBeta(const Parameters& p) {
-    return solveFalling([](double y) { return std::erfc(y); }, p.ewaldRtol) / p.rcoulomb;
-}
-
-double dispersionScreening(double y) { return std::exp(-y * y) * (1 + y * y + square(y * y) / 2); }
-
-double ewaldGamma(const Parameters& p) { return solveFalling(dispersionScreening, p.ewaldRtolLj) / p.rvdw; }
 
 double reactionFieldK(const Parameters& p) {
     if (p.coulombType == mdp::CoulombType::Cutoff) return 0;
@@ -107,13 +85,13 @@ double modifiedPower(const Parameters& p, int power, double r) {
     return std::pow(r, -power) - power * cube(s) * (c.a / 3 + c.b * s / 4) - c.shift;
 }
 
-PairSettings makePairSettings(const Parameters& p) {
+PairSettings makePairSettings(const Parameters& p, const EwaldPlan& ewald) {
     PairSettings law{};
     law.cutoff2 = static_cast<float>(square(p.cutoff()));
     law.coulombScale = static_cast<float>(coulombScale(p));
-    if (p.usesCoulombPme()) setEwald(law, p);
+    if (ewald.coulomb) setEwald(law, p, *ewald.coulomb);
     else setReactionField(law, p);
-    setLennardJones(law, p);
+    setLennardJones(law, p, ewald.dispersion);
     return law;
 }
 
@@ -132,7 +110,7 @@ std::vector<float> inverseSplineModuli(const PmeSettings& law) {
             return std::norm(sum);
         };
         for (int m = 0; m < size; ++m) {
-            const bool vanishes = law.order % 2 == 1 && 2 * m == size; // take its neighbours' value instead
+            const bool vanishes = law.order % 2 == 1 && 2 * m == size; // It takes its neighbours' value instead.
             inverse.push_back(static_cast<float>(1 / modulus(vanishes ? m - 1 : m)));
         }
     }
@@ -145,8 +123,8 @@ std::string describePme(const PmeSettings& law) {
                        law.order, law.splitting);
 }
 
-NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms)
-    : law(makePairSettings(input.parameters)), typeCount(input.topology.atomTypeCount + 1),
+NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms, const EwaldPlan& plan)
+    : ewald(plan), law(makePairSettings(input.parameters, ewald)), typeCount(input.topology.atomTypeCount + 1),
       ljTable(square(static_cast<std::size_t>(typeCount))), typeHasLj(typeCount), ljPmeCoefficient(typeCount) {
     const Parameters& p = input.parameters;
     const Topology& top = input.topology;
@@ -155,7 +133,7 @@ NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms)
             ljTable[a * typeCount + b] = {static_cast<float>(6 * top.c6(a, b)), static_cast<float>(12 * top.c12(a, b))};
             if (top.c6(a, b) != 0 || top.c12(a, b) != 0) typeHasLj[a] = 1;
         }
-        if (p.usesLjPme()) ljPmeCoefficient[a] = static_cast<float>(std::sqrt(top.c6(a, a)));
+        if (ewald.dispersion) ljPmeCoefficient[a] = static_cast<float>(std::sqrt(top.c6(a, a)));
     }
 
     double charge2 = 0, dispersion = 0;
@@ -166,20 +144,16 @@ NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms)
         largestCharge = std::max(largestCharge, std::abs(atoms.charge[a]));
     }
     const double scale = coulombScale(p);
-    if (p.usesCoulombPme()) {
-        const double beta = ewaldBeta(p);
-        meshes.push_back(
-            {PmeKind::Coulomb, p.fourierSize, p.pmeOrder, static_cast<float>(beta), law.coulombScale, largestCharge});
-        coulombSelfEnergy = -scale * charge2 * beta / std::sqrt(pi);
-        netChargeEnergy = -pi * scale * square(atoms.totalCharge / beta) / 2;
-    } else { // half of what an excluded pair has at r = 0
+    if (ewald.coulomb) {
+        meshes.push_back(ewald.meshFor(PmeKind::Coulomb, law.coulombScale, largestCharge));
+        coulombSelfEnergy = ewald.coulomb->selfEnergy(scale * charge2);
+        netChargeEnergy = scale * ewald.coulomb->netChargeEnergy(atoms.totalCharge);
+    } else { // An atom has half of what an excluded pair has at r = 0.
         coulombSelfEnergy = scale * charge2 * law.smoothEnergy.constant / 2;
     }
-    if (p.usesLjPme()) {
-        const double gamma = ewaldGamma(p);
-        meshes.push_back({PmeKind::Dispersion, p.fourierSize, p.pmeOrder, static_cast<float>(gamma), 1,
-                          std::ranges::max(ljPmeCoefficient)});
-        ljSelfEnergy = square(cube(gamma)) * dispersion / 12;
+    if (ewald.dispersion) {
+        meshes.push_back(ewald.meshFor(PmeKind::Dispersion, 1, std::ranges::max(ljPmeCoefficient)));
+        ljSelfEnergy = ewald.dispersion->selfEnergy(dispersion);
     }
 }
 

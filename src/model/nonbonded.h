@@ -1,36 +1,31 @@
-// From .mdp settings to the constants of the pair and mesh formulas.
+// Turns the .mdp settings and the Ewald plan into the constants of the pair and PME formulas.
 #pragma once
 
 #include "model/atom_table.h"
+#include "model/ewald_plan.h"
 #include "physics/pair.h"
-#include "physics/pme.h"
 
 namespace mdmini {
 
-/// 1 / (4 pi eps0 eps_r).
+/// Returns 1 / (4 pi eps0 eps_r).
 double coulombScale(const Parameters& p);
-/// The beta with erfc(beta rcoulomb) = ewald-rtol.
-double ewaldBeta(const Parameters& p);
-/// What erfc is to the Coulomb mesh, this is to the dispersion mesh.
-double dispersionScreening(double y);
-/// The gamma with dispersionScreening(gamma rvdw) = ewald-rtol-lj.
-double ewaldGamma(const Parameters& p);
-/// The k of the reaction-field potential 1/r + k r^2 - c; 0 for a plain cut-off.
+/// Returns the k of the reaction-field potential 1/r + k r^2 - c, which is 0 for a plain cut-off.
 double reactionFieldK(const Parameters& p);
-/// r^-power as vdw-modifier changes it, within the cut-off.
+/// Returns r^-power as vdw-modifier changes it, within the cut-off.
 double modifiedPower(const Parameters& p, int power, double r);
 
-PairSettings makePairSettings(const Parameters& p);
+PairSettings makePairSettings(const Parameters& p, const EwaldPlan& ewald);
 
-/// 1 / |Fourier transform of the spline|^2 for every frequency along x, then y, then z.
+/// Returns 1 / |Fourier transform of the spline|^2 for every frequency along x, then y, then z.
 std::vector<float> inverseSplineModuli(const PmeSettings& law);
 
-/// A line for the log.
+/// Returns a line for the log.
 std::string describePme(const PmeSettings& law);
 
 struct NonbondedModel {
-    NonbondedModel(const RunInput& input, const AtomTable& atoms);
+    NonbondedModel(const RunInput& input, const AtomTable& atoms, const EwaldPlan& plan);
 
+    EwaldPlan ewald;
     PairSettings law;
     int typeCount; // the topology's, and a last one without Lennard-Jones for padding
     std::vector<LjPair> ljTable;
@@ -39,7 +34,7 @@ struct NonbondedModel {
     std::vector<PmeSettings> meshes;
 
     double coulombSelfEnergy = 0, ljSelfEnergy = 0;
-    /// The energy of a net charge in its neutralising background, times the volume.
+    /// This is the energy of a net charge in its neutralising background, times the volume.
     double netChargeEnergy = 0;
 };
 

@@ -1,4 +1,8 @@
-// Smooth particle-mesh Ewald. Essmann et al., J. Chem. Phys. 103, 8577 (1995).
+// The formulas of smooth particle-mesh Ewald (PME). Essmann et al., J. Chem. Phys. 103, 8577 (1995).
+//
+// Charges are spread onto a mesh by a window, the mesh is Fourier transformed, and each mode rho(h) is multiplied by
+// the influence function G. The energy is V = 1 / (2 volume) * sum of G(h) |rho(h)|^2 / |window(h)|^2. Transformed
+// back, the mesh is the potential, and the window's slope gathers the forces from it.
 #pragma once
 
 #include "base/constants.h"
@@ -54,14 +58,14 @@ struct MeshPoint {
     }
 };
 
-/// For an index below twice the size. An atom's points are, because no mesh is smaller than its order.
+/// The index must be below twice the size. An atom's points are, because no mesh is smaller than its order.
 MD_HD int wrapOnce(int index, int size) { return index < size ? index : index - size; }
 
 MD_HD int meshIndex(IVec3 point, IVec3 size) {
     return (wrapOnce(point.x, size.x) * size.y + wrapOnce(point.y, size.y)) * size.z + wrapOnce(point.z, size.z);
 }
 
-/// Calls `add(i, j, k, share)` for the points at these offsets from the atom's cell.
+/// Spreads a charge: calls `add(i, j, k, share)` for the points at these offsets from the atom's cell.
 template <int Order, class Add> MD_HD void spreadCharge(Vec3 offset, float amount, Add add) {
     const Spline<Order> x(offset.x), y(offset.y), z(offset.z);
     MD_UNROLL
@@ -75,7 +79,7 @@ template <int Order, class Add> MD_HD void spreadCharge(Vec3 offset, float amoun
     }
 }
 
-/// The gradient, per mesh cell, of the potential that `read(i, j, k)` gives at offsets from the atom's cell.
+/// Returns the gradient, per mesh cell, of the potential that `read(i, j, k)` gives at offsets from the atom's cell.
 template <int Order, class Read> MD_HD Vec3 meshGradient(Vec3 offset, Read read) {
     const Spline<Order> x(offset.x), y(offset.y), z(offset.z);
     Vec3 gradient{};
@@ -121,7 +125,7 @@ struct PmePart {
     Span rows;   // along y: the modes that it solves
 
     static PmePart whole(const PmeSettings& settings) { return {settings, {0, settings.size.x}, {0, settings.size.y}}; }
-    /// Even, which keeps the slab's own planes aligned for the transform.
+    /// The result is even, which keeps the slab's own planes aligned for the transform.
     MD_HD static int paddingFor(int order) { return roundUp(order - 1, 2); }
 
     MD_HD bool isWhole() const { return planes.size() == settings.size.x; }
@@ -132,10 +136,10 @@ struct PmePart {
     /// A real-to-complex transform keeps half of the modes along z.
     MD_HD int depth() const { return settings.size.z / 2 + 1; }
     MD_HD int modeCount() const { return settings.size.x * rows.size() * depth(); }
-    /// Of a slab, between its transforms along y and z and that along x.
+    /// Returns the number of modes that a slab has between its transforms along y and z and that along x.
     MD_HD int planeModeCount() const { return isWhole() ? 0 : planes.size() * settings.size.y * depth(); }
 
-    /// Where an atom is among the stored points. If it does not touch this part, its amount becomes 0.
+    /// Returns where an atom is among the stored points. If it does not touch this part, its amount becomes 0.
     MD_HD MeshPoint locate(Float4& atom, const Box& box) const {
         MeshPoint point(atom.xyz(), box, settings.size);
         if (isWhole()) return point;
@@ -157,18 +161,17 @@ struct ModeSums {
     Tensor virial;
 };
 
-/// Turns one mode of the transformed density into the potential's, in place.
-/// `inverseModuli` holds 1 / |spline transform|^2 for x, then y, then z.
-MD_HD ModeSums solveMode(const PmePart& part, const Box& box, const float* inverseModuli, int index, Complex& mode) {
-    const PmeSettings& settings = part.settings;
-    const IVec3 size = settings.size;
-    const int row = index / part.depth();
-    const IVec3 m{row / part.rows.size(), part.rows.begin + row % part.rows.size(), index - row * part.depth()};
-    const IVec3 frequency{2 * m.x < size.x ? m.x : m.x - size.x, 2 * m.y < size.y ? m.y : m.y - size.y, m.z};
-    const Vec3 h = frequency.as<float>() * transpose(box.inverse);
-    const float h2 = norm2(h), width = square(piF * quickInverse(settings.splitting)), gaussian = std::exp(-width * h2);
+/// The influence function G, by which a mode of the density becomes the potential's, and -2 dG/d(h^2) for the virial.
+struct Influence {
+    float green, strain;
+};
 
-    float green = 0, strain = 0; // G and -2 dG/d(h^2)
+/// `h2` is the square of the mode's frequency, in 1/nm^2. With y = pi h / splitting,
+///     Coulomb:     G = scale exp(-y^2) / (pi h^2), and 0 at h = 0;
+///     dispersion:  G = -pi^(3/2) splitting^3 / 3 * ((1 - 2 y^2) exp(-y^2) + 2 sqrt(pi) y^3 erfc(y)).
+MD_HD Influence influenceAt(const PmeSettings& settings, float h2) {
+    const float width = square(piF * quickInverse(settings.splitting)), gaussian = std::exp(-width * h2);
+    float green = 0, strain = 0;
     if (settings.kind == PmeKind::Dispersion) {
         const float y = std::sqrt(width * h2), screened = std::sqrt(piF) * y * std::erfc(y);
         const float atZero = -piF * std::sqrt(piF) * cube(settings.splitting) / 3;
@@ -178,6 +181,19 @@ MD_HD ModeSums solveMode(const PmePart& part, const Box& box, const float* inver
         green = settings.scale * gaussian * quickInverse(piF * h2);
         strain = 2 * green * (1 / h2 + width);
     }
+    return {green, strain};
+}
+
+/// Turns one mode of the transformed density into the potential's, in place.
+/// `inverseModuli` holds 1 / |spline transform|^2 for x, then y, then z.
+MD_HD ModeSums solveMode(const PmePart& part, const Box& box, const float* inverseModuli, int index, Complex& mode) {
+    const PmeSettings& settings = part.settings;
+    const IVec3 size = settings.size;
+    const int row = index / part.depth();
+    const IVec3 m{row / part.rows.size(), part.rows.begin + row % part.rows.size(), index - row * part.depth()};
+    const IVec3 frequency{2 * m.x < size.x ? m.x : m.x - size.x, 2 * m.y < size.y ? m.y : m.y - size.y, m.z};
+    const Vec3 h = frequency.as<float>() * transpose(box.inverse);
+    const auto [green, strain] = influenceAt(settings, norm2(h));
 
     const float factor =
         volume(box.inverse) * inverseModuli[m.x] * inverseModuli[size.x + m.y] * inverseModuli[size.x + size.y + m.z];

@@ -16,8 +16,7 @@ ListReview planLists(const Options& options, const Model& model, const std::opti
 
 Simulation::Simulation(Job job, Ranks& ranks, StopSources stops, const std::vector<MakeForceTerm>& makers)
     : job_(std::move(job)), ranks_(ranks), monitor_(job_.options, ranks, std::move(stops)),
-      restart_(findStart(job_, ranks)), layout_(job_.input, ranks.size(), job_.options.domains),
-      model_(std::move(job_.input), ranks.size() > 1), forces_(model_, makers) {
+      restart_(findStart(job_, ranks)), model_(std::move(job_.input), ranks.size() > 1), forces_(model_, makers) {
     if (restart_) forces_.registry.joinState(restart_->state); // It throws if the two do not fit.
     if (job_.options.files.rerun) openTrajectory();
     if (!ranks.isRoot()) return;

@@ -35,9 +35,9 @@ private:
     Ranks& ranks_;
     StopMonitor monitor_;
     std::optional<Checkpoint> restart_;
-    Layout layout_;
-    Decomposition decomposition_{ranks_, layout_, job_.options.domains};
     Model model_;
+    Layout layout_{model_.input, model_.nonbonded.ewald, ranks_.size(), job_.options.domains};
+    Decomposition decomposition_{ranks_, layout_, job_.options.domains};
     ForceTerms forces_;
     std::optional<TrajectoryReader> trajectory_;
     std::optional<Frame> firstFrame_;

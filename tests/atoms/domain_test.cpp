@@ -58,11 +58,11 @@ TEST(Layout, TakesTheSmallestHaloAndCoversTheMesh) {
     RunInput input = emptySystem(DMat3::diagonal({4, 16, 8}));
     usePme(input.parameters, {10, 50, 20}, 4, 1e-5);
     // With a 0.9 nm halo, a domain is 4 x 3.8 x 8 nm; the next best, 1 x 4 x 2, gives 4 x 5.8 x 5.8 nm.
-    EXPECT_EQ(Layout(input, 8, {}).grid(), (IVec3{1, 8, 1}));
-    EXPECT_EQ(Layout(input, 9, {.grid = {}, .dedicatedPmeRank = true}).describe(),
+    EXPECT_EQ(Layout(input, EwaldPlan(input.parameters), 8, {}).grid(), (IVec3{1, 8, 1}));
+    EXPECT_EQ(Layout(input, EwaldPlan(input.parameters), 9, {.grid = {}, .dedicatedPmeRank = true}).describe(),
               "9 ranks, with 1 x 8 x 1 domains and the mesh on rank 8.");
 
-    const Layout layout(input, 12, {}); // more ranks than planes
+    const Layout layout(input, EwaldPlan(input.parameters), 12, {}); // more ranks than planes
     const PmeSettings settings{PmeKind::Coulomb, input.parameters.fourierSize, 4, 3, 1, 1};
     int planes = 0, rows = 0;
     for (int rank = 0; rank < 12; ++rank) {

@@ -5,6 +5,7 @@ namespace mdmini {
 namespace {
 
 Parameters settings() { return emptySystem({}).parameters; }
+PairSettings lawOf(const Parameters& p) { return makePairSettings(p, EwaldPlan(p)); }
 
 PairTerm<float> coulombAt(const PairSettings& law, double r, bool included) {
     PairTerm<float> term{};
@@ -21,8 +22,8 @@ TEST(PairSettings, TheEwaldFitMatchesErfForAnyTolerance) {
         Parameters p = settings();
         p.rcoulomb = dice.uniform(0.5, 3);
         usePme(p, {}, 4, trial == 0 ? 1e-5 : std::pow(10, dice.uniform(-14, -1)));
-        const PairSettings law = makePairSettings(p);
-        const double beta = ewaldBeta(p);
+        const PairSettings law = lawOf(p);
+        const double beta = EwaldPlan(p).coulomb->beta;
         ASSERT_NEAR(std::erfc(beta * p.rcoulomb) / p.ewaldRtol, 1, 1e-9);
         for (int k = 1; k <= 500; ++k) {
             const double r = p.rcoulomb * k / 500, energy = -std::erf(beta * r) / r;
@@ -36,11 +37,11 @@ TEST(PairSettings, TheEwaldFitMatchesErfForAnyTolerance) {
 
 TEST(PairSettings, ShiftedCoulombVanishesAtTheCutoff) {
     Parameters p = settings();
-    EXPECT_NEAR(coulombAt(makePairSettings(p), 0.9, true).forceOverR, 0, 1e-6); // for an infinite epsilon-rf
+    EXPECT_NEAR(coulombAt(lawOf(p), 0.9, true).forceOverR, 0, 1e-6); // for an infinite epsilon-rf
     for (const auto type : {mdp::CoulombType::ReactionField, mdp::CoulombType::Cutoff, mdp::CoulombType::Pme}) {
         p.coulombType = type;
         p.ewaldRtol = 1e-3;
-        EXPECT_NEAR(coulombAt(makePairSettings(p), 0.9, true).energy, 0, 1e-6);
+        EXPECT_NEAR(coulombAt(lawOf(p), 0.9, true).energy, 0, 1e-6);
     }
 }
 
@@ -56,7 +57,7 @@ TEST(PairSettings, EveryLjModifierVanishesAtTheCutoffAndGivesItsGradient) {
         if (variant == 1) p.vdwModifier = mdp::Modifier::ForceSwitch;
         if (variant == 2) p.vdwModifier = mdp::Modifier::PotentialSwitch;
         if (variant == 3) p.vdwType = mdp::VdwType::Pme;
-        const PairSettings law = makePairSettings(p);
+        const PairSettings law = lawOf(p);
         EXPECT_NEAR(ljAt(law, 0.899999).energy, 0, 1e-6) << variant;
         for (int k = 0; k < 50; ++k) {
             const double r = 0.395 + 0.01 * k, h = 2e-4;
@@ -71,9 +72,9 @@ TEST(PairSettings, AnExcludedPairGetsBackItsShareOfTheDispersionMesh) {
     p.vdwType = mdp::VdwType::Pme;
     p.ewaldRtolLj = 1e-3;
     for (const double r : {0.02, 0.1, 0.35, 0.4, 0.85}) {
-        const double z = square(ewaldGamma(p) * r),
+        const double z = square(EwaldPlan(p).dispersion->gamma * r),
                      expected = 5e-3 * (1 - std::exp(-z) * (1 + z + z * z / 2)) / std::pow(r, 6);
-        EXPECT_NEAR(ljAt(makePairSettings(p), r, false).energy, expected, 2e-6 * expected) << r;
+        EXPECT_NEAR(ljAt(lawOf(p), r, false).energy, expected, 2e-6 * expected) << r;
     }
 }
 

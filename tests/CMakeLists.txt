@@ -7,7 +7,7 @@ add_executable(mdmini_tests
   hardware/assignment_test.cpp hardware/cpu_quota_test.cpp hardware/device_code_test.cpp hardware/gpu_selection_test.cpp
   io/checkpoint_test.cpp io/md5_test.cpp io/trajectory_test.cpp io/tpr_test.cpp
   physics/bonded_test.cpp physics/geometry_test.cpp physics/pair_test.cpp physics/random_test.cpp
-  run/schedule_test.cpp
+  run/schedule_test.cpp run/simulation_test.cpp
   engine/dynamics_test.cpp engine/ensemble_test.cpp engine/forces_test.cpp forces/list_capacity_test.cpp
   support/backends.cpp support/systems.cpp
   model/list_plan_test.cpp model/networks_test.cpp input/support_test.cpp)
@@ -20,6 +20,14 @@ endif()
 # The tests wait for the engine, not for themselves, so they are compiled quickly instead.
 target_compile_options(mdmini_tests PRIVATE -O1)
 gtest_discover_tests(mdmini_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
+
+# mdmini with a force that only the tests have.
+add_executable(mdmini_trap trap/trap.cpp)
+target_include_directories(mdmini_trap PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(mdmini_trap PRIVATE mdmini_engine)
+if(MDMINI_CUDA AND CMAKE_CUDA_COMPILER)
+  target_sources(mdmini_trap PRIVATE trap/trap.cu)
+endif()
 
 # The whole program, against GROMACS. scripts/test.sh makes the environment that this needs.
 find_package(Python3 3.10 COMPONENTS Interpreter)

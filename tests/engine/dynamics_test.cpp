@@ -133,6 +133,7 @@ TEST_P(Dynamics, AListOverflowLeavesNoTrace) {
     p.temperatureGroups[0].tauT = 100;
     p.nsteps = p.nstxout = 110;
     const History history = simulate(input, ListPlan{10, 5, 1, 0.95, 1.2});
+    EXPECT_GT(history.listOverflows, 2); // The first search alone may account for two.
     ASSERT_EQ(history.reports.size(), 111);
 
     const double scale = std::sqrt(1 - p.dt / 100);

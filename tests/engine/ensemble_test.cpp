@@ -82,5 +82,29 @@ TEST_P(Ensemble, CRescaleGivesTheVolumeDistributionOfAnIdealGas) {
     }
 }
 
+// Far below the reference pressure, each coupling adds -beta P0 dt / tau to ln V, and noise with the variance
+// 2 kT beta dt / (V tau). Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020).
+TEST_P(Ensemble, CRescaleTakesItsNoiseFromTheEnsembleTemperature) {
+    constexpr int steps = 2000;
+    constexpr double rate = 1e-6; // beta dt / tau, in 1/bar
+    for (const double ensemble : {0.0, 500.0}) {
+        RunInput input = idealGas(2, 5, 1e-6);
+        Parameters& p = input.parameters;
+        p.pcoupl = mdp::Pcoupl::CRescale;
+        p.ensembleTemperature = ensemble;
+        p.nstpcouple = 1;
+        p.tauP = 1;
+        p.refP = DMat3::identity();
+        p.compressibility = rate / p.dt * DMat3::identity();
+        p.nsteps = steps;
+        const std::vector<Report> reports = simulate(input).reports;
+        double variance = 0;
+        for (int step = 0; step < steps; ++step)
+            variance += square(std::log(volume(reports[step + 1].box) / volume(reports[step].box)) + rate) / steps;
+        const double expected = 2 * barPerPressureUnit * boltzmann * ensemble * rate / volume(input.box);
+        EXPECT_NEAR(variance, expected, 4 * std::sqrt(2.0 / steps) * expected + square(rate / 100));
+    }
+}
+
 } // namespace
 } // namespace mdmini

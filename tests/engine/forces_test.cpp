@@ -38,18 +38,22 @@ struct DirectSum {
     DVec3 virialRowX{};
 };
 
-/// Every pair in double precision: shifted Lennard-Jones, and a reaction field of infinite permittivity.
+/// Every pair in double precision: shifted Lennard-Jones, and a reaction field (Tironi et al., J. Chem. Phys. 102,
+/// 5451).
 DirectSum sumDirectly(const RunInput& input) {
     const std::vector<Atom>& atoms = input.topology.moleculeTypes[0].atoms;
-    const double rc = input.parameters.rcoulomb, k = 0.5 / cube(rc), c = 1.5 / rc;
+    const double rc = input.parameters.rcoulomb, inside = input.parameters.epsilonR,
+                 outside = input.parameters.epsilonRf;
+    const double k = (outside == 0 ? 0.5 : (outside - inside) / (2 * outside + inside)) / cube(rc);
+    const double c = (outside == 0 ? 1.5 : 3 * outside / (2 * outside + inside)) / rc, scale = coulombConstant / inside;
     DirectSum sum{std::vector<DVec3>(input.x.size())};
     for (int i = 0; i < std::ssize(input.x); ++i) {
         const Atom& a = atoms[i % chainLength];
-        sum.coulomb -= coulombConstant * square(a.charge) * c / 2;
+        sum.coulomb -= scale * square(a.charge) * c / 2;
         for (int j = 0; j < i; ++j) {
             const Atom& b = atoms[j % chainLength];
             const DVec3 d = shortestImage(input.x[i].as<double>() - input.x[j].as<double>(), input.box);
-            const double r = norm(d), qq = coulombConstant * a.charge * b.charge;
+            const double r = norm(d), qq = scale * a.charge * b.charge;
             if (r >= rc) continue;
             double slope = 2 * qq * k * r;
             sum.coulomb += qq * (k * r * r - c);
@@ -87,6 +91,14 @@ TEST_P(Forces, MatchADirectSumInRandomTriclinicBoxes) {
     }
 }
 
+TEST_P(Forces, MatchADirectSumWithAFiniteReactionField) {
+    Dice dice(17);
+    RunInput input = chainFluid(DMat3::diagonal({2.5, 2.5, 2.5}), 6, 1, dice);
+    input.parameters.epsilonR = 2;
+    input.parameters.epsilonRf = 15;
+    expectMatchesDirectSum(input, evaluate(input));
+}
+
 TEST_P(Forces, MatchADirectSumAcrossAVacuumGap) {
     Dice dice(11);
     const RunInput input = chainFluid(DMat3::diagonal({2.5, 2.5, 7.5}), 8, 0.33, dice);
@@ -105,7 +117,9 @@ TEST_P(Forces, MatchADirectSumWhenTheListsStartFarTooSmall) {
     RunInput input = chainFluid(DMat3::diagonal({2.5, 2.5, 2.5}), 8, 1, dice);
     input.parameters.nstfout = 1;
     const double claimedDensity = 0.05;
-    expectMatchesDirectSum(input, simulate(input, ListPlan{1, 1, 0.91, 0.91, claimedDensity}));
+    const History history = simulate(input, ListPlan{1, 1, 0.91, 0.91, claimedDensity});
+    EXPECT_GT(history.listOverflows, 0);
+    expectMatchesDirectSum(input, history);
 }
 
 // A Go model has a type for each bead. Its table fits no GPU's shared memory.
@@ -160,6 +174,38 @@ TEST_P(Forces, ALoneChargeHasTheWignerEnergy) {
     const Report report = evaluate(input).reports[0];
     EXPECT_NEAR(report.sums[sum::coulombShort] + report.sums[sum::coulombPme],
                 -2.837297479 * coulombConstant * 4 / (2 * 2), 0.01);
+}
+
+/// Two square lattices of ions in a slab geometry. The lower has a charge of 1 on each ion.
+RunInput chargedSheets(double upperCharge, float gap, double height) {
+    RunInput input = emptySystem(DMat3::diagonal({2, 2, height}));
+    for (const auto& [charge, z] : {std::pair{1.0, 1.F}, {upperCharge, 1 + gap}}) {
+        std::vector<Vec3> positions;
+        for (int k = 0; k < 16; ++k)
+            positions.push_back(0.5F * IVec3{k % 4, k / 4, 0}.as<float>() + Vec3{0.1F, 0.2F, z});
+        addMolecules(input, {{23, charge, 0, {}, 0, "ION"}}, positions);
+    }
+    usePme(input.parameters, {32, 32, static_cast<int>(16 * height)}, 6, 1e-6);
+    input.parameters.slabGeometry = true;
+    return input;
+}
+
+// A sheet's field is 2 pi f sigma at any distance. Its periodic images along z must leave no trace, with or without a
+// net charge, so the height of the box does not matter.
+TEST_P(Forces, TheSlabCorrectionLeavesTheFieldOfALoneSheet) {
+    const auto energyOf = [](const History& h) {
+        return h.reports[0].sums[sum::coulombShort] + h.reports[0].sums[sum::coulombPme];
+    };
+    for (const double charge : {-1.0, 0.5}) {
+        const double force = 2 * pi * coulombConstant * 4 * charge;
+        const History low = evaluate(chargedSheets(charge, 1.25F, 6)), high = evaluate(chargedSheets(charge, 1.25F, 9));
+        for (const History* result : {&low, &high}) {
+            EXPECT_TRUE(isNear(result->frames[0].f.front(), {0, 0, -force}, 0.1));
+            EXPECT_TRUE(isNear(result->frames[0].f.back(), {0, 0, force}, 0.1));
+        }
+        EXPECT_NEAR(energyOf(high), energyOf(low), 0.5);
+        EXPECT_NEAR(energyOf(evaluate(chargedSheets(charge, 1.75F, 6))) - energyOf(low), -16 * force * 0.5, 0.5);
+    }
 }
 
 // Ewald's sum does not depend on where it is split, so a loose and a tight split must give the same forces.

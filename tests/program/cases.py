@@ -42,7 +42,10 @@ COMPARED = {
         "annealing-temp": "60 500 90 30",
     }
     | {"tinit": 0.1, "init-step": 200},
-    "drift-groups": {"comm-mode": "linear", "comm-grps": "CHN solvent"},
+    "annealed-periodically": BERENDSEN
+    | {"annealing": "periodic single", "annealing-npoints": "3 2"}
+    | {"annealing-time": "0 0.003 0.007 0 0.008", "annealing-temp": "100 900 100 280 400"},
+    "com-groups": {"comm-mode": "linear", "comm-grps": "CHN solvent"},
     "frozen": BERENDSEN | {"freezegrps": "NA CL", "freezedim": "Y Y Y N Y N"},
     "periodic-molecules": {"periodic-molecules": "yes"},
     "cold-sd": COLD_SD,
@@ -146,4 +149,16 @@ REFUSED = {
     "tcoupl = nose-hoover with integrator = md-vv": NOSE_HOOVER | {"integrator": "md-vv"},
     "pcoupl with integrator = md-vv": BERENDSEN | ISOTROPIC | {"integrator": "md-vv"},
     "pcoupltype = surface-tension": BERENDSEN | SEMI | {"pcoupltype": "surface-tension"},
+}
+
+# What grompp needs beside an option, to let it take each of its values.
+BESIDE = {
+    "integrator": WARM | {"tcoupl": "no", "nsttcouple": 1, "nstpcouple": 1},
+    "vdw-type": {"rvdw-switch": 0.5, "vdw-modifier": "none"},
+    "vdw-modifier": {"rvdw-switch": 0.5},
+    "lj-pme-comb-rule": {"vdw-type": "pme"},
+    "tcoupl": WARM,
+    "pcoupl": WARM | ISOTROPIC,
+    "pcoupltype": WARM | SHEAR,
+    "refcoord-scaling": WARM | ISOTROPIC | RESTRAINED,
 }

@@ -9,10 +9,12 @@ import pytest
 from harness import BASE, ROOT, grompp, mdmini
 
 
-def rows(heading):
-    """For each table row under the heading, the names in its first column."""
+def rows(heading, column=1):
+    """For each table row under the heading, the names in one column."""
     section = (ROOT / "docs/mdp-options.md").read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
-    return [re.findall(r"`([^`]+)`", line.split("|")[1]) for line in section.splitlines() if line.startswith("| `")]
+    return [
+        re.findall(r"`([^`]+)`", line.split("|")[column]) for line in section.splitlines() if line.startswith("| `")
+    ]
 
 
 def listed(heading):
@@ -29,6 +31,24 @@ def test_every_option_is_listed_once(known_options):
 def test_every_supported_option_is_tried():
     tried = BASE | cases.MINIMISATION | cases.COMPRESSED_GROUP | cases.OWN_ENSEMBLE
     assert listed("Supported") == tried.keys() | {name for settings in cases.COMPARED.values() for name in settings}
+
+
+VALUES = {
+    option: values for (option,), values in zip(rows("Supported values"), rows("Supported values", 2), strict=True)
+}
+
+
+@pytest.mark.parametrize("option", VALUES)
+def test_exactly_the_listed_values_are_run(option, mixture, tmp_path):
+    def write_input(value):
+        return grompp(tmp_path, mixture, cases.BESIDE.get(option, {}) | {option: value, "nsteps": 0}, check=False)
+
+    choices = ["3", "4", "5", "6", "7", "8"]
+    if option != "pme-order":  # grompp answers a wrong value with all that it knows.
+        choices = re.findall(r"'([\w-]+)'", write_input("wrong").stderr.split("use one of:")[1].split("\n\n")[0])
+    valid = (value for value in choices if write_input(value).returncode == 0)
+    run = {value.lower() for value in valid if mdmini("-nb", "cpu", cwd=tmp_path, check=False).returncode == 0}
+    assert run == set(VALUES[option])
 
 
 def test_every_refused_method_and_value_is_tried():

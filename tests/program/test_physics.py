@@ -148,12 +148,35 @@ def test_energy_is_conserved_as_well_as_by_gromacs(mixture, backend, tmp_path):
 def test_c_rescale_takes_its_noise_from_the_ensemble_temperature(mixture, known_options, backend, tmp_path):
     if not cases.OWN_ENSEMBLE.keys() <= known_options:
         pytest.skip("this grompp has no ensemble-temperature")
-    volumes = []
-    for seed in (1, 2):
-        grompp(tmp_path, mixture, cases.ISOTROPIC | cases.OWN_ENSEMBLE | {"pcoupl": "c-rescale", "ld-seed": seed})
+
+    def volumes(kelvin, seed):
+        settings = cases.ISOTROPIC | cases.OWN_ENSEMBLE | {"pcoupl": "c-rescale", "ensemble-temperature": kelvin}
+        grompp(tmp_path, mixture, settings | {"ld-seed": seed})
         mdmini(*backend, cwd=tmp_path)
-        volumes.append(read_energies(tmp_path / "ener.edr")["Volume"])
-    np.testing.assert_allclose(*volumes, rtol=1e-6)
+        return read_energies(tmp_path / "ener.edr")["Volume"]
+
+    cold = volumes(0, 1)
+    assert np.ptp(cold) > 1e-4 * cold[0]
+    np.testing.assert_allclose(volumes(0, 2), cold, rtol=1e-6)
+    assert abs(volumes(300, 1)[-1] - volumes(300, 2)[-1]) > 1e-4 * cold[0]
+
+
+# A GPU tunes by default, and cuFFT is slow at a prime number of points.
+def test_a_tuned_mesh_gives_what_gromacs_gives_on_that_mesh(mixture, backend, tmp_path):
+    def mesh(sizes):
+        return {f"fourier-n{axis}": size for axis, size in zip("xyz", sizes, strict=True)}
+
+    grompp(tmp_path, mixture, mesh([19, 19, 19]))
+    flags = ["-nb", "gpu"] if "gpu" in backend else ["-nb", "cpu", "-pmegrid", 20, 24, 28]
+    sizes = re.search(
+        r"Coulomb mesh: (\d+) x (\d+) x (\d+)", mdmini("-s", "topol", "-deffnm", "own", *flags, cwd=tmp_path).stderr
+    ).groups()
+    assert min(map(int, sizes)) > 19
+    grompp(tmp_path, mixture, mesh(sizes))
+    oracle("-s", "topol", "-deffnm", "gmx", cwd=tmp_path)
+    own, expected = (read_trr(tmp_path / name)[0]["f"] for name in ("own.trr", "gmx.trr"))
+    assert rms(own - expected) < 2e-5 * rms(expected)
+    assert_both_wrote_the_same_energies(tmp_path)
 
 
 @pytest.mark.parametrize("level", ["baseline", "AVX2", "AVX-512"])

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "app/process.h"
+#include "base/error.h"
 #include "forces/term_step.h"
 #include "io/terminal.h"
 

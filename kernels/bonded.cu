@@ -1,3 +1,4 @@
+// This file has the GPU kernel for bonded terms and restraints. The formulas are in physics/bonded.h.
 #include "kernels/bonded.h"
 
 #include "kernels/launch.cuh"
@@ -9,7 +10,7 @@ namespace {
 constexpr int threads = 64;
 static_assert(BondedTable::batchSize == warpLanes);
 
-/// Every bonded term and restraint.
+/// Adds the forces of every bonded term and restraint.
 /// Threads: one per term; a warp's terms share their formula.
 template <bool Energy, bool Exact>
 __global__ __launch_bounds__(threads, 12) void bondedForces(const __grid_constant__ BondedTerms terms,

@@ -1,4 +1,4 @@
-// The kernels of the operations for sums, coupling and copies.
+// This file compiles the GPU kernels of the operations for sums, coupling and copies.
 #include "atoms/copies.h"
 #include "forces/term_arrays.h"
 #include "integrate/atom_passes.h"

@@ -1,4 +1,4 @@
-// Every kernel is launched through here, which is how it comes to be loaded at start-up and can be timed by name.
+// This file launches kernels. All of mdmini's own go through it, so they are loaded at start-up and timed by name.
 #pragma once
 
 #include "atoms/particles.h"
@@ -12,6 +12,7 @@ template <auto Function> const Kernel& enrol() {
 }
 template <auto Function> const Kernel& entryOf = enrol<Function>();
 
+/// A Grid is the shape of a launch.
 struct Grid {
     dim3 blocks;
     int threads;

@@ -1,4 +1,4 @@
-// Runs operations on the GPU. A profiler shows them as, for example, perItem<MoveGroups<LeapFrog>>.
+// This file runs operations on the GPU. A profiler shows them as, for example, perItem<MoveGroups<LeapFrog>>.
 #pragma once
 
 #include "kernels/launch.cuh"
@@ -26,6 +26,7 @@ __global__ __launch_bounds__(itemThreads) void sumItems(int count, const __grid_
         post(sums, columnOf<decltype(values)>(column, k), values[k]);
 }
 
+/// A BlockTeam is the threads of one block, working together on one item. All of them must call `forEach` and `any`.
 struct BlockTeam {
     int sharedFree; // in bytes
 
@@ -33,7 +34,7 @@ struct BlockTeam {
         for (int i = span.begin + threadIdx.x; i < span.end; i += blockDim.x) visit(i);
         __syncthreads();
     }
-    /// In shared memory while that lasts.
+    /// Returns room for `part` of the array, with the same indices: shared memory while that lasts, or else `array`.
     template <class T> __device__ T* workspace(T* array, Span part) {
         static_assert(alignof(T) == sizeof(float));
         extern __shared__ float teamMemory[];

@@ -1,3 +1,5 @@
+// This file has the GPU kernel for the short-range Lennard-Jones and Coulomb forces. The formulas are in
+// physics/pair.h.
 #include "kernels/pair_forces.h"
 
 #include "kernels/launch.cuh"
@@ -9,7 +11,7 @@ namespace {
 constexpr int threads = 64;
 static_assert(PairLists::chunk == warpLanes);
 
-/// A list entry with what it points to.
+/// A Neighbour is a list entry with the atom that it points to.
 struct Neighbour {
     ListEntry entry;
     Float4 xq;
@@ -19,7 +21,8 @@ struct Neighbour {
         : entry(listed), xq(particles.xq[listed.slot()]), type(withType ? particles.type[listed.slot()] : 0) {}
 };
 
-/// A warp's tables in shared memory. From there they do not queue behind the prefetches, as cached loads would.
+/// These are a warp's tables of shifts and Lennard-Jones parameters. They lie in shared memory, where reads do not
+/// queue behind the prefetches, as cached loads would.
 class Tables {
 public:
     /// With more types, a block's rows of the Lennard-Jones table would take over 32 kB, and filling them would cost
@@ -41,7 +44,7 @@ public:
     }
 
     __device__ Vec3 shift(ListEntry entry) const { return Float4(shifts_[entry.shift()]).xyz(); }
-    /// Of the cluster's atom `i` with an atom of `type`.
+    /// Returns the parameters for the cluster's atom `i` with an atom of `type`.
     __device__ LjPair& lj(int i, int type) const {
         return reinterpret_cast<TwoAtoms*>(shifts_ + shiftCount + 1)[i / 2 * typeCount_ + type].pairs[i % 2];
     }
@@ -56,7 +59,7 @@ private:
     Float4* shifts_;
 };
 
-/// One lane's view of a cluster: all eight atoms, and this lane's share of their forces.
+/// A Tile is one lane's view of a cluster: all eight atoms, and this lane's part of their forces.
 template <int Degree, LjKernel Kernel, bool Energy, bool Exact> class Tile {
 public:
     __device__ Tile(const PairInput& in, int cluster)
@@ -144,7 +147,7 @@ private:
     float ljEnergy_ = 0, coulombEnergy_ = 0;
 };
 
-/// Short-range forces.
+/// Adds the short-range pair forces.
 /// Threads: a warp per cluster. Every lane holds the cluster's atoms in registers, and takes one list entry
 ///          of each chunk. So an entry's force needs no shuffle, only one atomic addition.
 /// Reads:   the list two chunks ahead, and the atoms that it names one chunk ahead.

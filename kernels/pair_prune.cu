@@ -1,3 +1,4 @@
+// This file has the GPU kernel that prunes the pair lists.
 #include "kernels/pair_prune.h"
 
 #include "kernels/launch.cuh"
@@ -7,7 +8,7 @@ namespace mdmini::kernels {
 namespace {
 
 constexpr int threads = 128;
-/// Entries that a lane has in flight. The kernel mostly waits: for the list, and then for the position.
+/// A lane has this many entries in flight. The kernel mostly waits: for the list, and then for the position.
 constexpr int depth = 4;
 
 /// Makes the inner lists from the outer ones.

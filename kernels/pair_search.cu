@@ -1,3 +1,4 @@
+// This file has the GPU kernel of the pair search.
 #include "kernels/pair_search.h"
 
 #include "kernels/operations.cuh"

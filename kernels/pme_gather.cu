@@ -1,3 +1,4 @@
+// This file has PME gathering on the GPU: it interpolates the atoms' forces from the potential on the mesh.
 #include "kernels/pme_gather.h"
 
 #include "kernels/pme_tile.cuh"

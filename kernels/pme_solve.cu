@@ -1,3 +1,4 @@
+// This file has the PME solver on the GPU: it turns the Fourier modes of the density into those of the potential.
 #include "kernels/pme_solve.h"
 
 #include "kernels/launch.cuh"
@@ -9,7 +10,7 @@ namespace {
 constexpr int threads = 128;
 constexpr int linesPerBlock = 8, longestSolvedLine = 64;
 
-/// Turns a mode of the density into the potential's, and clears its share of the density: two points, or more in a
+/// Turns a mode of the density into the potential's, and clears its part of the density: two points, or more in a
 /// padded slab. Whole warps call it; lanes without a mode have a negative index.
 template <bool Energy>
 __device__ void solveAndClear(const PmeView& mesh, const GlobalSums& globalSums, int index, Complex& mode) {
@@ -26,7 +27,7 @@ __device__ void solveAndClear(const PmeView& mesh, const GlobalSums& globalSums,
     }
 }
 
-/// For modes that cuFFT transforms along all three axes.
+/// Solves modes that cuFFT has transformed along all three axes.
 /// Threads: one per mode.
 template <bool Energy>
 __global__ __launch_bounds__(threads) void solveModes(const __grid_constant__ PmeView mesh,
@@ -37,7 +38,7 @@ __global__ __launch_bounds__(threads) void solveModes(const __grid_constant__ Pm
     if (index >= 0) mesh.modes[index] = mode;
 }
 
-/// A block's lines along x, transformed in the two rounds of Cooley and Tukey for a length of `first` times `second`.
+/// This transforms a block's lines along x, in Cooley and Tukey's two rounds for a length of `first` times `second`.
 /// Every thread of the block brings one value and gets one. Spare threads have an `x` beyond the length.
 class LineTransform {
 public:
@@ -52,7 +53,7 @@ public:
 
     __device__ static int x() { return threadIdx.x / linesPerBlock; }
 
-    /// `Sign` is that of the exponent.
+    /// Returns this thread's element of the transform. `Sign` is that of the exponent.
     template <int Sign> __device__ Complex transform(Complex value) const {
         Complex* values = roots_ + length_ + threadIdx.x % linesPerBlock;
         value = round<Sign>(values, value, first_, x() / first_, second_, x() % first_ * second_);
@@ -60,7 +61,7 @@ public:
     }
 
 private:
-    /// The sum over t of the line's value at `start + t * stride`, times root number `t * turn`.
+    /// Returns the sum over t of the line's value at `start + t * stride`, times root number `t * turn`.
     template <int Sign>
     __device__ Complex round(Complex* values, Complex own, int count, int start, int stride, int turn) const {
         if (x() < length_) values[x() * linesPerBlock] = own;
@@ -79,8 +80,8 @@ private:
     Complex* roots_;
 };
 
-/// Transforms along x, solves and transforms back. A small mesh is bound by the number of its kernels, and this is
-/// one for three.
+/// Transforms along x, solves and transforms back. A small mesh is bound by the number of its kernels, and this one
+/// does the work of three.
 /// Threads: a block per 8 neighbouring lines, a thread per mode.
 template <bool Energy>
 __global__ __launch_bounds__(linesPerBlock* longestSolvedLine) void solveLines(const __grid_constant__ PmeView mesh,
@@ -111,7 +112,7 @@ template <bool Energy> void launchSolve(Queue queue, const PmeView& mesh, const 
 
 } // namespace
 
-/// On an H100 it saves 2 to 8 % of a step with meshes of 42 to 64 points a side, and costs 4 % with 96 x 96 x 64.
+/// On an H100, `solveLines` saves 2 to 8 % of a step with 42 to 64 points a side, and costs 4 % with 96 x 96 x 64.
 bool solvesLines(const PmeSettings& settings) {
     return settings.size.x <= longestSolvedLine &&
            PmePart::whole(settings).storedPointCount() <= 3 * cube(longestSolvedLine) / 2;

@@ -1,3 +1,4 @@
+// This file has PME spreading on the GPU: it assigns the atoms to bricks of the mesh, and adds their charges to it.
 #include "kernels/pme_spread.h"
 
 #include "kernels/pme_tile.cuh"
@@ -5,6 +6,7 @@
 namespace mdmini::kernels {
 namespace {
 
+/// Gives each atom its brick as a sort key. Atoms with nothing to spread get a key beyond the last brick.
 /// Threads: one per atom. A brick lies in the middle of its tile, and the tile starts at a multiple of the edge.
 __global__ void findBricks(const __grid_constant__ PmeView mesh, unsigned* keys, int* atoms) {
     const int index = threadIndex();

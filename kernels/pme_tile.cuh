@@ -1,4 +1,4 @@
-// A block's copy, in shared memory, of the mesh points that the atoms of its brick touch.
+// This file has the tile of the mesh that PME spreading and gathering work on.
 #pragma once
 
 #include "kernels/launch.cuh"
@@ -7,6 +7,7 @@
 
 namespace mdmini::kernels {
 
+/// A PmeTile lays out a block's copy, in shared memory, of the mesh points that the atoms of its brick touch.
 template <int Order> struct PmeTile {
     static constexpr int threads = 128;
     static constexpr int width = Bricks::tileWidth, cells = Bricks::tileCells(Order);
@@ -25,7 +26,7 @@ template <int Order> struct PmeTile {
         return {dim3(bricks.counts().z, bricks.counts().y, bricks.counts().x), threads};
     }
 
-    /// The block's part of `bricks.atoms`.
+    /// Returns the block's part of `bricks.atoms`.
     __device__ static Span atoms(const Bricks& bricks) {
         const unsigned brick = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
         return {bricks.start[brick], bricks.start[brick + 1]};
@@ -33,7 +34,7 @@ template <int Order> struct PmeTile {
 
     MD_HD static constexpr int index(int x, int y, int z) { return (x * width + y) * rowLength + z; }
 
-    /// Where in the tile a mesh cell is, or -1 if an atom there has strayed too far.
+    /// Returns where in the tile a mesh cell is, or -1 if an atom there has strayed too far.
     __device__ int find(IVec3 cell) const {
         IVec3 local = cell - origin;
         MD_UNROLL
@@ -59,7 +60,7 @@ template <int Order> struct PmeTile {
         }
     }
 
-    /// Whether every run is 16 aligned bytes of the mesh.
+    /// Returns whether every run is 16 aligned bytes of the mesh.
     __device__ bool runsAreWhole() const { return meshSize.z % 4 == 0; }
 };
 

@@ -1,4 +1,4 @@
-// The radix sort, and the kernels of the operations in atoms/clusters.h.
+// This file has the GPU's radix sort, and compiles the kernels of the operations in atoms/clusters.h.
 #include "kernels/sort.h"
 
 #include <cub/device/device_radix_sort.cuh>

@@ -1,4 +1,4 @@
-// What travels between ranks; see atoms/transfers.h.
+// This file compiles the GPU kernels of the operations in atoms/transfers.h, which pack what travels between ranks.
 #include "atoms/transfers.h"
 
 #include "kernels/operations.cuh"

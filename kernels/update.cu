@@ -1,4 +1,4 @@
-// Moving atoms and virtual sites; see integrate/update.h and integrate/sites.h.
+// This file compiles the GPU kernels that move atoms and virtual sites; see integrate/update.h and integrate/sites.h.
 #include "integrate/update.h"
 
 #include "integrate/sites.h"

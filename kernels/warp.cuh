@@ -1,4 +1,4 @@
-// What the threads of a warp do together. All 32 must take part.
+// This file has what the threads of a warp do together. All 32 must take part in any function that shuffles or votes.
 #pragma once
 
 #include "device/global_sums.h"
@@ -10,7 +10,7 @@ constexpr unsigned allLanes = ~0U;
 
 __device__ inline int threadIndex() { return blockIdx.x * blockDim.x + threadIdx.x; }
 __device__ inline int laneIndex() { return threadIdx.x % warpLanes; }
-/// Passing it through a shuffle tells the compiler that it is uniform, which keeps barriers out of inner loops.
+/// Returns the warp's number. The shuffle tells the compiler that it is uniform, which keeps barriers out of loops.
 __device__ inline int warpIndex() { return __shfl_sync(allLanes, threadIndex() / warpLanes, 0); }
 
 /// Gives each lane that has an item the next place after `count`, and advances `count` for the whole warp.

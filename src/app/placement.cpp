@@ -16,7 +16,7 @@ std::string hostName() {
     return name.data();
 }
 
-/// The same for ranks that mean the same devices, whatever ids CUDA_VISIBLE_DEVICES gives those.
+/// Returns a hash that is the same for ranks that mean the same devices, whatever ids CUDA_VISIBLE_DEVICES gives those.
 std::size_t fingerprint(const std::vector<GpuInfo>& gpus) {
     std::string all;
     for (const GpuInfo& gpu : gpus) all += gpu.uuid;
@@ -57,7 +57,7 @@ void compareGpus(Placement& placement, Ranks& ranks) {
     placement.ranksOnGpu = static_cast<int>(std::ranges::count(ranks.gatherOnNode(own), own));
 }
 
-/// 0 leaves it to the placement.
+/// Returns the number of threads that the flags give this rank, or 0 if they leave it to the placement.
 int threadsOfRank(const Resources& resources, const Ranks& ranks, std::vector<std::string>& notes) {
     const int total = resources.totalThreads, each = resources.threadsPerRank;
     if (total == 0) return each;

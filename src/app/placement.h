@@ -6,7 +6,7 @@
 
 namespace mdmini {
 
-/// What one rank runs on. It must outlive the back end.
+/// A Placement is what one rank runs on. It must outlive the back end.
 struct Placement {
     std::string host;
     Machine machine;
@@ -18,11 +18,11 @@ struct Placement {
     std::vector<std::string> notes, warnings;
 };
 
-/// Does not return if the flags ask for several ranks and no launcher has started them.
+/// Starts the ranks, and does not return, if the flags ask for several and no launcher has started them.
 /// `mostRanks` lowers a count that only follows from a list of GPUs to one that the system allows.
 void startRanks(const Options& options, const Ranks& ranks, const std::function<int(int)>& mostRanks);
 
-/// Collective. Initialises the GPU and binds the threads. Throws unless all ranks get a GPU, or none does.
+/// Initialises the GPU and binds the threads. It is collective, and throws unless all ranks get a GPU, or none does.
 Placement placeRank(const Resources& resources, const GpuRuntime& runtime, Ranks& ranks);
 
 } // namespace mdmini

@@ -1,9 +1,9 @@
-// Signals that ask a run to stop.
+// This file handles the signals that ask a run to stop.
 #pragma once
 
 namespace mdmini {
 
-/// From the start: SIGUSR1 means nothing, and a closed pipe or a limit on file size fails a write instead of killing.
+/// Ignores SIGUSR1, and makes a closed pipe or a limit on file size fail a write instead of killing the process.
 void ignoreHarmlessSignals();
 /// From now on SIGTERM and SIGINT are only counted, until the third kills the process.
 void countStopSignals();

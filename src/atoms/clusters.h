@@ -1,4 +1,4 @@
-// Sorting atoms into clusters. The brick is cut into columns along z; each column's atoms are sorted by
+// These operations sort atoms into clusters. The brick is cut into columns along z; each column's atoms are sorted by
 // height and taken eight at a time, so that a cluster is roughly a cube.
 #pragma once
 
@@ -7,7 +7,7 @@
 
 namespace mdmini {
 
-/// The first index in `range` at which the ascending `values` reach `value`.
+/// Returns the first index in `range` at which the ascending `values` reach `value`.
 template <class T> MD_HD int lowerBound(const T* values, Span range, T value) {
     while (range.begin < range.end) {
         const int middle = range.begin + range.size() / 2;
@@ -20,6 +20,7 @@ template <class T> MD_HD int lowerBound(const T* values, Span range, T value) {
 /// Each zone has columns of its own, so the home atoms fill the first clusters.
 enum class Zone { Home, Halo };
 
+/// A ColumnGrid divides the brick into columns, and says which slots the sorted atoms of each column take.
 struct ColumnGrid {
     static constexpr int heightBits = 11, heights = 1 << heightBits;
 
@@ -46,7 +47,7 @@ struct ColumnGrid {
     int homeClusterCount(int homeCount) const { return divideUp(homeCount, clusterSize) + firstColumn(Zone::Halo); }
 };
 
-/// Per atom: wraps it into the brick and gives it its sort key.
+/// Wraps an atom into the brick and gives it its sort key.
 struct KeyAtoms {
     Particles particles;
     ColumnGrid grid;
@@ -65,7 +66,8 @@ struct KeyAtoms {
     }
 };
 
-/// Per bin, and one more: where it starts among sorted keys whose low `shift` bits order the bin's contents.
+/// Finds where a bin starts among sorted keys whose low `shift` bits order the bin's contents. It is run for each bin
+/// and one more, which gives the end of the last.
 struct FindBinStarts {
     const unsigned* sortedKeys;
     int keyCount;
@@ -77,7 +79,7 @@ struct FindBinStarts {
     }
 };
 
-/// Per slot: makes it padding, which is out of every atom's reach.
+/// Turns a slot into padding, which is out of every atom's reach.
 struct ClearSlots {
     Particles particles;
     int paddingType;
@@ -90,7 +92,7 @@ struct ClearSlots {
     }
 };
 
-/// Per sorted atom.
+/// Puts the atom at an index of the sorted order into its slot.
 struct FillSlots {
     Particles particles;
     ColumnGrid grid;

@@ -1,4 +1,4 @@
-// Operations that copy per-atom values: into a frame, to and from a snapshot, and out of fixed point.
+// These operations copy per-atom values: into a frame, to and from a snapshot, and out of fixed point.
 #pragma once
 
 #include "atoms/particles.h"
@@ -6,7 +6,7 @@
 
 namespace mdmini {
 
-/// Per atom. Writes the three box vectors, then those of x, v and f that the step asks for.
+/// Copies an atom into a frame, which holds the three box vectors, then those of x, v and f that the step asks for.
 struct CaptureFrame {
     Particles particles;
     StepWork work;
@@ -30,7 +30,7 @@ struct CaptureFrame {
     }
 };
 
-/// Per slot, with -reprod: moves the exact sum into the force array.
+/// Moves a slot's exact sum of forces, which -reprod keeps, into the force array.
 struct FoldForces {
     Particles particles;
 
@@ -40,7 +40,7 @@ struct FoldForces {
     }
 };
 
-/// Per atom: copies positions and velocities out, in atom order, unless they are no longer sound.
+/// Copies an atom's position and velocity to a snapshot in atom order, unless the system is no longer sound.
 struct SaveAtoms {
     Particles particles;
     Float4 *xq, *v;
@@ -52,7 +52,7 @@ struct SaveAtoms {
     }
 };
 
-/// Per atom: copies them back.
+/// Copies an atom's position and velocity back from the snapshot.
 struct RestoreAtoms {
     Particles particles;
     const Float4 *xq, *v;

@@ -1,4 +1,4 @@
-// Two operations of atoms/transfers.h that would take a CPU a twentieth of a step if it ran them item by item.
+// This file speeds up two operations of atoms/transfers.h, which item by item would take a CPU a twentieth of a step.
 #pragma once
 
 #include <omp.h>
@@ -7,7 +7,7 @@
 
 namespace mdmini {
 
-/// A line along z at a time.
+/// Copies the modes a line along z at a time.
 inline void runItems(const ReorderModes& op, Span modes) {
     for (int index = modes.begin; index < modes.end;) {
         const int count = std::min(op.depth - index % op.depth, modes.end - index);
@@ -17,7 +17,7 @@ inline void runItems(const ReorderModes& op, Span modes) {
     }
 }
 
-/// A rank of one thread needs no atomic additions.
+/// Adds the returned forces. A rank of one thread needs no atomic additions.
 inline void runItems(const AddReturnedForces& op, Span items) {
     const bool plain = omp_get_num_threads() == 1 && op.particles.exactF == nullptr;
     for (int k = items.begin; k < items.end; ++k) {

@@ -13,6 +13,7 @@ int domainsFor(const RunInput& input, int rankCount, const DomainOptions& option
     return rankCount > 1 && options.dedicatedPmeRank && hasPme(input.parameters) ? rankCount - 1 : rankCount;
 }
 
+/// Returns the most domains along each axis.
 /// Any width would be correct, but a domain narrower than half the cut-off is nearly all halo.
 IVec3 finestGrid(const RunInput& input) {
     constexpr double most = 1024;
@@ -22,7 +23,7 @@ IVec3 finestGrid(const RunInput& input) {
     return counts;
 }
 
-/// The grid with the smallest halo. Among equals it cuts x first, as the mesh's slabs do.
+/// Returns the grid with the smallest halo, if any fits. Among equals it cuts x first, as the mesh's slabs do.
 std::optional<IVec3> bestGrid(const RunInput& input, int domains) {
     const IVec3 finest = finestGrid(input);
     std::optional<IVec3> best;

@@ -1,4 +1,4 @@
-// Which rank does what. A pure function of the box, the mesh and the user's flags.
+// This file decides which rank does what in the domain decomposition.
 #pragma once
 
 #include <optional>
@@ -9,6 +9,7 @@
 
 namespace mdmini {
 
+/// These are the user's wishes for the decomposition.
 struct DomainOptions {
     std::optional<IVec3> grid;
     bool dedicatedPmeRank = false;
@@ -16,24 +17,26 @@ struct DomainOptions {
     Transport transport = Transport::Auto;
 };
 
+/// A Layout gives the ranks their domains and their slabs of the PME mesh. It follows from the input, the mesh and the
+/// flags alone, so every rank makes the same one.
 class Layout {
 public:
     /// Throws if the box is too small for the ranks, and names counts that work.
     Layout(const RunInput& input, const EwaldPlan& ewald, int rankCount, const DomainOptions& options);
 
-    /// The most ranks, up to `limit`, that the input can be run on.
+    /// Returns the most ranks, up to `limit`, that the input can be run on.
     static int mostRanks(const RunInput& input, int limit, const DomainOptions& options);
 
     /// Domains cut the brick along x, then y, then z. The first ranks have one each.
     IVec3 grid() const { return grid_; }
     int domainCount() const { return grid_.x * grid_.y * grid_.z; }
-    /// The narrowest way across a domain of even size, in nm.
+    /// Returns the narrowest way across a domain of even size, in nm.
     double domainWidth() const { return domainWidth_; }
     int rankCount() const { return rankCount_; }
 
-    /// Those that have a part of the mesh; none without one.
+    /// Returns the ranks that have a part of the mesh. There are none without a mesh.
     Span pmeRanks() const { return pmeRanks_; }
-    /// Empty for a rank without one.
+    /// Returns a rank's part of the mesh, which may be empty.
     PmePart pmePart(const PmeSettings& settings, int rank) const;
 
     std::string describe() const;
@@ -45,7 +48,7 @@ private:
     Span pmeRanks_{};
 };
 
-/// The ranks and how they divide the work.
+/// A Decomposition names the ranks and how they divide the work.
 struct Decomposition {
     Ranks& ranks;
     const Layout& layout;

@@ -1,4 +1,4 @@
-// The per-atom arrays as kernels see them.
+// This file has the per-atom arrays as kernels see them.
 //
 // Atoms have two orders. Velocities, and all that the topology gives, are in atom order and never move.
 // Positions and forces are in slot order: clusters of eight neighbours, made anew by every search.
@@ -10,17 +10,18 @@
 
 namespace mdmini {
 
+/// Particles points to the arrays of one domain on its device. It owns nothing, and kernels take it by value.
 struct Particles {
     int count; // of home atoms, which come first; the others are the halo
 
-    // In slot order
+    // These are in slot order.
     Float4* xq;         // position and charge
     Float4* f;          // every force term adds here; the update clears it
     ExactForce* exactF; // with -reprod, takes their place where several threads add to one slot; else null
     int* type;
     int* atomOf; // -1 for padding
 
-    // In atom order
+    // These are in atom order.
     int* slotOf;
     Float4* v; // velocity and inverse mass; in a minimisation, force and 1
     const float* mass;
@@ -32,7 +33,7 @@ struct Particles {
     Status* status;
     const std::int64_t* batchStart;
 
-    /// The atom's number in the whole system.
+    /// Returns the atom's number in the whole system.
     MD_HD int numberOf(int atom) const { return globalIndex != nullptr ? globalIndex[atom] : atom; }
     MD_HD Vec3 position(int atom) const { return xq[slotOf[atom]].xyz(); }
 
@@ -40,18 +41,18 @@ struct Particles {
         if (Exact && norm2(force) < square(ExactForce::largest)) exactF[slot].add(force);
         else addAtomically(f[slot], force);
     }
-    /// For kernels too short to need variants.
+    /// Chooses the kind of addition at run time, for kernels too short to need variants.
     MD_HD void addForce(int slot, Vec3 force) const {
         if (exactF != nullptr) addForce<true>(slot, force);
         else addForce<false>(slot, force);
     }
 
-    /// `offset` is that of the step in its batch, and `distance` how far the atom moved.
+    /// Records an incident. `offset` is that of the step in its batch, and `distance` how far the atom moved.
     MD_HD void flag(Trouble kind, int offset, int atom, float distance) const {
         status->incident.flag(kind, *batchStart + offset, volume(cell->box.vectors), numberOf(atom), distance);
     }
 
-    /// `d` without the components along which the atom is frozen.
+    /// Returns `d` without the components along which the atom is frozen.
     MD_HD Vec3 freePart(int atom, Vec3 d) const {
         if (!anyFrozen) return d;
         const unsigned frozen = traits[atom].frozenAxes;

@@ -8,25 +8,26 @@
 
 namespace mdmini {
 
-/// An atom on its way to another rank.
+/// A Migrant is an atom on its way to another rank.
 struct Migrant {
     int atom;
     Vec3 x, v;
 };
 
-/// Home atoms whose positions go to other ranks, in the order of the route.
+/// A SendList has the home atoms whose positions go to other ranks, in the order of the route.
 struct SendList {
     std::vector<int> atoms;
     Route route;
 };
 
+/// A Partition is one rank's domain, with what it must send for the others' halos and parts of the mesh.
 struct Partition {
     Domain domain;
     SendList halo, mesh;
     std::vector<int> pmeTypes; // of the atoms that this rank's part of the mesh receives
 };
 
-/// How far atoms may travel before a partition must be made again, in nm.
+/// Margins say how far atoms may travel before a partition must be made again, in nm.
 struct Margins {
     /// Two atoms may close in on each other by `slack` in all before the halo could lack one.
     Margins(const Model& model, const ListPlan& plan, double slack);
@@ -36,14 +37,16 @@ struct Margins {
     double mesh;  // from the slabs that an atom is sent to
 };
 
+/// A Partitioner moves atoms to the ranks of their domains. It never splits an update group.
 class Partitioner {
 public:
     Partitioner(const Model& model, Ranks& ranks, const Layout& layout, const Margins& margins, bool balances);
 
-    /// A first, arbitrary set of whole units for this rank.
+    /// Returns a first, arbitrary set of whole update groups for this rank.
     std::vector<Migrant> initialAtoms() const;
 
-    /// Collective. `atoms` are this rank's whole units, each led by its first atom. `weight` is its work for one atom.
+    /// Makes a new partition, and is collective. `atoms` are this rank's whole update groups, each led by its first
+    /// atom. `weight` is the rank's work for one atom.
     Partition partition(const std::vector<Migrant>& atoms, const DMat3& box, double weight);
 
 private:

@@ -1,4 +1,4 @@
-// What kernels flag for the host.
+// This file has what kernels flag for the host: blow-ups, failed constraints and overflowing pair lists.
 #pragma once
 
 #include <bit>
@@ -8,7 +8,7 @@
 
 namespace mdmini {
 
-/// A size and an atom in one word, so that an atomic maximum finds the atom with the largest.
+/// Packs a size, which must not be negative, and an atom into one word, so that an atomic maximum finds the largest.
 MD_HD unsigned long long rankAtom(float size, int atom) {
     return static_cast<unsigned long long>(std::bit_cast<std::uint32_t>(size)) << 32U | static_cast<unsigned>(atom);
 }
@@ -17,10 +17,10 @@ MD_HD float rankedSize(unsigned long long ranked) {
 }
 MD_HD int rankedAtom(unsigned long long ranked) { return static_cast<int>(ranked & 0xFFFFFFFFU); }
 
-/// Of several on one step, the last counts: it explains the others.
+/// These are the ways to blow up. Of several on one step, the last in this list counts: it explains the others.
 enum class Trouble { None, Constraints, Runaway, Box };
 
-/// The first step on which the system was no longer sound. Later ones tell nothing, since the mesh
+/// An Incident is the first step on which the system was no longer sound. Later ones tell nothing, since the mesh
 /// passes one atom's NaN on to all. From then on, the state saved at the last search is left alone.
 struct Incident {
     static constexpr long long horizon = 1LL << 62U;
@@ -44,18 +44,18 @@ struct Incident {
     }
 };
 
-/// In entries: the room for the two parts of each outer pair list, and the mean room of an inner one.
+/// This is the room, in entries, for the two parts of each outer pair list, and the mean room of an inner one.
 struct ListCapacity {
     int masked, others, mean;
 };
 
-/// What has happened since the start that a run survives, but that the user must hear of.
+/// Mishaps are the events since the start that a run survives, but that the user must hear of.
 struct Mishaps {
     unsigned long long constraintFailures;
     unsigned long long lastFailure; // an atom of the failed constraint, by `rankAtom` with the number of the failure
     unsigned long long farPair;     // the atoms of a listed pair that mdrun would skip, in the two halves; 0 if none
 
-    /// Returns how many there were before. `atom` is numbered in the whole system.
+    /// Counts a failure, and returns how many there were before. `atom` is numbered in the whole system.
     MD_HD unsigned long long countFailure(int atom) {
         const unsigned long long before = addAtomically(constraintFailures, 1ULL);
         raiseAtomically(lastFailure, rankAtom(static_cast<float>(before), atom));
@@ -66,6 +66,7 @@ struct Mishaps {
     }
 };
 
+/// The Status holds all that kernels flag. It is all zeros while there is nothing to tell.
 struct Status {
     ListCapacity capacityNeeded; // zero unless a pair list overflowed
     Mishaps mishaps;

@@ -1,4 +1,4 @@
-// Packing and unpacking what travels between ranks.
+// These operations pack and unpack what travels between ranks.
 #pragma once
 
 #include <bit>
@@ -8,7 +8,7 @@
 
 namespace mdmini {
 
-/// Per item: the position and charge of one of `atoms`.
+/// Packs the position and charge of one of `atoms`.
 struct PackPositions {
     Particles particles;
     const int* atoms;
@@ -17,7 +17,7 @@ struct PackPositions {
     MD_HD void operator()(int k) const { packed[k] = particles.xq[particles.slotOf[atoms[k]]]; }
 };
 
-/// Per halo atom. Its owner computes its force, so what this rank's kernels added to it is dropped.
+/// Unpacks a halo atom's position. Its owner computes its force, so what this rank's kernels added to it is dropped.
 struct UnpackHalo {
     Particles particles;
     const Float4* received;
@@ -31,7 +31,7 @@ struct UnpackHalo {
     }
 };
 
-/// Per item. An atom may get forces from several slabs of the mesh.
+/// Adds a force that has come back for one of `atoms`. An atom may get forces from several slabs of the mesh.
 struct AddReturnedForces {
     Particles particles;
     const int* atoms;
@@ -40,15 +40,14 @@ struct AddReturnedForces {
     MD_HD void operator()(int k) const { particles.addForce(particles.slotOf[atoms[k]], received[k].xyz()); }
 };
 
-/// Per item.
+/// Sets one force to zero.
 struct ClearForces {
     Float4* f;
 
     MD_HD void operator()(int k) const { f[k] = {}; }
 };
 
-/// Per mode of a rank's planes: copies between [x][y][z] and the order in which the ranks' rows travel,
-/// [rank][x][y][z].
+/// Copies a mode of a rank's planes between [x][y][z] and [rank][x][y][z], the order in which the ranks' rows travel.
 struct ReorderModes {
     Complex *planes, *packed;
     int planeCount, rowCount, depth;
@@ -67,7 +66,7 @@ struct ReorderModes {
     }
 };
 
-/// Per home atom: raises `farthest` to the bits of how far it has moved, apart from following the box.
+/// Raises `farthest` to the bits of how far a home atom has moved, apart from following the box.
 struct MeasureTravel {
     Particles particles;
     const Vec3* origins; // in box fractions

@@ -1,4 +1,4 @@
-// How a GPU's arrays travel between ranks.
+// This file carries a GPU's arrays between ranks.
 #pragma once
 
 #include <map>
@@ -13,19 +13,19 @@ namespace mdmini {
 /// pinned host memory. The host waits for the main stream; no kernel waits, so ranks may share a GPU.
 class GpuTransport {
 public:
-    /// Collective. Throws if the ranks cannot have what is `wanted`.
+    /// Chooses the way of sending. It is collective, and throws if the ranks cannot have what is `wanted`.
     GpuTransport(GpuDevice& device, Ranks& ranks, Transport wanted);
     ~GpuTransport();
     GpuTransport(const GpuTransport&) = delete;
     GpuTransport& operator=(const GpuTransport&) = delete;
 
-    /// Collective. Sends once the main stream has caught up; what it queues afterwards sees the received data.
+    /// Sends once the main stream has caught up, and is collective. What is queued afterwards sees the received data.
     void exchange(const void* sent, void* received, const Route& route);
 
     std::string describe() const;
 
 private:
-    /// Memory that the node's other ranks read from.
+    /// An Outbox is memory that the node's other ranks read from.
     struct Outbox {
         DeviceArray<std::byte> bytes;
         cudaIpcMemHandle_t handle{};

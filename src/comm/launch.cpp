@@ -43,8 +43,8 @@ void standBetweenSignalsAndLauncher() {
 } // namespace
 
 void launchRanks(int ranks, const std::vector<std::string>& arguments) {
-    // For Open MPI 4 and 5: no limit on slots, no binding, no banner after mdmini's own error, and
-    // root may do what it can do without the launcher. Other launchers ignore these, and the user's own win.
+    // These tell Open MPI 4 and 5 to set no limit on slots, bind nothing, print no banner after mdmini's own error, and
+    // let root do what it can do without the launcher. Other launchers ignore them, and the user's own win.
     for (const auto& [name, value] : {std::pair{"OMPI_MCA_rmaps_base_oversubscribe", "1"},
                                       {"OMPI_MCA_hwloc_base_binding_policy", "none"},
                                       {"OMPI_MCA_orte_execute_quiet", "1"},

@@ -1,3 +1,4 @@
+// This file lets mdmini start its own ranks through the MPI launcher.
 #pragma once
 
 #include <csignal>
@@ -6,9 +7,9 @@
 
 namespace mdmini {
 
-/// Set in ranks that `launchRanks` has started.
+/// This environment variable is set in the ranks that `launchRanks` has started.
 constexpr const char* launchedByMdmini = "MDMINI_LAUNCHED";
-/// How they hear of SIGTERM and SIGINT.
+/// Those ranks hear of SIGTERM and SIGINT through this signal.
 constexpr int relayedStopSignal = SIGUSR2;
 
 /// Has the MPI launcher that mdmini was built with start `ranks` copies of it with the same arguments, and exits with

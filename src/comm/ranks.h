@@ -1,4 +1,4 @@
-// The processes of a run. Only with_mpi.cpp knows MPI.
+// This file has the processes of a run, and the messages between them. Only with_mpi.cpp knows MPI.
 #pragma once
 
 #include <cstdint>
@@ -10,10 +10,10 @@
 
 namespace mdmini {
 
-/// Which bytes of a buffer go to each rank, and where those from each arrive.
+/// A Route says which bytes of a buffer go to each rank, and where those from each arrive.
 struct Route {
     Route() = default;
-    /// From numbers of items.
+    /// Makes a route from the numbers of items that go to and come from each rank.
     Route(const std::vector<int>& sent, const std::vector<int>& received, std::size_t itemBytes);
 
     std::size_t sendSize(int rank) const { return sendStart[rank + 1] - sendStart[rank]; }
@@ -23,7 +23,7 @@ struct Route {
     std::vector<std::size_t> sendStart, receiveStart; // one more than there are ranks
 };
 
-/// A list for each rank.
+/// This holds a list for each rank.
 template <class T> using PerRank = std::vector<std::vector<T>>;
 
 template <class T> std::vector<T> joined(const PerRank<T>& lists) {
@@ -38,12 +38,12 @@ template <class T> std::vector<int> sizesOf(const PerRank<T>& lists) {
     return sizes;
 }
 
-/// An MPI communicator, by its Fortran handle, which needs no MPI header.
+/// A Communicator names one of MPI's by its Fortran handle, which needs no MPI header.
 struct Communicator {
     int handle;
 };
 
-/// A process has one. It joins the other processes if a launcher such as mpirun or srun started this one.
+/// An MpiSession joins the other processes if a launcher such as mpirun or srun started this one. A process has one.
 class MpiSession {
 public:
     MpiSession();
@@ -61,8 +61,8 @@ private:
 /// These are the ranks of one simulation. Methods that move data are collective, and work on a single rank too.
 class Ranks {
 public:
-    /// Collective. Messages go through a copy of the communicator, so they meet nobody else's. Without one, there is a
-    /// single rank.
+    /// This is collective. Messages go through a copy of the communicator, so they meet nobody else's. Without one,
+    /// there is a single rank.
     explicit Ranks(std::optional<Communicator> members = {});
     ~Ranks();
     Ranks(const Ranks&) = delete;
@@ -70,24 +70,24 @@ public:
 
     int index() const { return index_; }
     int size() const { return size_; }
-    /// The rank that writes files and messages.
+    /// Returns whether this is the rank that writes files and messages.
     bool isRoot() const { return index_ == 0; }
-    /// Those that share this one's memory, itself included, in ascending order.
+    /// Returns the ranks that share this one's memory, itself included, in ascending order.
     const std::vector<int>& onNode() const { return onNode_; }
     int indexOnNode() const;
 
-    /// How many ranks a launcher has started at least; 0 if it does not say. Nothing without a launcher.
+    /// Returns how many ranks a launcher has started at least, or 0 if it does not say, or nothing without a launcher.
     static std::optional<long> launchedCount();
     static bool isCudaAware();
-    /// Nothing in a build without MPI.
+    /// Returns the MPI library's name and version, or nothing in a build without MPI.
     static std::optional<std::string> libraryVersion();
 
-    /// Skips the ranks marked in `skipped`, if it is given.
+    /// Sends and receives along the route. It skips the ranks marked in `skipped`, if that is given.
     void exchange(const void* sent, void* received, const Route& route, const std::vector<bool>& skipped = {});
     void sum(std::span<double> values);
     void barrier();
 
-    /// Every rank's value, on every rank.
+    /// Returns every rank's value, on every rank.
     template <class T> std::vector<T> gather(const T& value) {
         std::vector<T> all(size_);
         swapBytes(std::vector<T>(size_, value).data(), all.data(), sizeof(T), false);
@@ -112,14 +112,14 @@ public:
         return received;
     }
     template <class T> PerRank<T> gatherLists(const std::vector<T>& own) { return swapLists(PerRank<T>(size_, own)); }
-    /// Empty on all ranks but the root.
+    /// Returns all ranks' items on the root, and an empty list on the others.
     template <class T> std::vector<T> collectOnRoot(std::vector<T> own) {
         PerRank<T> sent(size_);
         sent[0] = std::move(own);
         return joined(swapLists(sent));
     }
 
-    /// One item to and from each of `onNode()`.
+    /// Sends one item to each of `onNode()`, and returns one from each.
     template <class T> std::vector<T> swapOnNode(const std::vector<T>& sent) {
         std::vector<T> received(sent.size());
         swapBytes(sent.data(), received.data(), sizeof(T), true);
@@ -129,7 +129,7 @@ public:
         return swapOnNode(std::vector<T>(onNode_.size(), value));
     }
 
-    /// Not collective. Prints the message once, however many ranks fail, and sees to it that all of them end.
+    /// Prints the message once, however many ranks fail, and sees to it that all of them end. It is not collective.
     void fail(const std::string& message);
 
     struct Traffic {

@@ -1,16 +1,16 @@
-// How a device's arrays travel between ranks. comm/gpu_transport.h has the GPU's side.
+// This file says how a device's arrays travel between ranks. comm/gpu_transport.h has the GPU's side.
 #pragma once
 
 #include "comm/ranks.h"
 
 namespace mdmini {
 
-/// The ways in which ranks on GPUs can send each other data.
+/// These are the ways in which ranks on GPUs can send each other data.
 enum class Transport { Auto, Peer, CudaMpi, Staged };
 
 class CpuDevice;
 
-/// Host memory needs nothing but MPI to reach another rank.
+/// A CpuTransport moves host memory, which needs nothing but MPI to reach another rank.
 class CpuTransport {
 public:
     CpuTransport(CpuDevice& /*device*/, Ranks& ranks, Transport /*wanted*/) : ranks_(ranks) {}

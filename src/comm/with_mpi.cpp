@@ -1,4 +1,4 @@
-// The part of Ranks that needs MPI. No other file calls it.
+// This file has the part of Ranks that needs MPI. No other file calls MPI.
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>

@@ -1,3 +1,4 @@
+// This file keeps account of the time that each part of a step takes, for the table at the end of the log.
 #pragma once
 
 #include <array>
@@ -8,6 +9,7 @@
 
 namespace mdmini {
 
+/// These are the parts that are timed. `partNames` has them in the same order.
 enum class Part {
     Partition,
     Sort,
@@ -53,6 +55,7 @@ constexpr std::array<PartName, 17> partNames{{{"Partition (on the host)", "parti
 
 constexpr const PartName& nameOf(Part part) { return partNames.at(static_cast<std::size_t>(part)); }
 
+/// A PartTime counts the calls of a part, and the time of those that were timed.
 /// A CPU times every call. A GPU times a sample, because it must run the parts one at a time to do so.
 struct PartTime {
     std::int64_t calls = 0, timedCalls = 0;
@@ -69,6 +72,7 @@ struct Timings {
     PartTime& operator[](Part part) { return parts.at(static_cast<std::size_t>(part)); }
 };
 
+/// A Stopwatch gives the wall-clock time since it was made.
 class Stopwatch {
 public:
     double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }

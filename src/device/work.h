@@ -1,4 +1,4 @@
-// What a step has to do, as plain flags. The run loop decides; a back end only obeys.
+// This file says what a step has to do, as plain flags. The run loop decides; a back end only obeys.
 #pragma once
 
 #include <compare>
@@ -13,6 +13,7 @@ enum class Motion : std::uint8_t {
     None,          // for a rerun
 };
 
+/// A StepWork lists what one step does beside computing forces.
 struct StepWork {
     Motion motion = Motion::Integrate;
     bool velocitiesCaughtUp = false; // velocity Verlet starts with those of the full step
@@ -25,7 +26,7 @@ struct StepWork {
     bool thermostat = false;         // couple the temperature before the move
     bool accelerateBox = false;      // Parrinello-Rahman, which also acts before the move
     bool scaleBox = false;           // Berendsen or C-rescale, after the move
-    bool removeComMotion = false;    // of the centre of mass
+    bool removeComMotion = false;    // remove the centre-of-mass motion
     bool onHost = false;             // a force term needs the host, so the step must run just once and in no graph
     bool positions = false, velocities = false, forces = false; // send a frame with these to the host
 
@@ -33,7 +34,7 @@ struct StepWork {
     auto operator<=>(const StepWork&) const = default; // NOLINT(readability-implicit-bool-conversion)
 };
 
-/// Consecutive steps that are queued at once. At most one has a frame.
+/// A Batch is consecutive steps that are queued at once. At most one has a frame.
 struct Batch {
     static constexpr int maxSteps = 100;
 

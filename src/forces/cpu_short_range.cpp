@@ -57,6 +57,7 @@ void CpuShortRange::search(Zone zone) {
     failure.rethrow();
 }
 
+/// Gives each thread a run of clusters of about the same cost.
 void CpuShortRange::shareClusters(const PairLists& lists) {
     const auto costOf = [&](int cluster) {
         const SectionSizes sizes = lists.outerSizes[cluster];

@@ -1,4 +1,4 @@
-// The short-range forces on the CPU.
+// This file computes the short-range forces on the CPU.
 #pragma once
 
 #include "device/cpu/cpu_device.h"
@@ -8,15 +8,15 @@
 
 namespace mdmini {
 
-/// Pair lists, pair forces and bonded terms on the CPU. Between two searches a thread keeps the same run of
-/// clusters, so their lists stay in its cache and it adds forces to only a part of the atoms.
+/// This class runs the pair search, pair forces and bonded terms on the CPU. Between two searches a thread keeps the
+/// same run of clusters, so their lists stay in its cache and it adds forces to only a part of the atoms.
 class CpuShortRange {
 public:
     CpuShortRange(CpuDevice& device, const PairArrays<CpuDevice>& pairs, const BondedArrays<CpuDevice>& bonded,
                   const GlobalSums& sums)
         : device_(device), pairs_(pairs), bonded_(bonded), sums_(sums), workers_(device.threads()) {}
 
-    /// The home zone comes first.
+    /// Makes a zone's outer lists. The home zone must come first.
     void search(Zone zone);
 
     // Forces are added between these two calls.

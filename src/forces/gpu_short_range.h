@@ -1,4 +1,4 @@
-// The short-range forces on a GPU.
+// This file queues the short-range forces on a GPU.
 #pragma once
 
 #include "device/gpu/gpu_device.h"
@@ -7,7 +7,7 @@
 
 namespace mdmini {
 
-/// Pair lists, pair forces and bonded terms on a GPU. They run beside the main stream, which
+/// This class runs the pair search, pair forces and bonded terms on a GPU. The forces run beside the main stream, which
 /// carries the mesh's chain of short kernels and the exchanges with other ranks.
 class GpuShortRange {
 public:
@@ -19,7 +19,7 @@ public:
 
     /// What is added from now on waits only for what the main stream has queued so far.
     void fork();
-    /// The main stream waits for all that was added.
+    /// Makes the main stream wait for all that was added.
     void join();
 
     void addBonded(StepWork work);

@@ -1,11 +1,12 @@
-// Passes over all atoms that only some steps need: sums of motion, constraint errors and forces, and rescaling.
+// These passes run on some steps only. They sum motion, constraint errors and forces, and rescale the atoms.
 #pragma once
 
 #include "integrate/coupling.h"
 
 namespace mdmini {
 
-/// Per atom: its kinetic energy if it is in bath `group`, and its momentum if it is in drift group `group`.
+/// Returns an atom's kinetic-energy tensor, m/2 v v^T, if it is in bath `group`, and its momentum if it is in
+/// centre-of-mass group `group`.
 struct SumMotion {
     Particles particles;
     int group;
@@ -20,7 +21,7 @@ struct SumMotion {
     }
 };
 
-/// Per atom: takes out the centre-of-mass velocity, and follows a change of the box.
+/// Takes the centre-of-mass motion out of an atom's velocity, and makes the atom follow a change of the box.
 struct Rescale {
     Particles particles;
     Coupling coupling;
@@ -41,7 +42,7 @@ struct Rescale {
     }
 };
 
-/// Per listed constraint.
+/// Returns the square of a listed constraint's relative error, and notes the worst of those that are far off.
 struct SumConstraintError {
     Particles particles;
     const DistanceConstraint* constraints;
@@ -57,7 +58,8 @@ struct SumConstraintError {
     }
 };
 
-/// Per atom, on a minimiser's stored forces. In double precision: the square of a clash's force overflows a float.
+/// Returns the square of an atom's force as a minimiser has stored it, and notes the largest force. It works in double
+/// precision, since the square of a clash's force overflows a float.
 struct MeasureForces {
     Particles particles;
 

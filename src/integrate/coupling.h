@@ -1,4 +1,4 @@
-// The bookkeeping of a step: thermostats, barostat, pressure and reports. It runs in a single thread on
+// This file does the bookkeeping of a step: thermostats, barostat, pressure and reports. It runs in a single thread on
 // the device, and keeps its state there, so that no step waits for the host.
 #pragma once
 
@@ -12,6 +12,7 @@
 
 namespace mdmini {
 
+/// A CouplingState is what Coupling carries from step to step, apart from the heat baths.
 struct CouplingState {
     std::int64_t batchStart; // kernels know only their step's offset from it, so graphs can be replayed
     DMat3 box, boxVelocity;
@@ -21,12 +22,13 @@ struct CouplingState {
     double barostatWork;
     double thermostatEnergy; // as a velocity-Verlet step reports it: before that step's coupling
 
-    // For the per-atom kernels
+    // The per-atom kernels read these.
     Mat3 boxFriction;    // Parrinello-Rahman: v loses v times this
     Mat3 strain;         // scaling - 1
     Vec3 velocityStrain; // C-rescale
 };
 
+/// A ComGroup is a group of atoms whose centre-of-mass motion is removed.
 struct ComGroup {
     double mass;
     Vec3 velocity;
@@ -37,7 +39,7 @@ struct AnnealingPlan {
     bool periodic;
 };
 
-/// What the controller needs from the input.
+/// These settings are what Coupling needs from the input.
 struct CouplingSettings {
     double tinit, dt;
     std::int64_t seed;
@@ -59,11 +61,13 @@ std::vector<ComGroup> makeComGroups(const Model& model);
 std::vector<AnnealingPlan> makeAnnealingPlans(const Parameters& p);
 std::vector<AnnealingPoint> makeAnnealingPoints(const Parameters& p);
 
-// A State without its atoms, to and from the form that a device keeps it in.
+// These convert a State without its atoms to and from the form that a device keeps it in.
 State stateOf(const CouplingState& coupling, const std::vector<HeatBath>& baths);
 CouplingState couplingOf(const State& state);
 std::vector<HeatBath> bathsOf(const State& state, const Parameters& p);
 
+/// Coupling applies the thermostats and the barostat, whose formulas are in physics/thermostat.h and
+/// physics/barostat.h. It only points to device memory, and one thread at a time may call it.
 struct Coupling {
     const CouplingSettings* settings;
     CouplingState* state;
@@ -75,13 +79,13 @@ struct Coupling {
     Cell* cell;
     Status* status;
 
-    /// Before a search: the only time at which the box vectors may be exchanged for others.
+    /// Reduces the box's tilt before a search, the only time at which the box vectors may be exchanged for others.
     MD_HD void prepareBox() const {
         setBox(reduceTilt(state->box));
         checkBox(state->batchStart, settings->listRadius);
     }
 
-    /// Before the move.
+    /// Starts a step, before the move: anneals, couples the temperature and accelerates the box.
     MD_HD void open(StepWork work, int offset) const {
         const std::int64_t step = state->batchStart + offset;
         anneal(step);
@@ -91,7 +95,7 @@ struct Coupling {
         if (work.accelerateBox) accelerateBox();
     }
 
-    /// Takes kinetic energies and momenta from the ledger.
+    /// Takes kinetic energies and momenta from the global sums.
     MD_HD void takeMotion(StepWork work) const {
         for (int g = 0; work.kinetic && g < settings->bathCount; ++g) {
             baths[g].previousKinetic = baths[g].kinetic;
@@ -106,7 +110,7 @@ struct Coupling {
         state->thermostatEnergy = thermostatEnergy();
     }
 
-    /// After the move. Fills the reports on an energy step, and moves on to the next box.
+    /// Ends a step, after the move: fills the reports on an energy step, and moves on to the next box.
     MD_HD void close(StepWork work, int offset, Measurements& report, BathReport* bathReports) const {
         const std::int64_t step = state->batchStart + offset;
         anneal(step);
@@ -219,7 +223,7 @@ private:
     }
 };
 
-// The controller's turns, each a kernel of one thread.
+// Each of these operations is a kernel of one thread.
 
 struct PrepareBox {
     Coupling coupling;

@@ -1,4 +1,4 @@
-// The CPU's update in a step of dynamics. cpu_update.cpp is compiled once for each SimdLevel.
+// This file declares the CPU's update in a step of dynamics. cpu_update.cpp is compiled once for each SimdLevel.
 #pragma once
 
 #include "device/cpu/simd.h"
@@ -6,7 +6,7 @@
 
 namespace mdmini {
 
-/// Does what `op` does for each of the `items`, and returns the sum. For LeapFrog and Langevin.
+/// Does what `op` does for each of the `items`, and returns the sum. It exists for LeapFrog and Langevin.
 template <SimdLevel, class Rule> Tensor moveInLanes(const MoveGroups<Rule>& op, Span items);
 
 } // namespace mdmini

@@ -1,4 +1,4 @@
-// The rules by which atoms move: one for each integrator, and a few for start-up and minimisation.
+// These are the rules by which atoms move: one for each integrator, and a few for start-up and minimisation.
 //
 // Every rule has the same three stages, so that one kernel (integrate/update.h) serves them all.
 // `propose` gives an atom's unconstrained velocity; the constraints correct it; `accept` applies it.
@@ -8,14 +8,14 @@
 
 namespace mdmini {
 
-/// An atom while it is being moved.
+/// A Mover is an atom while it is being moved.
 struct Mover {
     int atom;
     Vec3 x, v, f;
     float inverseMass;
 };
 
-/// The defaults of a rule.
+/// Move holds the defaults of a rule.
 struct Move {
     /// The constraints make the proposal tangent to themselves, instead of making it lead to a valid position.
     static constexpr bool projects = false;
@@ -30,7 +30,11 @@ struct Move {
     float forcePerImpulse; // scales the constraint virial
 };
 
-/// Also the second half of a velocity-Verlet step, with half the kick.
+/// This is the leap-frog integrator:
+///   v(t + dt/2) = ((scale - drag) v + kick f(t)/m - v boxFriction) / (1 + drag), with v = v(t - dt/2),
+///   x(t + dt) = x(t) + dt v(t + dt/2).
+/// `scale` and `drag` come from the atom's heat bath, and are 1 and 0 without one. `kick` is dt. With a kick of dt/2,
+/// this is the second half of a velocity-Verlet step.
 struct LeapFrog : Move {
     static constexpr bool clearsForce = true, watches = true;
 
@@ -54,8 +58,11 @@ struct LeapFrog : Move {
     }
 };
 
-/// Friction and noise act as an impulse half-way through the drift. Goga et al., J. Chem. Theory Comput. 8, 3637
-/// (2012).
+/// This is stochastic dynamics. Friction and noise act as an impulse half-way through the move:
+///   v' = v(t - dt/2) + dt f(t)/m,
+///   v(t + dt/2) = memory v' + noise xi / sqrt(m), where xi is three standard normal numbers,
+///   x(t + dt) = x(t) + dt (v' + v(t + dt/2)) / 2.
+/// The scheme is from Goga et al., J. Chem. Theory Comput. 8, 3637 (2012).
 struct Langevin : LeapFrog {
     static constexpr bool revises = true;
 
@@ -75,7 +82,8 @@ struct Langevin : LeapFrog {
     }
 };
 
-/// The first half of a velocity-Verlet step. With dt = 0 it only projects the velocities.
+/// This is the first half of a velocity-Verlet step, v += dt f/m, where `dt` is half the time step. With dt = 0 it only
+/// projects the velocities.
 struct HalfKick : Move {
     static constexpr bool projects = true, changesPosition = false;
 
@@ -83,7 +91,8 @@ struct HalfKick : Move {
     MD_HD static void accept(Mover& m, Vec3 v) { m.v = v; }
 };
 
-/// With a negative dt: makes leap-frog's start velocities those that led here from a valid position.
+/// With a negative dt, this makes leap-frog's start velocities those that led here from a valid position: the
+/// constraints hold at x + dt v.
 struct Retrace : Move {
     static constexpr bool changesPosition = false;
 
@@ -91,7 +100,8 @@ struct Retrace : Move {
     MD_HD static void accept(Mover& m, Vec3 v) { m.v = v; }
 };
 
-/// A minimiser's move along the stored forces, with dt = 1. With no `scale`, it only constrains the positions.
+/// This is a minimiser's move along the stored forces, x += scale f, with dt = 1. With a `scale` of 0, it only
+/// constrains the positions.
 struct Displace : Move {
     float scale;
 

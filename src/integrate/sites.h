@@ -1,4 +1,4 @@
-// Placing virtual sites, and handing their forces to their parents. Both go level by level.
+// These operations place virtual sites, and hand their forces to their parents. Both go level by level.
 #pragma once
 
 #include "atoms/particles.h"
@@ -6,12 +6,13 @@
 
 namespace mdmini {
 
+/// A SiteLevel is virtual sites that can be handled at once, since none is built from another of them.
 struct SiteLevel {
     Particles particles;
     const VirtualSite* sites;
     const SiteParent* parents;
 
-    /// The position of a site's k-th parent relative to its first.
+    /// Returns the position of a site's k-th parent relative to its first, or zero if it has no such parent.
     MD_HD Vec3 arm(const VirtualSite& site, int k) const {
         if (k >= site.parents.size()) return {};
         return particles.cell->box.nearestImage(particles.position(parent(site, k).atom) -
@@ -21,7 +22,7 @@ struct SiteLevel {
     MD_HD const SiteParent& parent(const VirtualSite& site, int k) const { return parents[site.parents.begin + k]; }
 };
 
-/// Per site.
+/// Puts a site where its parents' positions say.
 struct PlaceSites : SiteLevel {
     MD_HD void operator()(int index) const {
         const VirtualSite& site = sites[index];
@@ -33,7 +34,7 @@ struct PlaceSites : SiteLevel {
     }
 };
 
-/// Per site. Returns the change in the virial, which is zero for linear constructions.
+/// Hands a site's force to its parents. Returns the change in the virial, which is zero for linear constructions.
 struct ShareSiteForces : SiteLevel {
     MD_HD Tensor operator()(int index) const {
         const VirtualSite& site = sites[index];

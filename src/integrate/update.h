@@ -1,5 +1,6 @@
-// The update: kick, drift, constrain, place a water's fourth site and clear the force, in one pass.
-// Networks of constraints are solved just before. Both operations return their share of the constraint virial.
+// This file has the update, which in one pass integrates, constrains, places a water's fourth site and clears the
+// force. Small groups, such as rigid water (SETTLE), are constrained in that pass; networks of constraints (LINCS,
+// SHAKE) are solved just before. Both operations return their part of the constraint virial.
 #pragma once
 
 #include "integrate/moves.h"
@@ -47,13 +48,13 @@ template <class Rule> struct Mobility {
     }
 };
 
-/// What the constraints of its network have made of an atom's proposal.
+/// A SolvedMember is what the constraints of its network have made of an atom's proposal.
 struct SolvedMember {
     int atom;     // -1 if it is borrowed
     Vec3 v, kept; // the second is what `revise` left in the atom
 };
 
-/// A small group on its way: loaded and with velocities proposed, for its constraints to correct.
+/// A MovingGroup is a small group on its way: loaded and with velocities proposed, for its constraints to correct.
 template <class Rule, class Shape, bool HasSite> struct MovingGroup {
     static constexpr int n = Shape::atoms;
     using Loaded = typename Mobility<Rule>::Loaded;
@@ -98,7 +99,7 @@ template <class Rule, class Shape, bool HasSite> struct MovingGroup {
     std::array<float, 2> weights;
 };
 
-/// Per small group, and then per member of a network.
+/// Moves one item. The small groups come first, and then the members of networks, which SolveNetworks has solved.
 template <class Rule> struct MoveGroups {
     Mobility<Rule> atoms;
     int groupCount;
@@ -167,7 +168,7 @@ private:
     }
 };
 
-/// Per network, with a team of threads. It moves no atom, since other teams may have borrowed them.
+/// Solves a network's constraints with a team of threads. It moves no atom, since other teams may have borrowed them.
 template <class Rule> struct SolveNetworks {
     Mobility<Rule> atoms;
     const Network* networks;

@@ -1,4 +1,5 @@
-// Checkpoints, in GROMACS's format. docs/checkpoints.md has what mdmini keeps in the places that it leaves free.
+// This file reads and writes checkpoints (.cpt) in GROMACS's format. docs/checkpoints.md has what mdmini keeps in the
+// places that the format leaves free.
 #pragma once
 
 #include <map>
@@ -13,16 +14,17 @@ namespace mdmini {
 constexpr int oldestCptVersion = 20; // GROMACS 2019
 constexpr int newestCptVersion = 23; // GROMACS 2026
 
-/// The sums that the energy file and the log's averages are in the middle of.
+/// These are the sums that the energy file and the log's averages are in the middle of.
 struct EnergyHistory {
     int termCount = 0;
     EnergySums sinceFrame, wholeRun;
     std::int64_t stepsSinceFrame = 0, steps = 0; // that were done before the checkpoint's
 };
 
-/// Values of .mdp options, by name.
+/// Settings are the values of .mdp options, by name.
 using Settings = std::map<std::string, std::string>;
 
+/// A Checkpoint is all that a run needs, beside its input, to continue and to append to its files.
 struct Checkpoint {
     State state;
     double time = 0;
@@ -40,8 +42,9 @@ struct Checkpoint {
     std::optional<State> anchor;
 };
 
-/// `input` says which coupling variables GROMACS expects.
+/// Returns the bytes of a checkpoint file. `input` says which coupling variables GROMACS expects.
 std::string encodeCheckpoint(const Checkpoint& checkpoint, const RunInput& input, std::string_view programName);
+/// Reads a checkpoint of mdmini or GROMACS. Throws if it is damaged, or from a method that mdmini does not have.
 Checkpoint parseCheckpoint(std::string_view bytes, const std::string& fileName);
 
 } // namespace mdmini

@@ -1,4 +1,4 @@
-// The numbers that the writer and the reader of checkpoints share.
+// This file has the numbers that the writer and the reader of checkpoints share.
 #pragma once
 
 #include <string>
@@ -47,7 +47,7 @@ enum class Type { Integer, Float, Double };
 
 constexpr unsigned bit(int entry) { return 1U << static_cast<unsigned>(entry); }
 
-/// The second text of the header, which GROMACS ignores: this, the version of mdmini's additions, and a checksum.
+/// The seal is the header's second text, which GROMACS ignores: this, the version of mdmini's additions and a checksum.
 constexpr std::string_view sealStart = "mdmini checkpoint ";
 /// The second version adds the state and the files of force terms. A run that has neither writes the first.
 constexpr int plainVersion = 1, termsVersion = 2;

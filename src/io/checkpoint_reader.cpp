@@ -9,6 +9,7 @@ namespace {
 using cpt::bit;
 using Numbers = std::vector<double>;
 
+/// A CheckpointReader goes through a file once, section by section.
 class CheckpointReader {
 public:
     CheckpointReader(std::string_view bytes, const std::string& fileName) : in_(bytes, fileName) {}

@@ -10,10 +10,10 @@ namespace {
 
 using cpt::bit;
 
-/// The oldest that has all of the entries, so that every GROMACS from 2019 on reads it.
+/// This is the oldest version that has all of the entries, so that every GROMACS from 2019 on reads it.
 constexpr int writtenVersion = 20;
 
-/// mdrun insists on exactly these.
+/// Returns the bits of the state's entries. mdrun insists on exactly these.
 unsigned stateEntries(const Parameters& p) {
     using namespace cpt::state;
     unsigned entries = bit(cpt::state::Box) | bit(X) | bit(V);
@@ -34,7 +34,7 @@ unsigned energyEntries(const EnergyHistory& history) {
     return entries;
 }
 
-/// The proportions that a barostat keeps.
+/// Returns the proportions of the box that a barostat keeps.
 DMat3 relativeBox(const DMat3& box, const Parameters& p) {
     DMat3 shape = (1 / box.x.x) * reduceTilt(box);
     shape.x.x = 0;
@@ -46,6 +46,7 @@ std::vector<double> elementsOf(const DMat3& m) {
     return {m.x.x, m.x.y, m.x.z, m.y.x, m.y.y, m.y.z, m.z.x, m.z.y, m.z.z};
 }
 
+/// A CheckpointWriter encodes the sections of a checkpoint, in the order in which they are called for.
 /// Coupling variables are stored as they are kept, in double precision, which every GROMACS reads.
 class CheckpointWriter : public XdrWriter {
 public:

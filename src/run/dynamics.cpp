@@ -1,4 +1,4 @@
-// The loop of a run of dynamics: batches, checkpoints, and requests to stop.
+// This file has the loop of a run of dynamics: batches, checkpoints, and requests to stop.
 #include "run/instability.h"
 #include "run/recorder.h"
 #include "run/restart.h"
@@ -8,6 +8,7 @@
 namespace mdmini {
 namespace {
 
+/// Dynamics queues the steps of a run, a batch at a time.
 /// A run ends in the same way, whether at its last step or at one that a signal or the clock has made the last:
 /// the state before that step becomes the checkpoint, and the step is run for its output.
 class Dynamics final : public Loop {

@@ -1,4 +1,4 @@
-// Names a report's numbers as mdrun does. Scripts select terms by name and by position, so both matter.
+// This file names a report's numbers as mdrun does. Scripts select terms by name and by position, so both matter.
 #pragma once
 
 #include <optional>
@@ -10,6 +10,7 @@
 
 namespace mdmini {
 
+/// An EnergyNamer turns reports into the terms of the energy file. Every report of a run gives the same terms in order.
 class EnergyNamer {
 public:
     /// A rerun has no velocities, and so only the potential terms and the box.
@@ -18,9 +19,9 @@ public:
     EnergyTerms name(const Report& report) const;
 
     int termCount() const;
-    /// Of a run of dynamics: "Conserved En.", or without any coupling the total energy.
+    /// Returns "Conserved En.", or without any coupling the total energy. Returns nothing if the run lacks that term.
     std::optional<double> conservedEnergy(const EnergyTerms& terms) const;
-    /// The terms of the box, for a run of dynamics that lacks them because it has no barostat.
+    /// Returns the terms of the box, for a run of dynamics that lacks them because it has no barostat.
     EnergyTerms fixedBox(const DMat3& box) const;
 
 private:
@@ -30,7 +31,7 @@ private:
     void addEnthalpy(EnergyTerms& terms, const DMat3& box) const;
     void addTensors(EnergyTerms& terms, const Report& report) const;
     void addBaths(EnergyTerms& terms, std::span<const BathReport> baths) const;
-    /// The diagonal, and the lower triangle too if the box can shear.
+    /// Adds the diagonal, and the lower triangle too if the box can shear.
     void addBoxElements(EnergyTerms& terms, std::string_view prefix, const DMat3& values, const char* unit) const;
 
     const Model& model_;
@@ -40,7 +41,7 @@ private:
     std::vector<Function> bonded_; // those in use
 };
 
-/// The term must be there.
+/// Returns the value of the named term, which must be there.
 double valueOf(const EnergyTerms& terms, std::string_view name);
 
 } // namespace mdmini

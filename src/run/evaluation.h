@@ -1,4 +1,4 @@
-// One evaluation of the forces, as a minimisation or a rerun needs it.
+// This file has one evaluation of the forces, as a minimisation or a rerun needs it.
 #pragma once
 
 #include "run/energy_terms.h"
@@ -6,7 +6,8 @@
 
 namespace mdmini {
 
-/// The forces and energies of the back end's current positions, for loops that must see each result before going on.
+/// An Evaluation computes the forces and energies of the back end's current positions, and waits for them. It is for
+/// loops that must see each result before going on.
 class Evaluation final : public Observer {
 public:
     Evaluation(const Run& run, const EnergyNamer& namer, Motion motion, bool withFrame) {

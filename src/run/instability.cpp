@@ -15,7 +15,7 @@ struct Overlap {
     double distance, repulsion; // nm and kJ/mol
 };
 
-/// The worst that `atom` or one of its bonded neighbours has with an atom that it is not excluded from.
+/// Returns the worst overlap that `atom` or one of its bonded neighbours has with an atom that it is not excluded from.
 std::optional<Overlap> findOverlap(int atom, const State& state, const Model& model) {
     constexpr double tooClose = 0.08, tooRepulsive = 1000; // closer than any bond; hundreds of times kT
     const AtomTable& atoms = model.atoms;

@@ -1,3 +1,4 @@
+// This file tells the user why a run has blown up.
 #pragma once
 
 #include "atoms/status.h"
@@ -6,7 +7,7 @@
 
 namespace mdmini {
 
-/// With its remedy. `lastGood` is the state of an earlier step.
+/// Returns the likely cause of an incident, with its remedy. `lastGood` is the state of an earlier step.
 std::string likelyCause(const Incident& incident, const State& lastGood, const Model& model);
 
 } // namespace mdmini

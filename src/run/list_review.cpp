@@ -10,15 +10,15 @@ namespace {
 // A buffer grows with the square root of the temperature, and its error with the density. Within these relative
 // changes the error stays near its tolerance, and the lists near their lowest cost.
 constexpr double mostWarming = 0.1, mostCooling = 0.25, mostCompression = 0.15, mostNarrowing = 0.05;
-/// In K. Below it a buffer is at its least, and relative changes mean nothing.
+/// Below this temperature, in K, a buffer is at its least, and relative changes mean nothing.
 constexpr double lowestTemperature = 1;
 
 /// A system that may warm up must keep its temperature for this many steps before it gets long-lived lists.
 constexpr int probation = 200;
-/// Between reviews that nothing has asked for. Only they see a gas condense at constant volume. One takes a GPU as
-/// long as about 40 steps.
+/// This many steps pass between reviews that nothing has asked for. Only they see a gas condense at constant volume.
+/// One takes a GPU as long as about 40 steps.
 constexpr int routineInterval = 20000;
-/// How many steps of annealing a plan provides for.
+/// A plan provides for this many steps of annealing.
 constexpr int annealingHorizon = 2000;
 
 constexpr const char* settingName = "pair lists";
@@ -113,7 +113,7 @@ std::string ListReview::describe() const {
                        c.mayWarmUp ? ", which may rise," : "", c.density);
 }
 
-/// Of the thermostats, from `step` on. It is 0 without any.
+/// Returns the highest temperature that a thermostat aims for from `step` to `stepsAhead` later, or 0 without any.
 double ListReview::highestTarget(std::int64_t step, int stepsAhead) const {
     const Parameters& p = model_.input.parameters;
     if (!p.hasThermostat() && p.integrator != mdp::Integrator::Sd) return 0;

@@ -23,26 +23,26 @@ public:
         std::int64_t nextReview;   // the first step on which one is due
     };
 
-    /// For a plan that never changes.
+    /// Holds a plan that never changes.
     ListReview(const Model& model, const ListPlan& plan) : model_(model), plan_(plan) {}
     /// Plans for the state that the run starts from. If `repeats`, the checkpoint's own record holds.
     ListReview(const Model& model, ListPlanner planner, const std::optional<Checkpoint>& restart, bool repeats);
 
     const ListPlan& plan() const { return plan_; }
-    /// Whether a review must not wait for reports that are still on their way.
+    /// Returns whether the reports still on their way must be awaited before deciding on a review.
     bool isUrgent() const { return record_.conditions.mayWarmUp; }
 
     void noteReport(std::int64_t step, const Report& report);
-    /// For a step that searches.
+    /// Returns whether a review is due on `step`, which must be one that searches.
     bool isDue(std::int64_t step) const;
-    /// Collective; only the root's state needs atoms. Returns whether the plan is new.
+    /// Reviews the plan, and returns whether it is new. It is collective; only the root's state needs atoms.
     bool review(const State& state, Ranks& ranks);
 
     const Record& record() const { return record_; }
     /// Adds a record to a checkpoint's settings.
     void store(const Record& record, Settings& settings) const;
 
-    /// A line for the log.
+    /// Returns a line for the log.
     std::string describe() const;
 
 private:

@@ -1,4 +1,4 @@
-// The three kinds of run.
+// This file declares the three kinds of run: dynamics, minimisation and rerun.
 #pragma once
 
 #include "comm/ranks.h"
@@ -11,7 +11,7 @@
 
 namespace mdmini {
 
-/// This is what every kind works with.
+/// A Run is what every kind works with. All that it refers to must outlive the loop.
 struct Run {
     const Options& options;
     const Model& model;
@@ -36,7 +36,7 @@ public:
 };
 
 std::unique_ptr<Loop> startDynamics(const Run& run, const std::optional<Checkpoint>& restart);
-/// The method is steepest descent.
+/// Starts an energy minimisation by steepest descent.
 std::unique_ptr<Loop> startMinimisation(const Run& run);
 /// Starts with `frame`, and takes the others from `reader`.
 std::unique_ptr<Loop> startRerun(const Run& run, Frame frame, TrajectoryReader& reader);

@@ -1,5 +1,5 @@
-// Steepest descent. A trial moves the atom with the largest force by the step size, and the others in
-// proportion. The step grows while the energy falls, and is halved when it does not.
+// This file minimises the energy by steepest descent. A trial moves the atom with the largest force by the step size,
+// and the others in proportion. The step grows while the energy falls, and is halved when it does not.
 #include <utility>
 
 #include "base/error.h"

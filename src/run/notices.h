@@ -1,4 +1,4 @@
-// Warnings and notes about what happened during the steps, for every kind of run.
+// This file gives warnings and notes about what happened during the steps, for every kind of run.
 #pragma once
 
 #include "integrate/report.h"
@@ -7,6 +7,7 @@
 
 namespace mdmini {
 
+/// Notices turns what kernels have flagged into messages, and remembers what the user has been told.
 class Notices {
 public:
     Notices(const Model& model, Log& log) : model_(model), log_(log) {}

@@ -1,4 +1,4 @@
-// What the user asks for, by flags and variables with the meanings that gmx mdrun gives them.
+// This file holds what the user asks for, by flags and variables with the meanings that gmx mdrun gives them.
 #pragma once
 
 #include <cstdint>
@@ -27,7 +27,7 @@ struct CheckpointOptions {
     std::optional<bool> appends; // if the user says
 };
 
-/// Counts of 0 are automatic.
+/// Resources are the GPUs, ranks and threads that the user asks for. Counts of 0 are automatic.
 struct Resources {
     GpuRequest gpus;
     int ranks = 0, threadsPerRank = 0, totalThreads = 0;

@@ -1,4 +1,4 @@
-// Which files a run will write, and whether it may.
+// This file decides which files a run will write, and whether it may.
 #pragma once
 
 #include "forces/term_registry.h"
@@ -12,8 +12,9 @@ struct PlannedFile {
     std::optional<std::int64_t> keptBytes; // if the run appends to it
 };
 
+/// An OutputPlan names the files of a run, and says which of them it appends to. Outputs opens them.
 struct OutputPlan {
-    /// No files, as on all ranks but one.
+    /// Plans no files, as on all ranks but the root.
     OutputPlan() = default;
     /// Touches nothing. Throws if a file cannot be written, is in use by another run, or is not as `restart` left it.
     OutputPlan(const Options& options, const Parameters& p, const std::vector<TermFile>& ofTerms,

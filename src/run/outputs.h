@@ -1,4 +1,4 @@
-// The files of a run.
+// This file writes a run's output: log, energies, trajectories, final structure and checkpoints.
 #pragma once
 
 #include <future>
@@ -10,6 +10,7 @@
 
 namespace mdmini {
 
+/// Outputs owns the open files of a run. With an empty plan, as on all ranks but the root, it has none.
 class Outputs {
 public:
     Outputs(const OutputPlan& plan, const RunInput& input);
@@ -21,16 +22,16 @@ public:
     /// Sees all that was written onto the disk, and notes in the checkpoint how far that is.
     void secure(Checkpoint& checkpoint);
     void writeCheckpoint(const Checkpoint& checkpoint);
-    /// For a run that has failed: how to go on.
+    /// Returns a sentence on how to go on, for a run that has failed.
     std::string describeLastCheckpoint() const;
 
     /// Adds to the running sums, which the next frame of the energy file carries.
     void sampleEnergies(const EnergyTerms& terms);
     void writeEnergies(std::int64_t step, double time, const EnergyTerms& terms);
-    /// `constants` are shown with the averages, though the energy file does not have them.
+    /// Logs the averages. `constants` are shown with them, though the energy file does not have them.
     void logAverages(std::int64_t steps, const EnergyTerms& constants);
 
-    /// A new file gets its header first.
+    /// Appends a row to a force term's file. A new file gets its header first.
     void writeRow(const TermFile& file, std::string_view row);
 
     /// Writes what the output intervals ask for at the frame's step. Encoding is slow, so it has a thread of its own.
@@ -38,12 +39,12 @@ public:
     /// Writes all of the frame to the .trr, whatever its step.
     void writeFullFrame(const Frame& frame);
     void writeStructure(Frame frame);
-    /// For a run that has blown up. Returns a sentence on where the frame is, or why it is not.
+    /// Saves the frame of a run that has blown up. Returns a sentence on where it is, or why it is not.
     std::string writeLastGood(Frame frame);
     /// Waits for frames that are still being written, and throws if that failed.
     void flush();
 
-    /// How long the run was held up by output.
+    /// This is how long the run was held up by output.
     double blockedSeconds = 0;
 
 private:

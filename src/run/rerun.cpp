@@ -1,4 +1,5 @@
-// The potential energy of each frame of a trajectory. Positions are taken as they are, virtual sites included.
+// This file has -rerun, which computes the potential energy of each frame of a trajectory. Positions are taken as they
+// are, virtual sites included.
 #include "base/error.h"
 #include "run/evaluation.h"
 #include "run/loops.h"

@@ -1,4 +1,4 @@
-// Continuing from the checkpoint that -cpi names.
+// This file lets a run continue from the checkpoint that -cpi names.
 #pragma once
 
 #include "io/checkpoint.h"
@@ -6,13 +6,13 @@
 
 namespace mdmini {
 
-/// Nothing if the run starts afresh. Throws if the checkpoint is damaged, or is not of this input.
+/// Returns the checkpoint, or nothing if the run starts afresh. Throws if it is damaged, or is not of this input.
 std::optional<Checkpoint> readRestart(const Options& options, const RunInput& input, std::vector<std::string>& notes);
 
-/// Those that a user might change between two parts without meaning to.
+/// Returns the settings that a user might change between two parts without meaning to.
 Settings settingsOf(const RunInput& input);
 
-/// With `suffix` before the extension.
+/// Returns the path with `suffix` before its extension.
 Path withSuffix(const Path& path, std::string_view suffix);
 
 } // namespace mdmini

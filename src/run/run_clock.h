@@ -1,4 +1,4 @@
-// Wall-clock time: progress on the terminal, and the account at the end of the log.
+// This file reports wall-clock time: progress on the terminal, and the account at the end of the log.
 #pragma once
 
 #include <ctime>
@@ -9,6 +9,7 @@
 
 namespace mdmini {
 
+/// A RunClock measures a run's speed since the last reset. Making one and resetting it are collective.
 class RunClock {
 public:
     /// If `captures`, a profiler's capture starts now.
@@ -17,7 +18,7 @@ public:
         reset(captures);
     }
 
-    /// The back end must have been drained, so that no earlier work is counted.
+    /// Restarts the timers. The back end must have been drained, so that no earlier work is counted.
     void reset(bool captures);
     void countSteps(std::int64_t steps) { steps_ += steps; }
 
@@ -26,7 +27,7 @@ public:
     /// Ends the progress line, if there is one.
     void endProgress();
 
-    /// Collective. Ends the capture. Writes where the time went, and with a `dt` the speed.
+    /// Ends the capture, and writes where the time went, and with a `dt` the speed. It is collective.
     void report(std::optional<double> dt);
 
 private:

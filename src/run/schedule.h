@@ -1,4 +1,4 @@
-// What happens on which step of a run of dynamics.
+// This file decides what happens on which step of a run of dynamics.
 #pragma once
 
 #include <optional>
@@ -9,28 +9,29 @@
 
 namespace mdmini {
 
-/// Whether something with this interval falls on `step`. An interval of 0 means never.
+/// Returns whether something with this interval falls on `step`. An interval of 0 means never.
 constexpr bool isDue(std::int64_t step, std::int64_t interval) { return interval > 0 && step % interval == 0; }
 
+/// A Schedule turns the intervals of the input and of the pair lists into each step's work, and steps into batches.
 class Schedule {
 public:
     Schedule(const Parameters& p, const TermRegistry& terms, const ListPlan& plan, bool finalFrame);
 
     std::int64_t firstStep() const { return first_; }
-    /// Nothing for a run without end.
+    /// Returns nothing for a run without end.
     std::optional<std::int64_t> lastStep() const { return last_; }
-    /// For a run that continues another.
+    /// Sets the first step of a run that continues another.
     void startAt(std::int64_t step, bool velocitiesLag) {
         first_ = step;
         velocitiesLag_ = velocitiesLag;
     }
-    /// From `step` on, which searches.
+    /// Follows a new plan from `step` on, and makes that step search.
     void replan(std::int64_t step, const ListPlan& plan) {
         plan_ = plan;
         replannedAt_ = step;
     }
     void stopAt(std::int64_t step) { last_ = step; }
-    /// The first regular search on or after a step.
+    /// Returns the first regular search on or after a step.
     std::int64_t searchFrom(std::int64_t step) const {
         return step + (plan_.outerLifetime - ageOfList(step)) % plan_.outerLifetime;
     }
@@ -43,7 +44,7 @@ public:
     }
 
     StepWork workAt(std::int64_t step) const;
-    /// As many steps as one batch can hold, from `step` up to but not including `end`.
+    /// Returns as many steps as one batch can hold, from `step` up to but not including `end`.
     Batch batchFrom(std::int64_t step, std::int64_t end) const;
 
 private:

@@ -1,4 +1,4 @@
-// What the wall clock and signals ask of a run.
+// This file finds out what the wall clock and signals ask of a run.
 #pragma once
 
 #include <functional>
@@ -18,23 +18,24 @@ struct StopRequests {
     bool stop() const { return signals > 0 || outOfTime; }
     /// Returns the reason for the log.
     std::string reasonToStop() const;
-    /// Returns that of a run that they have stopped, as mdrun has it.
+    /// Returns the exit status of a run that these requests have stopped, as mdrun has it.
     int exitStatus() const { return std::min(signals, 2); }
 };
 
-/// What the process around a simulation tells it.
+/// StopSources are what the process around a simulation tells it.
 struct StopSources {
     std::function<int()> signalCount = [] { return 0; };
     bool killFollowsSignal = false; // The launcher kills its ranks a second after it has signalled them.
     Stopwatch sinceStart{};         // -maxh counts by this.
 };
 
+/// A StopMonitor watches signals, -maxh and the checkpoint interval, and makes the ranks agree on them.
 class StopMonitor {
 public:
     StopMonitor(const Options& options, Ranks& ranks, StopSources sources)
         : options_(options), ranks_(ranks), sources_(std::move(sources)), sinceCheckpoint_(sources_.sinceStart) {}
 
-    /// Collective, and the same on every rank.
+    /// Returns the same requests on every rank. It is collective.
     StopRequests poll();
     void noteCheckpoint() { sinceCheckpoint_ = {}; }
 

@@ -1,3 +1,4 @@
+// This file decides when -resetstep and -resethway restart the timers.
 #pragma once
 
 #include <algorithm>
@@ -7,10 +8,10 @@
 
 namespace mdmini {
 
-/// A step that no run reaches.
+/// No run reaches this step.
 constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
 
-/// When -resetstep and -resethway restart the timers. Half-way is by steps or by -maxh, whichever comes first.
+/// TimerResets holds the resets that are still to come. Half-way is by steps or by -maxh, whichever comes first.
 class TimerResets {
 public:
     TimerResets(const Options& options, std::int64_t first, std::int64_t last)
@@ -22,7 +23,7 @@ public:
     bool anyLeft() const { return nextStep() != never || atHalfTime_; }
     std::int64_t nextStep() const { return std::min(asked_, halfway_); }
 
-    /// Whether one falls before this step. It is then used up.
+    /// Returns whether a reset falls just before this step. It is then used up.
     bool take(std::int64_t step, bool pastHalfTime) {
         const bool isAsked = step == asked_, isHalfway = step == halfway_ || (atHalfTime_ && pastHalfTime);
         if (isAsked) asked_ = never;

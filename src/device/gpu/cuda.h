@@ -1,4 +1,4 @@
-// Owners for CUDA's resources. All are move-only, and every failure is an Error that names what was being done.
+// These types own CUDA's resources. All are move-only, and every failure is an Error that names what was being done.
 #pragma once
 
 #include <concepts>
@@ -17,6 +17,7 @@ struct OutOfGpuMemory : Error {
     explicit OutOfGpuMemory(std::string_view need);
 };
 
+/// Throws unless `status` is success. `doing` completes "The GPU failed while ...".
 void check(cudaError_t status, std::string_view doing);
 
 template <auto Release> struct ReleaseWith {
@@ -40,7 +41,7 @@ PinnedMemory allocatePinned(std::size_t bytes);
 void beginCapture(cudaStream_t stream);
 GraphExec endCapture(cudaStream_t stream);
 
-/// Host memory that the GPU can copy to while the host goes on.
+/// A PinnedArray is host memory that the GPU can copy to and from while the host goes on.
 template <class T> class PinnedArray {
 public:
     bool holds(std::size_t size) const { return size <= size_; }

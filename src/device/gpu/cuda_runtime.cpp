@@ -1,4 +1,4 @@
-// The real GpuRuntime, and the calls to the profilers.
+// This file implements GpuRuntime with CUDA, and makes the calls to the profilers.
 #include <cstdlib>
 #include <fstream>
 
@@ -17,7 +17,7 @@
 namespace mdmini {
 namespace {
 
-/// Also clears the error, which must not be blamed on a later call.
+/// Describes an error and clears it, since it must not be blamed on a later call.
 CudaStatus statusOf(cudaError_t error) {
     cudaGetLastError();
     return {error, cudaGetErrorString(error)};
@@ -49,6 +49,7 @@ GpuInfo describeDevice(int id) {
             mode == cudaComputeModeProhibited};
 }
 
+/// A CudaContext makes a GPU current and loads every kernel onto it. `status` says whether that worked.
 class CudaContext final : public GpuContext {
 public:
     CudaContext(int id, const DeviceCode& code) {
@@ -80,7 +81,7 @@ public:
     CudaContext& operator=(const CudaContext&) = delete;
 
 private:
-    /// CUB keeps them to itself, and has some for short sorts and others for long ones.
+    /// Loads CUB's kernels by sorting. CUB keeps them to itself, and has some for short sorts and others for long ones.
     static void loadSortKernels(int gpu) {
         GpuMemory memory(gpu);
         for (const int count : {2, 1 << 16}) {

@@ -1,3 +1,4 @@
+// This file measures how long kernels and parts of a step take on a GPU.
 #pragma once
 
 #include "device/gpu/cuda.h"

@@ -7,11 +7,13 @@
 
 namespace mdmini {
 
+/// A BondedResult has the energies of one term, in kJ/mol, and its virial.
 struct BondedResult {
     float energy, coulombEnergy;
     Tensor virial;
 };
 
+/// BondedTerms is a BondedTable as kernels see it. The terms of a batch all have the same function.
 struct BondedTerms {
     Particles particles;
     const BondedTerm* terms;
@@ -66,6 +68,7 @@ struct BondedTerms {
     }
 
 private:
+    /// Evaluates a term of N atoms. Each is taken in the image nearest to the one before.
     template <int N, auto Formula, bool HasCoulomb = false, class AddForce>
     MD_HD BondedResult apply(const BondedTerm& term, AddForce addForce) const {
         std::array<int, N> slot{};
@@ -95,8 +98,8 @@ private:
         return sums;
     }
 
-    /// Only the part of the reference that does not scale with the box counts towards the virial, and only its
-    /// diagonal.
+    /// Evaluates a restraint to a reference position. Only the part of the reference that does not scale with the box
+    /// counts towards the virial, and only its diagonal.
     template <auto Formula, class AddForce>
     MD_HD BondedResult restrain(const BondedTerm& term, AddForce addForce) const {
         const float* p = pool + term.parameters;

@@ -1,4 +1,4 @@
-// The CPU's loops over inner lists. cpu_pairs.cpp is compiled once for each SimdLevel.
+// This file declares the CPU's loops over pair lists. cpu_pairs.cpp is compiled once for each SimdLevel.
 #pragma once
 
 #include "device/cpu/simd.h"
@@ -6,14 +6,14 @@
 
 namespace mdmini {
 
-/// One thread's part of the pair forces.
+/// A PairTask is one thread's part of the pair forces.
 struct PairTask {
     Span clusters;
     const std::uint8_t* typeHasLj;
     Float4* forces; // that no other thread adds to
 };
 
-/// The virial, then the Lennard-Jones and Coulomb energies, as in the ledger.
+/// These are the virial, then the Lennard-Jones and Coulomb energies, in the order of the global sums.
 using PairSums = std::array<double, 8>;
 
 struct PairKernels {

@@ -29,7 +29,7 @@ MD_MULTIVERSION void gatherAtoms(const PmeAtoms& source, const PmePart part, Spa
     }
 }
 
-/// Posts the calling thread's share of the atoms to the owners of the planes that they touch.
+/// Posts the calling thread's part of the atoms to the owners of the planes that they touch.
 MD_MULTIVERSION void sendCharges(const PmeAtoms& source, const PmePart part, const int* ownerOfPlane,
                                  CpuPme::Mailbox* outboxes) {
     const Box box = source.cell->box;

@@ -1,4 +1,4 @@
-// PME on the CPU.
+// This file has PME on the CPU: spreading, the Fourier transforms, solving and gathering.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,7 @@ struct fftwf_plan_s;
 
 namespace mdmini {
 
-/// One Ewald mesh on the CPU, or a slab of it, transformed by FFTW. The calls come in the order given here.
+/// A CpuPme is one Ewald mesh, or a slab of it, transformed by FFTW. The calls must come in the order given here.
 class CpuPme {
 public:
     CpuPme(const CpuDevice& device, const PmePart& part);
@@ -20,10 +20,11 @@ public:
     const PmePart& part() const { return part_; }
 
     static void followSort(const PmeAtoms& /*source*/) {}
+    /// Does the PME spreading. Each thread owns some planes and is sent their atoms, so no addition is atomic.
     void spread(const PmeAtoms& source);
-    /// Of a slab: along y and z only, into `planeModes`.
+    /// Transforms the density. A slab is transformed along y and z only, into `planeModes`.
     void transformForward();
-    /// Of a slab: transforms `modes` along x, solves, and transforms them back.
+    /// Turns the density's modes into the potential's. A slab's `modes` are transformed along x before, and back after.
     void solve(const PmeAtoms& source, const GlobalSums* sums);
     void transformBack();
     void gather(const PmeAtoms& source) const;
@@ -31,12 +32,12 @@ public:
     Complex* planeModes() { return planeModes_.data(); }
     Complex* modes() { return modes_.data(); }
 
-    /// An atom on its way to a thread whose planes it touches.
+    /// A Charge is an atom on its way to a thread whose planes it touches.
     struct Charge {
         MeshPoint point;
         float amount;
     };
-    /// A cache line of its own, since each has another writer.
+    /// A Mailbox has a cache line of its own, since neighbouring ones may have different writers.
     struct alignas(64) Mailbox {
         std::vector<Charge> charges;
     };

@@ -16,7 +16,7 @@ void checkFft(cufftResult status, std::string_view doing) {
                     static_cast<int>(status), doing);
 }
 
-/// The first size from `least` on that has small factors only, and that the mesh kernels can move in fours.
+/// Returns the first size from `least` on that has small factors only, and that the mesh kernels can move in fours.
 int nextSmoothSize(int least) {
     for (int size = roundUp(least, 4);; size += 4) {
         int rest = size;
@@ -26,7 +26,7 @@ int nextSmoothSize(int least) {
     }
 }
 
-/// Seconds for both transforms, replayed from a graph as they are in a run.
+/// Returns the seconds for both transforms, replayed from a graph as they are in a run.
 double timeTransforms(GpuMemory& memory, const PmeSettings& settings) {
     cudaStream_t stream = memory.stream();
     constexpr int repeats = 10;
@@ -81,7 +81,7 @@ PmeFft::PmeFft(GpuMemory& memory, const PmePart& part)
     forward_ = makePlan(size, CUFFT_R2C, batch, 1, stream);
     back_ = makePlan(size, CUFFT_C2R, batch, 1, stream);
     if (!inOne && !solvesLines) lines_ = makePlan({n.x}, CUFFT_C2C, lines, lines, stream);
-    // Once on zeros, which makes cuFFT load its kernels now.
+    // A first run, on zeros, makes cuFFT load its kernels now.
     forward();
     if (hasLines())
         for (const int direction : {CUFFT_FORWARD, CUFFT_INVERSE}) alongLines(direction);
@@ -110,7 +110,8 @@ IVec3 fastestMeshSize(GpuMemory& memory, PmeSettings settings) {
         if (size != candidates.back()) candidates.push_back(size);
     }
 
-    // What a point costs to spread, solve and gather, fitted to whole steps on an H100 with 42^3 to 128^3 points.
+    // This is what a point costs to spread, solve and gather, fitted to whole steps on an H100 with 42^3 to 128^3
+    // points.
     // It is thrice that where a row cannot move in fours.
     constexpr double secondsPerPoint = 22e-12;
     IVec3 best = least;

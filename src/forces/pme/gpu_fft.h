@@ -1,4 +1,4 @@
-// The Fourier transforms of PME on a GPU, and the choice of a mesh that cuFFT is quick at.
+// This file has the Fourier transforms of PME on a GPU, and chooses a mesh that cuFFT is quick at.
 #pragma once
 
 #include <cufft.h>
@@ -8,13 +8,13 @@
 
 namespace mdmini {
 
-/// A mesh's arrays, and cuFFT's plans from the density to its modes and from those to the potential.
+/// A PmeFft owns a mesh's arrays, and cuFFT's plans from the density to its modes and from those to the potential.
 class PmeFft {
 public:
     PmeFft(GpuMemory& memory, const PmePart& part);
 
-    // A slab has these along y and z, to and from `planeModes`, and then `alongLines` on `modes` along x.
-    // Where the solver transforms along x, they are along y and z only.
+    // For a slab these transform along y and z, to and from `planeModes`, and `alongLines` transforms `modes` along x.
+    // Where the solver transforms along x itself, they leave x out for a whole mesh too, and there is no `alongLines`.
     void forward() const;
     void back() const;
     bool hasLines() const { return lines_ != nullptr; }

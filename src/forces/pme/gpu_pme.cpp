@@ -11,6 +11,7 @@ GpuPme::GpuPme(GpuDevice& device, const PmePart& part)
     brickStart_ = {device_, "brick starts", bricks().count() + 1};
 }
 
+/// Returns the charge that 1 stands for in the fixed-point tiles of spreading.
 float GpuPme::spreadingUnit(const PmeAtoms& source) const {
     const float largest = part_.settings.largestAmount > 0 ? part_.settings.largestAmount : 1;
     if (!device_.options().reproducible) return largest * 0x1p-24F; // a tile has room for 128 such charges on one point

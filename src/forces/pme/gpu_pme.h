@@ -1,4 +1,4 @@
-// PME on a GPU.
+// This file queues PME on a GPU. The kernels are in kernels/pme_spread.cu, pme_solve.cu and pme_gather.cu.
 #pragma once
 
 #include "device/gpu/gpu_device.h"
@@ -9,7 +9,7 @@
 
 namespace mdmini {
 
-/// One Ewald mesh on a GPU, or a slab of it. The calls come in the order given here.
+/// A GpuPme is one Ewald mesh on a GPU, or a slab of it. The calls must come in the order given here.
 class GpuPme {
 public:
     GpuPme(GpuDevice& device, const PmePart& part);
@@ -23,11 +23,11 @@ public:
     /// Sorts the atoms into the mesh's bricks, whenever they have been renumbered.
     void followSort(const PmeAtoms& source);
     void spread(const PmeAtoms& source) const { kernels::spread(device_.queue(), view(source)); }
-    /// Of a slab: along y and z only, into `planeModes`.
+    /// Transforms the density. A slab is transformed along y and z only, into `planeModes`.
     void transformForward() const {
         device_.queue().run("cuFFT forward", [&] { transform_.forward(); });
     }
-    /// Of a slab: transforms `modes` along x, solves, and transforms them back.
+    /// Turns the density's modes into the potential's, with any transforms along x that the other two calls leave out.
     void solve(const PmeAtoms& source, const GlobalSums* sums) const;
     void transformBack() const {
         device_.queue().run("cuFFT back", [&] { transform_.back(); });

@@ -1,3 +1,4 @@
+// This file has the atoms as PME sees them, on the CPU and on a GPU.
 #pragma once
 
 #include "atoms/particles.h"
@@ -6,7 +7,7 @@
 
 namespace mdmini {
 
-/// The atoms that a mesh takes its charges from and gives its forces to.
+/// These are the atoms that a mesh takes its charges from and gives its forces to.
 struct PmeAtoms {
     int count;
     const Float4* xq;
@@ -15,7 +16,8 @@ struct PmeAtoms {
     const float* typeCoefficient;
     const Cell* cell;
 
-    /// Position and amount: the charge, or for dispersion a coefficient of the type. It is 0 for padding.
+    /// Returns the position and the amount: the charge, or for dispersion a coefficient of the type. It is 0 for
+    /// padding.
     MD_HD Float4 at(int index, PmeKind kind) const {
         const Float4 atom = xq[index];
         return kind == PmeKind::Coulomb ? atom : pack(atom.xyz(), typeCoefficient[type[index]]);

@@ -40,15 +40,15 @@ std::vector<Migrant> Partitioner::initialAtoms() const {
 
 std::vector<Migrant> Partitioner::migrate(const std::vector<Migrant>& atoms, const Box& box, double weight) {
     const auto leads = [&](const Migrant& m) { return groups_.leaderOf(m.atom) == m.atom; };
-    std::vector<WeightedPoint> units;
+    std::vector<WeightedPoint> groups;
     for (const Migrant& m : atoms) {
-        if (leads(m)) units.push_back({elementwise(box.wrap(m.x), diagonalOf(box.inverse)), 0});
-        units.back().weight += weight;
+        if (leads(m)) groups.push_back({elementwise(box.wrap(m.x), diagonalOf(box.inverse)), 0});
+        groups.back().weight += weight;
     }
-    const std::vector<int> domains = findDomains(ranks_, layout_.grid(), units, balances_);
+    const std::vector<int> domains = findDomains(ranks_, layout_.grid(), groups, balances_);
     PerRank<Migrant> leaving(ranks_.size());
-    int unit = -1;
-    for (const Migrant& m : atoms) leaving[domains[unit += leads(m) ? 1 : 0]].push_back(m);
+    int group = -1;
+    for (const Migrant& m : atoms) leaving[domains[group += leads(m) ? 1 : 0]].push_back(m);
 
     // Each rank's list is in the order of the topology; merging them keeps a molecule's atoms together in memory.
     std::vector<Migrant> home;
@@ -62,14 +62,14 @@ std::vector<Migrant> Partitioner::migrate(const std::vector<Migrant>& atoms, con
 }
 
 PerRank<int> Partitioner::findHalos(const std::vector<Migrant>& home, const std::vector<int>& ids, const Box& box) {
-    constexpr float smallUnit = 0.3F; // nm from its leader
+    constexpr float smallGroup = 0.3F; // nm from its leader
     std::vector<Vec3> points;
     std::vector<bool> isCore;
     Vec3 leader{};
     for (const Migrant& m : home) {
         if (groups_.leaderOf(m.atom) == m.atom) leader = box.wrap(m.x);
         const Vec3 arm = box.nearImage(m.x - leader);
-        isCore.push_back(norm2(arm) < square(smallUnit));
+        isCore.push_back(norm2(arm) < square(smallGroup));
         points.push_back(isCore.back() ? leader + arm : box.wrap(m.x));
     }
     const PerRank<Region> regions = ranks_.gatherLists(enclose(points, isCore));

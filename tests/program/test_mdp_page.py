@@ -34,7 +34,7 @@ def test_every_supported_option_is_tried():
 
 
 VALUES = {
-    option: values for (option,), values in zip(rows("Supported values"), rows("Supported values", 2), strict=True)
+    option: new + old for (option,), new, old in zip(*(rows("Supported values", k) for k in (1, 2, 3)), strict=True)
 }
 
 
@@ -43,8 +43,8 @@ def test_exactly_the_listed_values_are_run(option, mixture, tmp_path):
     def write_input(value):
         return grompp(tmp_path, mixture, cases.BESIDE.get(option, {}) | {option: value, "nsteps": 0}, check=False)
 
-    choices = ["3", "4", "5", "6", "7", "8"]
-    if option != "pme-order":  # grompp answers a wrong value with all that it knows.
+    choices = {"pme-order": ["3", "4", "5", "6", "7", "8"], "pbc": ["xyz", "xy", "no", "screw"]}.get(option)
+    if not choices:  # grompp answers a wrong value with all that it knows.
         choices = re.findall(r"'([\w-]+)'", write_input("wrong").stderr.split("use one of:")[1].split("\n\n")[0])
     valid = (value for value in choices if write_input(value).returncode == 0)
     run = {value.lower() for value in valid if mdmini("-nb", "cpu", cwd=tmp_path, check=False).returncode == 0}

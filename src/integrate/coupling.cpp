@@ -5,8 +5,13 @@ namespace {
 
 Thermostat thermostatOf(const Parameters& p) {
     if (!p.hasThermostat()) return Thermostat::None;
-    if (p.tcoupl == mdp::Tcoupl::Berendsen) return Thermostat::Berendsen;
-    return p.tcoupl == mdp::Tcoupl::NoseHoover ? Thermostat::NoseHoover : Thermostat::VRescale;
+    switch (p.tcoupl) {
+    case mdp::Tcoupl::Berendsen: return Thermostat::Berendsen;
+    case mdp::Tcoupl::NoseHoover: return Thermostat::NoseHoover;
+    case mdp::Tcoupl::VRescale: return Thermostat::VRescale;
+    case mdp::Tcoupl::No: break;
+    }
+    return Thermostat::None;
 }
 
 Barostat barostatOf(const Parameters& p) {
@@ -36,6 +41,7 @@ CouplingSettings makeCouplingSettings(const Model& model, double listRadius) {
             .barostat = makePressureCoupling(p),
             .dispersion = model.dispersion,
             .netChargeEnergy = model.nonbonded.netChargeEnergy,
+            .exactNetChargeVirial = model.nonbonded.law.coulombKernel == CoulombKernel::Polynomial,
             .coulombSelfEnergy = model.nonbonded.coulombSelfEnergy,
             .ljSelfEnergy = model.nonbonded.ljSelfEnergy,
             .cutoff = p.cutoff(),

@@ -49,7 +49,9 @@ struct CouplingSettings {
     double ensembleTemperature; // negative: the first bath's
     PressureCoupling barostat;
     DispersionCorrection dispersion;
-    double netChargeEnergy, coulombSelfEnergy, ljSelfEnergy;
+    double netChargeEnergy;
+    bool exactNetChargeVirial;
+    double coulombSelfEnergy, ljSelfEnergy;
     double cutoff, listRadius;
     int bathCount, comGroupCount;
 };
@@ -193,9 +195,11 @@ private:
             bathReports[g] = {bath.temperature(trace(own)), work.thermostat ? bath.scale : 1, bath.friction,
                               bath.frictionIntegral};
         }
-        // A net charge's virial is not the derivative of its energy, but this is what GROMACS reports and couples to.
+        // With the input's own split, a net charge gets GROMACS's virial, -E / V. The true one is -E / 2.
         const double boxVolume = volume(state->box);
-        const double uniform = settings->dispersion.virial(boxVolume) - settings->netChargeEnergy / square(boxVolume);
+        const double netCharge =
+            settings->netChargeEnergy / (boxVolume * (settings->exactNetChargeVirial ? 2 : boxVolume));
+        const double uniform = settings->dispersion.virial(boxVolume) - netCharge;
         const DMat3 virial = expandTensor(totals + sum::virial) + uniform * DMat3::identity();
         report.box = state->box;
         report.kinetic = kinetic;

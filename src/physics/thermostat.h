@@ -71,14 +71,21 @@ struct HeatBath {
         if (tau < 0 || degreesOfFreedom <= 0) return;
         if (method == Thermostat::NoseHoover) return advanceFriction(temperature(energy), interval);
         if (energy <= 0) return;
-        const double factor = method == Thermostat::Berendsen
-                                  ? berendsenFactor(temperature(energy), interval)
-                                  : std::sqrt(drawKinetic(energy, interval, random) / energy);
-        scale = static_cast<float>(factor);
+        scale = static_cast<float>(velocityFactor(method, energy, interval, random));
         removedEnergy -= (square(static_cast<double>(scale)) - 1) * energy;
     }
 
 private:
+    MD_HD double velocityFactor(Thermostat method, double energy, double interval, RandomStream& random) const {
+        switch (method) {
+        case Thermostat::Berendsen: return berendsenFactor(temperature(energy), interval);
+        case Thermostat::VRescale: return std::sqrt(drawKinetic(energy, interval, random) / energy);
+        case Thermostat::None:
+        case Thermostat::NoseHoover: break;
+        }
+        return 1;
+    }
+
     /// Returns the velocity factor sqrt(1 + (Dt / tau) (T0 / T - 1)), kept within [0.8, 1.25] as in GROMACS.
     /// The method is that of Berendsen et al., J. Chem. Phys. 81, 3684 (1984).
     MD_HD double berendsenFactor(double now, double interval) const {

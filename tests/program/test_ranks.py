@@ -30,7 +30,7 @@ FLYING = {
 }
 RESTING = {
     name: cases.COMPARED[name]
-    for name in ("centred-references", "parrinello-rahman-shear", "md-vv", "frozen", "drift-groups")
+    for name in ("centred-references", "parrinello-rahman-shear", "md-vv", "frozen", "com-groups")
 }
 LAYOUTS = [
     ["-ntmpi", 2],

@@ -63,12 +63,13 @@ struct BondedTerms {
         case Function::DihedralRestraint: return apply<4, dihedralRestraint>(term, addForce);
         case Function::PositionRestraint: return restrain<positionRestraint>(term, addForce);
         case Function::FlatBottomRestraint: return restrain<flatBottomRestraint>(term, addForce);
-        default: return {};
+        default: return {NAN, 0, {}}; // A type that is supported but has no case must not pass for one without force.
         }
     }
 
 private:
     /// Evaluates a term of N atoms. Each is taken in the image nearest to the one before.
+    /// `HasCoulomb` is for 1-4 pairs alone. It adds a Coulomb term with qq = p[2] q0 q1 + p[3], booked as "Coulomb-14".
     template <int N, auto Formula, bool HasCoulomb = false, class AddForce>
     MD_HD BondedResult apply(const BondedTerm& term, AddForce addForce) const {
         std::array<int, N> slot{};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "atoms/particles.h"
+#include "device/early_start.h"
 #include "device/global_sums.h"
 #include "kernels/queue.h"
 
@@ -18,24 +19,9 @@ struct Grid {
     int threads;
     std::size_t sharedBytes = 0; // at most 48 kB, which every GPU has
     /// Its blocks may be placed while the kernels before it still run, which hides a microsecond or two. The kernel
-    /// must begin with `awaitTurn`. It suits per-item kernels. Teams lose by it, and spreading does on larger meshes.
+    /// must call `awaitTurn` before it touches what they write. It suits short kernels, but teams lose by it.
     bool startsEarly = false;
 };
-
-/// A kernel that starts early is placed once every block of those before it has called this, or has ended.
-__device__ inline void admitNext() {
-#if __CUDA_ARCH__ >= 900
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
-}
-
-/// Waits until the kernels before this one have ended.
-__device__ inline void awaitTurn() {
-#if __CUDA_ARCH__ >= 900
-    cudaGridDependencySynchronize();
-#endif
-    admitNext();
-}
 
 template <auto Function, class... Arguments> void launch(Queue queue, Grid grid, const Arguments&... arguments) {
     cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
@@ -47,14 +33,12 @@ template <auto Function, class... Arguments> void launch(Queue queue, Grid grid,
               [&] { requireStarted(cudaLaunchKernelEx(&config, Function, arguments...), entryOf<Function>); });
 }
 
-/// Calls `function.operator()<Energy, Exact>(sums)`. Null `sums` mean no energies.
+/// Calls `function.operator()<Energy, Exact>(sums)`. Null `sums` mean no energies. `Exact` kernels can serve -reprod,
+/// and energy steps are too few to need any others.
 template <class Function> void withSumVariant(const Particles& particles, const GlobalSums* sums, Function function) {
-    const auto withEnergy = [&]<bool Exact>() {
-        if (sums != nullptr) function.template operator()<true, Exact>(*sums);
-        else function.template operator()<false, Exact>(GlobalSums{});
-    };
-    if (particles.exactF != nullptr) withEnergy.template operator()<true>();
-    else withEnergy.template operator()<false>();
+    if (sums != nullptr) function.template operator()<true, true>(*sums);
+    else if (particles.exactF != nullptr) function.template operator()<false, true>(GlobalSums{});
+    else function.template operator()<false, false>(GlobalSums{});
 }
 
 /// Returns enough blocks of `threads` for `count` items, of which a block takes `perBlock`.

@@ -11,14 +11,14 @@ constexpr int itemThreads = 64; // small blocks spread a small system over more 
 constexpr int mostTeamThreads = 1024;
 
 template <class Op> __global__ __launch_bounds__(itemThreads) void perItem(int count, const __grid_constant__ Op op) {
-    awaitTurn();
+    if constexpr (!AwaitsTurnItself<Op>) awaitTurn();
     if (threadIndex() < count) op(threadIndex());
 }
 
 template <class Op>
 __global__ __launch_bounds__(itemThreads) void sumItems(int count, const __grid_constant__ Op op, GlobalSums sums,
                                                         int column) {
-    awaitTurn();
+    if constexpr (!AwaitsTurnItself<Op>) awaitTurn();
     decltype(op(0)) values{};
     if (threadIndex() < count) values = op(threadIndex());
     MD_UNROLL

@@ -11,82 +11,133 @@ namespace {
 constexpr int threads = 64;
 static_assert(PairLists::chunk == warpLanes);
 
-/// A Neighbour is a list entry with the atom that it points to.
-struct Neighbour {
+/// A ListReader hands one lane its entry of each chunk in turn. It loads the list two chunks ahead, and the atoms that
+/// it names one chunk ahead.
+class ListReader {
+public:
+    __device__ ListReader(const PairInput& in, int cluster, int length)
+        : particles_(in.particles), list_(in.lists.innerOf(cluster) + laneIndex()), left_(length), upcoming_(read()) {
+        advance<true>();
+    }
+
+    /// Past the end of the list, the last entry comes again.
+    template <bool WithType> __device__ void advance() {
+        entry = upcoming_;
+        xq = particles_.xq[entry.slot()];
+        if constexpr (WithType) type = particles_.type[entry.slot()];
+        list_ += warpLanes;
+        left_ -= warpLanes;
+        if (left_ > 0) upcoming_ = read();
+    }
+
     ListEntry entry;
     Float4 xq;
     int type;
 
-    __device__ Neighbour(const Particles& particles, ListEntry listed, bool withType)
-        : entry(listed), xq(particles.xq[listed.slot()]), type(withType ? particles.type[listed.slot()] : 0) {}
+private:
+    /// A list is read once in a step, and must not push the atoms out of the cache.
+    __device__ ListEntry read() const { return {__ldcs(&list_->bits)}; }
+
+    const Particles& particles_;
+    const ListEntry* list_;
+    int left_;
+    ListEntry upcoming_;
 };
 
 /// These are a warp's tables of shifts and Lennard-Jones parameters. They lie in shared memory, where reads do not
 /// queue behind the prefetches, as cached loads would.
+///
+/// The cluster's atoms are put in a new order, with those that have Lennard-Jones first. In water these are seldom more
+/// than half, and the loop for the others can then leave that term out.
 class Tables {
 public:
-    /// With more types, a block's rows of the Lennard-Jones table would take over 32 kB, and filling them would cost
+    /// With more types, a block's rows of the Lennard-Jones table would take over 40 kB, and filling them would cost
     /// more than the pairs do. The General kernel then reads the table from global memory.
     static constexpr int mostTypes = 256;
 
-    static size_t bytesPerWarp(int typeCount) { return sizeof(Float4) * (shiftCount + 1 + atomPairs * typeCount); }
+    /// A Row has one type's factors with the cluster's atoms. Its spare room spreads the rows over the memory's banks.
+    struct alignas(16) Row {
+        std::array<LjPair, clusterSize + 2> with;
+    };
+    struct alignas(16) Head {
+        std::array<Float4, shiftCount + 1> shifts;
+        std::array<Float4, clusterSize> atoms;
+        std::array<int, clusterSize> indices; // in the cluster's own order, which masks have too
+        std::array<int, clusterSize> types;
+    };
 
-    __device__ Tables(const PairInput& in, int cluster, int typeCount) : typeCount_(typeCount) {
-        extern __shared__ Float4 shared[];
-        shifts_ = shared + threadIdx.x / warpLanes * (shiftCount + 1 + atomPairs * typeCount_);
-        for (int k = laneIndex(); k <= shiftCount; k += warpLanes) shifts_[k] = in.particles.cell->shifts[k];
-        const int i = laneIndex() % clusterSize;
-        const LjPair* row = in.ljTable + in.particles.type[cluster * clusterSize + i] * typeCount_;
-#pragma unroll 4
-        for (int type = laneIndex() / clusterSize; type < typeCount_; type += warpLanes / clusterSize)
-            lj(i, type) = row[type];
+    MD_HD static int bytesPerWarp(int typeCount) { return sizeof(Head) + typeCount * sizeof(Row); }
+
+    __device__ Tables(const PairInput& in, int cluster, int typeCount) : head(headOfWarp(typeCount)) {
+        const int i = laneIndex() % clusterSize, type = in.particles.type[cluster * clusterSize + i];
+        const Float4 xq = in.particles.xq[cluster * clusterSize + i];
+        for (const int k : {laneIndex(), shiftCount - laneIndex()}) head.shifts[k] = in.particles.cell->shifts[k];
+
+        const bool hasLj = in.lists.typeHasLj[type] != 0;
+        const unsigned withLj = __ballot_sync(allLanes, hasLj) % (1U << clusterSize);
+        const int ljBefore = __popc(withLj & ((1U << i) - 1));
+        ljCount = __popc(withLj);
+        const int place = hasLj ? ljBefore : ljCount + i - ljBefore;
+        if (laneIndex() < clusterSize) {
+            head.atoms[place] = xq;
+            head.indices[place] = i;
+            head.types[place] = type;
+        }
+        __syncwarp();
+#pragma unroll 1
+        for (int other = laneIndex(); other < typeCount; other += warpLanes) {
+            Row filled{};
+            MD_UNROLL
+            for (int k = 0; k < clusterSize; ++k) filled.with[k] = in.ljTable[head.types[k] * typeCount + other];
+            row(other) = filled;
+        }
         __syncwarp();
     }
 
-    __device__ Vec3 shift(ListEntry entry) const { return Float4(shifts_[entry.shift()]).xyz(); }
-    /// Returns the parameters for the cluster's atom `i` with an atom of `type`.
-    __device__ LjPair& lj(int i, int type) const {
-        return reinterpret_cast<TwoAtoms*>(shifts_ + shiftCount + 1)[i / 2 * typeCount_ + type].pairs[i % 2];
-    }
+    __device__ Row& row(int type) const { return reinterpret_cast<Row*>(&head + 1)[type]; }
+
+    Head& head;
+    int ljCount;
 
 private:
-    struct alignas(16) TwoAtoms {
-        std::array<LjPair, 2> pairs;
-    };
-    static constexpr int atomPairs = clusterSize / 2;
+    static_assert(shiftCount < 2 * warpLanes);
 
-    int typeCount_;
-    Float4* shifts_;
+    __device__ static Head& headOfWarp(int typeCount) {
+        extern __shared__ Float4 shared[];
+        return *reinterpret_cast<Head*>(reinterpret_cast<char*>(shared) +
+                                        threadIdx.x / warpLanes * bytesPerWarp(typeCount));
+    }
 };
 
-/// A Tile is one lane's view of a cluster: all eight atoms, and this lane's part of their forces.
-template <int Degree, LjKernel Kernel, bool Energy, bool Exact> class Tile {
+/// A Tile is one lane's view of a cluster: all eight atoms, and this lane's share of their forces.
+template <CoulombKernel Coulomb, LjKernel Kernel, bool Energy, bool Exact> class Tile {
 public:
     __device__ Tile(const PairInput& in, int cluster)
         : in_(in), tables_(in, cluster, sharesLjTable() ? in.typeCount : 0), first_(cluster * clusterSize) {
         MD_UNROLL
-        for (int i = 0; i < clusterSize; ++i) {
-            xq_[i] = in.particles.xq[first_ + i];
-            type_[i] = in.particles.type[first_ + i];
-        }
+        for (int i = 0; i < clusterSize; ++i) xq_[i] = tables_.head.atoms[i];
     }
 
-    template <Section From> __device__ void add(const Neighbour& j, PairMask mask) {
-        const Vec3 xj = j.xq.xyz() + tables_.shift(j.entry);
-        const float qj = j.xq.w * in_.law.coulombScale;
+    /// Only the commonest kernels are worth the code of a second loop.
+    __device__ bool isHalfLj() const {
+        return Kernel == LjKernel::Plain && !Energy && tables_.ljCount <= clusterSize / 2;
+    }
+
+    /// Adds the list's next chunk. Only the first `LjCount` atoms of the cluster get Lennard-Jones.
+    template <Section From, int LjCount = clusterSize>
+    __device__ void add(ListReader& list, PairMask mask = PairMask::none()) {
+        const ListEntry entry = list.entry;
+        const Vec3 xj = list.xq.xyz() + Float4(tables_.head.shifts[entry.shift()]).xyz();
+        const float qj = list.xq.w * in_.law.coulombScale;
+        const int type = list.type;
+        list.advance<From != Section::ChargeOnly>();
         Vec3 fj{};
         MD_UNROLL
         for (int i = 0; i < clusterSize; ++i) {
-            LjPair c{};
-            float pmeC6 = 0;
-            if constexpr (From != Section::ChargeOnly) {
-                c = sharesLjTable() ? tables_.lj(i, j.type) : in_.ljTable[type_[i] * in_.typeCount + j.type];
-                if constexpr (Kernel == LjKernel::General)
-                    pmeC6 = in_.ljPmeCoefficient[type_[i]] * in_.ljPmeCoefficient[j.type];
-            }
             const Vec3 d = xq_[i].xyz() - xj;
-            const PairResult<float> pair =
-                interact<Degree, Kernel, From>(in_.law, norm2(d), xq_[i].w * qj, c, pmeC6, mask, i);
+            const PairResult<float> pair = i < LjCount
+                                               ? meet<From>(i, type, norm2(d), xq_[i].w * qj, mask)
+                                               : meet<Section::ChargeOnly>(i, type, norm2(d), xq_[i].w * qj, mask);
             f_[i] = {fmaf(pair.forceOverR, d.x, f_[i].x), fmaf(pair.forceOverR, d.y, f_[i].y),
                      fmaf(pair.forceOverR, d.z, f_[i].z)};
             fj = {fmaf(-pair.forceOverR, d.x, fj.x), fmaf(-pair.forceOverR, d.y, fj.y),
@@ -94,7 +145,8 @@ public:
             ljEnergy_ += pair.ljEnergy;
             coulombEnergy_ += pair.coulombEnergy;
         }
-        if (j.entry.shift() != farShift) in_.particles.template addForce<Exact>(j.entry.slot(), fj);
+        if (entry.shift() != farShift)
+            in_.particles.template addForce<Exact, Coulomb == CoulombKernel::Polynomial>(entry.slot(), fj);
         // A tile's forces add up to zero, so its virial may be taken about a near origin, which rounds less.
         addVirial(virial_, xj - xq_[0].xyz(), fj);
     }
@@ -128,10 +180,23 @@ public:
         MD_UNROLL
         for (int stride = lanesPerAtom / 2; stride > 0; stride /= 2) f_[0] += from(f_[0], stride);
         if (laneIndex() % lanesPerAtom == 0)
-            in_.particles.template addForce<Exact>(first_ + laneIndex() / lanesPerAtom, f_[0]);
+            in_.particles.template addForce<Exact>(first_ + tables_.head.indices[laneIndex() / lanesPerAtom], f_[0]);
     }
 
 private:
+    template <Section From>
+    __device__ PairResult<float> meet(int i, int type, float r2, float qq, PairMask mask) const {
+        LjPair c{};
+        float pmeC6 = 0;
+        if constexpr (From != Section::ChargeOnly) {
+            const int ownType = tables_.head.types[i];
+            c = sharesLjTable() ? tables_.row(type).with[i] : in_.ljTable[ownType * in_.typeCount + type];
+            if constexpr (Kernel == LjKernel::General)
+                pmeC6 = in_.ljPmeCoefficient[ownType] * in_.ljPmeCoefficient[type];
+        }
+        return interact<Coulomb, Kernel, From>(in_.law, r2, qq, c, pmeC6, mask.from(tables_.head.indices[i]), 0);
+    }
+
     __device__ bool sharesLjTable() const { return Kernel != LjKernel::General || in_.typeCount <= Tables::mostTypes; }
     __device__ static Vec3 select(bool first, Vec3 a, Vec3 b) {
         return {first ? a.x : b.x, first ? a.y : b.y, first ? a.z : b.z};
@@ -141,7 +206,6 @@ private:
     Tables tables_;
     int first_;
     std::array<Float4, clusterSize> xq_;
-    std::array<int, clusterSize> type_;
     std::array<Vec3, clusterSize> f_{};
     Tensor virial_{}; // these three are compiled away without Energy
     float ljEnergy_ = 0, coulombEnergy_ = 0;
@@ -150,31 +214,32 @@ private:
 /// Adds the short-range pair forces.
 /// Threads: a warp per cluster. Every lane holds the cluster's atoms in registers, and takes one list entry
 ///          of each chunk. So an entry's force needs no shuffle, only one atomic addition.
-/// Reads:   the list two chunks ahead, and the atoms that it names one chunk ahead.
-template <int Degree, LjKernel Kernel, bool Energy, bool Exact>
+template <CoulombKernel Coulomb, LjKernel Kernel, bool Energy, bool Exact>
 __global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __grid_constant__ PairInput in,
                                                                       const GlobalSums globalSums) {
     const int cluster = warpIndex(), lane = laneIndex();
     if (cluster >= in.lists.clusterCount) return;
-    const ListEntry* list = in.lists.innerOf(cluster) + lane;
     const SectionSizes sizes = in.lists.innerSizes[cluster];
-    const int end = sizes.total(), ljEnd = sizes.masked + sizes.withLj;
-    const ListEntry firstEntry = list[0]; // an empty list points at the start of the pool
-    ListEntry upcoming = list[end > warpLanes ? warpLanes : 0];
-    Tile<Degree, Kernel, Energy, Exact> tile(in, cluster);
-    if (end == 0) return;
+    const PairMask* masks = in.lists.masksOf(cluster) + lane;
+    PairMask mask = masks[0];
+    ListReader list(in, cluster, sizes.total()); // An empty list points at the start of the pool.
+    Tile<Coulomb, Kernel, Energy, Exact> tile(in, cluster);
+    if (sizes.total() == 0) return;
 
-    Neighbour next(in.particles, firstEntry, true);
-    for (int at = 0; at < end; at += warpLanes) {
-        const Neighbour j = next;
-        if (at + warpLanes < end) next = Neighbour(in.particles, upcoming, at + warpLanes < ljEnd);
-        if (at + 2 * warpLanes < end) upcoming = list[at + 2 * warpLanes];
-        if (at >= ljEnd) tile.template add<Section::ChargeOnly>(j, PairMask::none());
-        else if (at >= sizes.masked) tile.template add<Section::WithLj>(j, PairMask::none());
-        else
-            tile.template add<Section::Masked>(j, at + lane < sizes.masked ? in.lists.masksOf(cluster)[at + lane]
-                                                                           : PairMask::none());
-    }
+    // A chunk that begins in one section is treated as of that section throughout.
+    int at = 0;
+    const auto until = [&](int end, auto addChunk) {
+#pragma unroll 1
+        for (; at < end; at += warpLanes) addChunk();
+    };
+    until(sizes.masked, [&] {
+        if (at > 0) mask = masks[at];
+        tile.template add<Section::Masked>(list, at + lane < sizes.masked ? mask : PairMask::none());
+    });
+    if (tile.isHalfLj())
+        until(sizes.masked + sizes.withLj, [&] { tile.template add<Section::WithLj, clusterSize / 2>(list); });
+    else until(sizes.masked + sizes.withLj, [&] { tile.template add<Section::WithLj>(list); });
+    until(sizes.total(), [&] { tile.template add<Section::ChargeOnly>(list); });
     tile.finish(globalSums);
 }
 
@@ -186,9 +251,9 @@ void addPairForces(Queue queue, const PairInput& input, const GlobalSums* global
     grid.sharedBytes = threads / warpLanes * Tables::bytesPerWarp(sharesLjTable ? input.typeCount : 0);
     PairSettings variant = input.law;
     if (!sharesLjTable) variant.ljKernel = LjKernel::General;
-    withPairVariant(variant, [&]<int Degree, LjKernel Kernel>() {
+    withPairVariant(variant, [&]<CoulombKernel Coulomb, LjKernel Kernel>() {
         withSumVariant(input.particles, globalSums, [&]<bool Energy, bool Exact>(const GlobalSums& sums) {
-            launch<pairForces<Degree, Kernel, Energy, Exact>>(queue, grid, input, sums);
+            launch<pairForces<Coulomb, Kernel, Energy, Exact>>(queue, grid, input, sums);
         });
     });
 }

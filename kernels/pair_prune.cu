@@ -8,47 +8,67 @@ namespace mdmini::kernels {
 namespace {
 
 constexpr int threads = 128;
-/// A lane has this many entries in flight. The kernel mostly waits: for the list, and then for the position.
-constexpr int depth = 4;
+
+/// Appends those of `count` entries that are within reach to the inner list, which has `kept` so far. The entries lie
+/// `Step` apart. The kernel mostly waits for memory, so a lane has several of them in flight.
+template <int Step>
+__device__ void keepNear(const Particles& particles, const ClusterProbe& probe, float reach2, const ListEntry* outer,
+                         int count, ListEntry* inner, int& kept) {
+    constexpr int depth = 4;
+    outer += Step * laneIndex();
+    int left = count - laneIndex();
+    std::array<ListEntry, depth> upcoming{};
+    const auto read = [&] {
+        MD_UNROLL
+        for (int d = 0; d < depth; ++d)
+            if (d * warpLanes < left) upcoming[d] = {__ldcs(&outer[Step * d * warpLanes].bits)};
+    };
+    for (read(); count > 0; count -= depth * warpLanes) {
+        const std::array<ListEntry, depth> entry = upcoming;
+        std::array<Vec3, depth> position;
+        MD_UNROLL
+        for (int d = 0; d < depth; ++d) position[d] = Float4(particles.xq[entry[d].slot()]).xyz();
+        outer += Step * depth * warpLanes;
+        left -= depth * warpLanes;
+        read();
+        MD_UNROLL
+        for (int d = 0; d < depth && d * warpLanes < count; ++d) {
+            const Vec3 image = position[d] + Float4(particles.cell->shifts[entry[d].shift()]).xyz();
+            const bool keep = (probe.nearest2(image) < reach2) & (left > (d - depth) * warpLanes);
+            const int place = claimPlace(keep, kept);
+            if (keep) __stcs(&inner[place].bits, entry[d].bits);
+        }
+    }
+}
 
 /// Makes the inner lists from the outer ones.
 /// Threads: a warp per cluster, a lane per entry.
 /// Writes:  the surviving entries with no gaps, then padding up to a whole chunk.
-__global__ __launch_bounds__(threads) void pruneClusters(const __grid_constant__ Particles particles,
-                                                         const __grid_constant__ PairLists lists) {
+__global__ __launch_bounds__(threads, 6) void pruneClusters(const __grid_constant__ Particles particles,
+                                                            const __grid_constant__ PairLists lists) {
     const int cluster = warpIndex(), lane = laneIndex();
     if (cluster >= lists.clusterCount) return;
     const SectionSizes sizes = lists.outerSizes[cluster];
-    const ClusterProbe probe(particles, cluster);
+    ClusterProbe probe(particles, cluster);
     const ListEntry* outer = lists.outerOf(cluster);
     ListEntry* inner = lists.innerOf(cluster);
+    asm("" : "+l"(inner)); // The compiler would work this out anew for every store.
+    __builtin_assume(__isGlobal(inner));
+#pragma unroll 1
     for (int k = lane; k < sizes.masked; k += warpLanes) inner[k] = outer[k];
 
-    int kept = sizes.masked, keptWithLj = 0;
-    const int count = sizes.withLj + sizes.chargeOnly;
-    for (int first = 0; first < count; first += depth * warpLanes) {
-        std::array<ListEntry, depth> entry;
-        std::array<Vec3, depth> position;
-        MD_UNROLL
-        for (int d = 0; d < depth; ++d) {
-            const int k = first + d * warpLanes + lane;
-            const int place = k < sizes.withLj ? lists.outerPlace(Section::WithLj, k)
-                                               : lists.outerPlace(Section::ChargeOnly, k - sizes.withLj);
-            entry[d] = k < count ? outer[place] : ListEntry::padding();
-        }
-        MD_UNROLL
-        for (int d = 0; d < depth; ++d) position[d] = entry[d].image(particles).xyz();
-        MD_UNROLL
-        for (int d = 0; d < depth; ++d) {
-            const int k = first + d * warpLanes + lane;
-            const bool keep = k < count && probe.reaches(position[d], lists.innerRadius);
-            const int place = claimPlace(keep, kept);
-            if (keep) inner[place] = entry[d];
-            keptWithLj += keep && k < sizes.withLj ? 1 : 0;
-        }
-    }
-    keptWithLj = warpSum(keptWithLj);
-    if (kept + lane < roundUp(kept, PairLists::chunk)) inner[kept + lane] = ListEntry::padding();
+    // An entry with Lennard-Jones needs the full radius only to those of the cluster's atoms that have it too.
+    const float forCharges = square(lists.innerCoulombRadius), gain = square(lists.innerRadius) - forCharges;
+    const unsigned withLj =
+        __ballot_sync(allLanes, lists.typeHasLj[particles.type[cluster * clusterSize + lane % clusterSize]] != 0);
+    int kept = sizes.masked;
+    probe.handicap(withLj, -gain);
+    keepNear<1>(particles, probe, forCharges, outer + lists.outerPlace(Section::WithLj, 0), sizes.withLj, inner, kept);
+    const int keptWithLj = kept - sizes.masked;
+    probe.handicap(withLj, gain);
+    keepNear<-1>(particles, probe, forCharges, outer + lists.outerPlace(Section::ChargeOnly, 0), sizes.chargeOnly,
+                 inner, kept);
+    if (kept + lane < roundUp(kept, PairLists::chunk)) inner[kept + lane] = lists.padding();
     if (lane == 0) lists.innerSizes[cluster] = {sizes.masked, keptWithLj, kept - sizes.masked - keptWithLj};
 }
 

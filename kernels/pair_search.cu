@@ -19,13 +19,21 @@ __device__ void listColumns(const SearchInput& in, const Neighbourhood& near, in
     const int total = __shfl_sync(allLanes, ownEnd, warpLanes - 1);
     const Vec3 offset = in.particles.cell->shifts[shift].xyz();
 
-    for (int k = laneIndex(); k - laneIndex() < total; k += warpLanes) {
+    const auto load = [&](int k) {
         int bringer = 0;
         MD_UNROLL
         for (int stride = warpLanes / 2; stride > 0; stride /= 2)
             if (__shfl_sync(allLanes, ownEnd, bringer + stride - 1) <= k) bringer += stride;
         const int slot = k + __shfl_sync(allLanes, own.end - ownEnd, bringer);
-        const auto [section, mask] = k < total ? near.classify(slot, offset) : ListPlace{Section::OutOfReach, {}};
+        return Candidate(in.particles, k < total ? slot : 0);
+    };
+
+    Candidate next = load(laneIndex());
+    for (int k = laneIndex(); k - laneIndex() < total; k += warpLanes) {
+        const Candidate candidate = next;
+        const int slot = candidate.slot;
+        next = load(k + warpLanes);
+        const auto [section, mask] = k < total ? near.classify(candidate, offset) : ListPlace{Section::OutOfReach, {}};
         const int masked = claimPlace(section == Section::Masked, sizes.masked);
         const int withLj = claimPlace(section == Section::WithLj, sizes.withLj);
         const int chargeOnly = claimPlace(section == Section::ChargeOnly, sizes.chargeOnly);

@@ -1,6 +1,7 @@
 // This file has PME gathering on the GPU: it interpolates the atoms' forces from the potential on the mesh.
 #include "kernels/pme_gather.h"
 
+#include "kernels/pme_planes.h"
 #include "kernels/pme_tile.cuh"
 
 namespace mdmini::kernels {
@@ -8,20 +9,21 @@ namespace {
 
 /// Adds the mesh's forces to the atoms.
 /// Threads: a block per brick, a thread per atom.
-template <int Order>
-__global__ __launch_bounds__(PmeTile<Order>::threads) void gatherBricks(const __grid_constant__ PmeView mesh) {
-    admitNext();
-    using Tile = PmeTile<Order>;
+template <class Tile>
+__global__ __launch_bounds__(Tile::threads,
+                             768 / Tile::threads) void gatherBricks(const __grid_constant__ PmeView mesh) {
+    using Window = typename Tile::Window;
     __shared__ Float4 runs[Tile::runCount];
     const Tile tile(mesh.bricks);
-    const Span atoms = Tile::atoms(mesh.bricks);
-    if (atoms.size() == 0) return;
+    const Span atoms = tile.atoms;
+    if (atoms.size() == 0) return awaitTurn();
     const PmeSettings& settings = mesh.part.settings;
     const Box box = mesh.source.cell->box;
     const auto slotAt = [&](int k) { return mesh.bricks.atoms[std::min(k, atoms.end - 1)]; };
-    int slot = slotAt(atoms.begin + threadIdx.x);
-    Float4 atom = mesh.source.at(slot, settings.kind);
-    const float* __restrict__ potential = mesh.potential;
+    int nextSlot = slotAt(atoms.begin + threadIdx.x), slotAfter = slotAt(atoms.begin + threadIdx.x + Tile::threads);
+    Float4 next = mesh.source.at(nextSlot, settings.kind);
+    awaitTurn(); // Only the potential is from the kernel before.
+    const float* potential = mesh.potential;
     if (tile.runsAreWhole()) {
         tile.forEachRun(
             [&](int run, int row, int z) { runs[run] = *reinterpret_cast<const Float4*>(potential + row + z); });
@@ -33,31 +35,34 @@ __global__ __launch_bounds__(PmeTile<Order>::threads) void gatherBricks(const __
     }
     __syncthreads();
 
-    for (int k = atoms.begin + threadIdx.x; k - laneIndex() < atoms.end;) {
+    for (int k = atoms.begin + threadIdx.x; k - laneIndex() < atoms.end; k += Tile::threads) {
+        const int slot = nextSlot;
+        Float4 atom = next;
+        next = mesh.source.at(nextSlot = slotAfter, settings.kind);
+        slotAfter = slotAt(k + 2 * Tile::threads);
         const MeshPoint point = mesh.part.locate(atom, box);
         const bool counts = k < atoms.end && atom.w != 0;
         const int corner = tile.find(point.cell);
         const float* points = &runs[0].x + std::max(corner, 0);
-        Vec3 gradient =
-            meshGradient<Order>(point.offset, [&](int x, int y, int z) { return points[Tile::index(x, y, z)]; });
+        Vec3 gradient = meshGradient<Window>(point.offset, mesh.part.settings.window,
+                                             [&](int x, int y, int z) { return points[Tile::index(x, y, z)]; });
         forEachFlaggedLane(counts && corner < 0, [&](int owner) {
             Vec3 part{};
-            shareStray<Order>(point, owner, tile.meshSize,
-                              [&](int index, float, Vec3 slope) { part += potential[index] * slope; });
+            shareStray<Window>(point, owner, tile.meshSize, mesh.part.settings.window,
+                               [&](int index, float, Vec3 slope) { part += potential[index] * slope; });
             part = {warpSum(part.x), warpSum(part.y), warpSum(part.z)};
             if (laneIndex() == owner) gradient = part;
         });
         if (counts) addAtomically(mesh.source.f[slot], meshForce(gradient, atom.w, box, settings.size));
-        k += Tile::threads;
-        if (k < atoms.end) atom = mesh.source.at(slot = slotAt(k), settings.kind);
     }
 }
 
 } // namespace
 
 void gather(Queue queue, const PmeView& mesh) {
-    withPmeOrder(mesh.part.settings.order,
-                 [&]<int Order>() { launch<gatherBricks<Order>>(queue, PmeTile<Order>::grid(mesh.bricks), mesh); });
+    const bool startsEarly = transformsPlanes(mesh.part);
+    withTile(mesh,
+             [&]<class Tile>() { launch<gatherBricks<Tile>>(queue, Tile::grid(mesh.bricks, startsEarly), mesh); });
 }
 
 } // namespace mdmini::kernels

@@ -2,6 +2,7 @@
 #include "kernels/pme_solve.h"
 
 #include "kernels/launch.cuh"
+#include "kernels/pme_planes.h"
 #include "kernels/warp.cuh"
 
 namespace mdmini::kernels {
@@ -10,13 +11,18 @@ namespace {
 constexpr int threads = 128;
 constexpr int linesPerBlock = 8, longestSolvedLine = 64;
 
+__device__ ModeSolver solverFor(const PmeView& mesh, int index) {
+    return index >= 0 ? ModeSolver(mesh.part, mesh.source.cell->box, mesh.tables, index) : ModeSolver();
+}
+
 /// Turns a mode of the density into the potential's, and clears its part of the density: two points, or more in a
 /// padded slab. Whole warps call it; lanes without a mode have a negative index.
 template <bool Energy>
-__device__ void solveAndClear(const PmeView& mesh, const GlobalSums& globalSums, int index, Complex& mode) {
+__device__ void solveAndClear(const PmeView& mesh, const ModeSolver& solver, const GlobalSums& globalSums, int index,
+                              Complex& mode) {
     ModeSums sums{};
     if (index >= 0) {
-        sums = solveMode(mesh.part, mesh.source.cell->box, mesh.inverseModuli, index, mode);
+        sums = solver.solve(mode);
 #pragma unroll 1
         for (int point = index; point < mesh.part.storedPointCount(); point += mesh.part.modeCount())
             mesh.density[point] = 0;
@@ -34,7 +40,7 @@ __global__ __launch_bounds__(threads) void solveModes(const __grid_constant__ Pm
                                                       const GlobalSums globalSums) {
     const int index = threadIndex() < mesh.part.modeCount() ? threadIndex() : -1;
     Complex mode = index >= 0 ? mesh.modes[index] : Complex{};
-    solveAndClear<Energy>(mesh, globalSums, index, mode);
+    solveAndClear<Energy>(mesh, solverFor(mesh, index), globalSums, index, mode);
     if (index >= 0) mesh.modes[index] = mode;
 }
 
@@ -90,10 +96,11 @@ __global__ __launch_bounds__(linesPerBlock* longestSolvedLine) void solveLines(c
     const int length = mesh.part.settings.size.x, lines = mesh.part.rows.size() * mesh.part.depth();
     const int line = blockIdx.x * linesPerBlock + threadIdx.x % linesPerBlock;
     const int index = line < lines && LineTransform::x() < length ? LineTransform::x() * lines + line : -1;
-    Complex mode = index >= 0 ? mesh.modes[index] : Complex{};
     const LineTransform along(length, firstFactor);
-    mode = along.transform<-1>(mode);
-    solveAndClear<Energy>(mesh, globalSums, index, mode);
+    const ModeSolver solver = solverFor(mesh, index);
+    awaitTurn(); // Only the modes are from the kernel before.
+    Complex mode = along.transform<-1>(index >= 0 ? mesh.modes[index] : Complex{});
+    solveAndClear<Energy>(mesh, solver, globalSums, index, mode);
     mode = along.transform<1>(mode);
     if (index >= 0) mesh.modes[index] = mode;
 }
@@ -107,6 +114,7 @@ template <bool Energy> void launchSolve(Queue queue, const PmeView& mesh, const 
     Grid grid =
         gridFor(mesh.part.rows.size() * mesh.part.depth(), linesPerBlock, roundUp(length * linesPerBlock, warpLanes));
     grid.sharedBytes = LineTransform::sharedBytes(length);
+    grid.startsEarly = transformsPlanes(mesh.part);
     launch<solveLines<Energy>>(queue, grid, mesh, factor, globalSums);
 }
 

@@ -1,6 +1,7 @@
 // This file has PME spreading on the GPU: it assigns the atoms to bricks of the mesh, and adds their charges to it.
 #include "kernels/pme_spread.h"
 
+#include "kernels/pme_planes.h"
 #include "kernels/pme_tile.cuh"
 
 namespace mdmini::kernels {
@@ -15,62 +16,79 @@ __global__ void findBricks(const __grid_constant__ PmeView mesh, unsigned* keys,
     Float4 atom = mesh.source.at(index, mesh.part.settings.kind);
     const bool spreads = atom.w != 0;
     const MeshPoint point = mesh.part.locate(atom, mesh.source.cell->box);
-    const float margin = 0.5F * (Bricks::tileCells(mesh.part.settings.order) - Bricks::edge);
+    const float margin = 0.5F * Bricks::spareCells(mesh.part.settings.prolateWindow, mesh.part.settings.order);
     IVec3 brick{};
     MD_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
         const float along = point.cell[axis] + point.offset[axis] - margin;
         brick[axis] =
-            clampedIndex(along < 0 ? along + bricks.meshSize[axis] : along, bricks.meshSize[axis]) / Bricks::edge;
+            clampedIndex(along < 0 ? along + bricks.meshSize[axis] : along, bricks.meshSize[axis]) / bricks.edge;
     }
     keys[index] = spreads ? meshIndex(brick, bricks.counts()) : bricks.count();
     atoms[index] = index;
 }
 
+/// A tile holds its sums in fixed point, because shared memory adds integers in one instruction and floats in a loop.
+/// Converting a float is slow too. But the low 30 bits of the float 2 + s are the integer 2^22 s, or 2^23 s if s is
+/// negative. So a charge is scaled by its sign, and each share then costs one multiply-add.
+struct FixedPoint {
+    __device__ static float scaled(float units) { return units * (units < 0 ? 0x1p-23F : 0x1p-22F); }
+    __device__ static unsigned bitsOf(float scaledShare) { return __float_as_uint(scaledShare + 2); }
+    __device__ static float unitsIn(unsigned sum) { return 0.25F * static_cast<int>(sum << 2); }
+};
+
 /// Adds the atoms' charges to the mesh.
-/// Threads: a block per brick, a thread per atom. The tile is in fixed point, because shared memory
-///          adds integers in one instruction and floats in a loop.
-template <int Order>
-__global__ __launch_bounds__(PmeTile<Order>::threads) void spreadBricks(const __grid_constant__ PmeView mesh) {
-    using Tile = PmeTile<Order>;
-    static_assert(Tile::runCount % Tile::threads == 0);
-    __shared__ int4 runs[Tile::runCount];
+/// Threads: a block per brick, a thread per atom.
+template <class Tile>
+__global__ __launch_bounds__(Tile::threads,
+                             1024 / Tile::threads) void spreadBricks(const __grid_constant__ PmeView mesh) {
+    using Window = typename Tile::Window;
+    __shared__ uint4 runs[Tile::runCount];
     const Tile tile(mesh.bricks);
-    const Span atoms = Tile::atoms(mesh.bricks);
-    if (atoms.size() == 0) return;
-    const Box box = mesh.source.cell->box;
-    const auto load = [&](int k) {
-        return k < atoms.end ? mesh.source.at(mesh.bricks.atoms[k], mesh.part.settings.kind) : Float4{};
-    };
-    Float4 atom = load(atoms.begin + threadIdx.x);
+    const Span atoms = tile.atoms;
+    if (atoms.size() == 0) return awaitTurn();
+    const auto slotAt = [&](int k) { return k < atoms.end ? mesh.bricks.atoms[k] : -1; };
+    const auto load = [&](int slot) { return slot >= 0 ? mesh.source.at(slot, mesh.part.settings.kind) : Float4{}; };
+    const int firstSlot = slotAt(atoms.begin + threadIdx.x);
+    int nextSlot = slotAt(atoms.begin + threadIdx.x + Tile::threads);
     MD_UNROLL
-    for (int first = 0; first < Tile::runCount; first += Tile::threads) runs[first + threadIdx.x] = {};
+    for (int first = 0; first < Tile::runCount; first += Tile::threads)
+        if (first + threadIdx.x < Tile::runCount) runs[first + threadIdx.x] = {};
+    awaitTurn();
+    Float4 next = load(firstSlot);
+    const Box box = mesh.source.cell->box;
     __syncthreads();
 
-    const float unit = mesh.unit;
-    for (int k = atoms.begin + threadIdx.x; k - laneIndex() < atoms.end; k += Tile::threads, atom = load(k)) {
+    const float unit = mesh.unit, perUnit = 1 / unit;
+    for (int k = atoms.begin + threadIdx.x; k - laneIndex() < atoms.end; k += Tile::threads) {
+        Float4 atom = next;
+        next = load(nextSlot);
+        nextSlot = slotAt(k + 2 * Tile::threads);
         const MeshPoint point = mesh.part.locate(atom, box);
         const int corner = tile.find(point.cell);
         if (atom.w != 0 && corner >= 0) {
-            int* points = &runs[0].x + corner;
-            spreadCharge<Order>(point.offset, atom.w / unit, [&](int x, int y, int z, float share) {
-                atomicAdd(points + Tile::index(x, y, z), __float2int_rn(share));
-            });
+            unsigned* points = &runs[0].x + corner;
+            spreadCharge<Window>(point.offset, mesh.part.settings.window, FixedPoint::scaled(atom.w * perUnit),
+                                 [&](int x, int y, int z, float share) {
+                                     atomicAdd(points + Tile::index(x, y, z), FixedPoint::bitsOf(share));
+                                 });
         }
         forEachFlaggedLane(atom.w != 0 && corner < 0, [&](int owner) {
             const float amount = __shfl_sync(allLanes, atom.w, owner);
-            shareStray<Order>(point, owner, tile.meshSize, [&](int index, float weight, Vec3) {
-                atomicAdd(mesh.density + index, unit * rintf(amount / unit * weight));
-            });
+            shareStray<Window>(point, owner, tile.meshSize, mesh.part.settings.window,
+                               [&](int index, float weight, Vec3) {
+                                   atomicAdd(mesh.density + index, unit * rintf(amount * perUnit * weight));
+                               });
         });
     }
     __syncthreads();
 
     const auto flush = [&](auto addRun) {
         tile.forEachRun([&](int run, int row, int z) {
-            const int4 sums = runs[run];
+            const uint4 sums = runs[run];
+            const auto real = [&](unsigned sum) { return unit * FixedPoint::unitsIn(sum); };
             if ((sums.x | sums.y | sums.z | sums.w) != 0)
-                addRun(mesh.density + row, z, float4{unit * sums.x, unit * sums.y, unit * sums.z, unit * sums.w});
+                addRun(mesh.density + row, z, float4{real(sums.x), real(sums.y), real(sums.z), real(sums.w)});
         });
     };
 #ifdef MD_HAS_VECTOR_ATOMICS
@@ -90,9 +108,11 @@ void keyBricks(Queue queue, const PmeView& mesh, unsigned* keys, int* atoms) {
     launch<findBricks>(queue, threadEach(mesh.source.count, threads), mesh, keys, atoms);
 }
 
-void spread(Queue queue, const PmeView& mesh) {
-    withPmeOrder(mesh.part.settings.order,
-                 [&]<int Order>() { launch<spreadBricks<Order>>(queue, PmeTile<Order>::grid(mesh.bricks), mesh); });
+void spread(Queue queue, const PmeView& mesh, bool followsSort) {
+    constexpr int fewBricks = 200; // The early blocks of more would keep the pair kernel from the GPU.
+    const bool startsEarly = !followsSort && transformsPlanes(mesh.part) && mesh.bricks.count() <= fewBricks;
+    withTile(mesh,
+             [&]<class Tile>() { launch<spreadBricks<Tile>>(queue, Tile::grid(mesh.bricks, startsEarly), mesh); });
 }
 
 } // namespace mdmini::kernels

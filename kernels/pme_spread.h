@@ -8,6 +8,7 @@ namespace mdmini::kernels {
 /// Gives each atom its brick as a key, and its index as a value. Atoms with nothing to spread come after the last
 /// brick.
 void keyBricks(Queue queue, const PmeView& mesh, unsigned* keys, int* atoms);
-void spread(Queue queue, const PmeView& mesh);
+/// `followsSort` says that the kernels just before may be those that sort the atoms into bricks.
+void spread(Queue queue, const PmeView& mesh, bool followsSort);
 
 } // namespace mdmini::kernels

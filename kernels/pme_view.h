@@ -8,12 +8,11 @@ namespace mdmini::kernels {
 
 /// The mesh is cut into bricks, and a block of threads takes the atoms that were in one at the last search.
 struct Bricks {
-    static constexpr int edge = 8;       // mesh cells
-    static constexpr int tileWidth = 16; // mesh points that a block keeps in shared memory, per axis
-    /// Returns how many cells along an axis hold atoms that touch only the tile. The spare ones are for atoms that
-    /// move.
-    MD_HD static constexpr int tileCells(int order) { return tileWidth + 1 - order; }
+    /// Returns how many cells beyond a brick's own, on both sides together, its block also serves, for atoms that move.
+    /// The mesh of a prolate window has wide cells, and that of a spline has what a tile of 16 points leaves.
+    MD_HD static constexpr int spareCells(bool prolate, int order) { return prolate ? 2 : 9 - order; }
 
+    int edge;         // in cells: 8, or 4 for a prolate window on a small mesh
     IVec3 meshSize;   // as stored
     const int* start; // in `atoms`; one more than there are bricks
     const int* atoms;
@@ -30,10 +29,10 @@ struct PmeView {
     Bricks bricks;
 
     float unit; // every share of a charge is rounded to a multiple of this
-    const float* inverseModuli;
+    const float* tables;
     float* density; // zero between steps
     Complex* modes;
-    const float* potential;
+    float* potential;
 };
 
 } // namespace mdmini::kernels

@@ -6,16 +6,16 @@
 
 namespace mdmini::kernels {
 
-#define MD_MOVE_KERNELS(Rule)         \
-    MD_SUM_KERNELS(MoveGroups<Rule>); \
+#define MD_MOVE_KERNELS(Rule, KERNELS) \
+    KERNELS(MoveGroups<Rule>);         \
     MD_TEAM_KERNEL(SolveNetworks<Rule>)
 
-MD_MOVE_KERNELS(LeapFrog);
-MD_MOVE_KERNELS(Langevin);
-MD_MOVE_KERNELS(HalfKick);
-MD_MOVE_KERNELS(Retrace);
-MD_MOVE_KERNELS(Displace);
-MD_MOVE_KERNELS(ProjectForce);
+MD_MOVE_KERNELS(LeapFrog, MD_SUM_KERNELS);
+MD_MOVE_KERNELS(Langevin, MD_SUM_KERNELS);
+MD_MOVE_KERNELS(ProjectForce, MD_SUM_KERNELS);
+MD_MOVE_KERNELS(HalfKick, MD_FOR_EACH_KERNEL);
+MD_MOVE_KERNELS(Retrace, MD_FOR_EACH_KERNEL);
+MD_MOVE_KERNELS(Displace, MD_FOR_EACH_KERNEL);
 
 MD_FOR_EACH_KERNEL(PlaceSites);
 MD_SUM_KERNELS(ShareSiteForces);

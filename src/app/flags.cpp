@@ -61,7 +61,7 @@ constexpr std::array flags{
     Flag{"dlb", "auto|yes|no", "move the domains' boundaries to even out the load (auto, which is yes)"},
     Flag{"transport", "PATH", "between GPUs: auto, peer, cuda-mpi or staged (auto)"},
     Flag{"nstlist", "N", "steps between pair searches (the cheapest)"},
-    Flag{"tunepme", "", "on a GPU, take a finer mesh if it is quicker (yes)"},
+    Flag{"tunepme", "", "take quicker Ewald settings that are at least as accurate (yes)"},
     Flag{"pmegrid", "X Y Z", "take this mesh, at least as fine as the input's, and time no others"},
 
     Flag{"resetstep", "N", "restart the timers, and start a profiler's capture, after N steps"},

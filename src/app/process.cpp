@@ -17,12 +17,18 @@
 namespace mdmini {
 namespace {
 
-/// Left to itself, malloc returns each partition's arrays to the system, and faulting them in again takes most of the
-/// time of the next.
+/// Left to itself, malloc returns large arrays to the system. Faulting them in again takes most of the time of the next
+/// partition, or of the next mesh whose error is measured.
 void keepFreedMemory() {
 #ifdef __GLIBC__
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+#endif
+}
+
+void returnFreedMemory() {
+#ifdef __GLIBC__
+    malloc_trim(0);
 #endif
 }
 
@@ -73,9 +79,10 @@ int Process::simulate(const Options& options) {
     Placement placement{}; // It holds the GPU's context, and so must outlive the simulation.
     Simulation simulation(std::move(job), ranks, stops, forces_);
     placement = placeRank(options.resources, gpuRuntime(), ranks);
-    if (ranks.size() > 1) keepFreedMemory();
+    keepFreedMemory();
     const std::optional<GpuInfo>& gpu = placement.choice.gpu;
     simulation.load(gpu ? std::optional(gpu->id) : std::nullopt, placement.cpus.threads);
+    returnFreedMemory();
 
     const HardwareReport hardware(placement, simulation.notes(), ranks);
     countStopSignals();

@@ -20,7 +20,7 @@ inline ColumnGrid chooseColumns(const DMat3& box, double density, bool hasHalo) 
 
 inline std::vector<Float4> packAll(const std::vector<Vec3>& vectors, const std::vector<float>& extras) {
     std::vector<Float4> packed(vectors.size());
-    std::ranges::transform(vectors, extras, packed.begin(), pack);
+    std::ranges::transform(vectors, extras, packed.begin(), [](Vec3 v, float w) { return pack(v, w); });
     return packed;
 }
 

@@ -37,14 +37,12 @@ struct Particles {
     MD_HD int numberOf(int atom) const { return globalIndex != nullptr ? globalIndex[atom] : atom; }
     MD_HD Vec3 position(int atom) const { return xq[slotOf[atom]].xyz(); }
 
-    template <bool Exact> MD_HD void addForce(int slot, Vec3 force) const {
-        if (Exact && norm2(force) < square(ExactForce::largest)) exactF[slot].add(force);
-        else addAtomically(f[slot], force);
-    }
-    /// Chooses the kind of addition at run time, for kernels too short to need variants.
-    MD_HD void addForce(int slot, Vec3 force) const {
-        if (exactF != nullptr) addForce<true>(slot, force);
-        else addForce<false>(slot, force);
+    /// Without `MayBeExact`, the run must not have -reprod. `Coarse` allows `ExactForce::addCoarsely`.
+    template <bool MayBeExact = true, bool Coarse = false> MD_HD void addForce(int slot, Vec3 force) const {
+        if (!MayBeExact || exactF == nullptr || !(norm2(force) < square(ExactForce::largest)))
+            addAtomically(f[slot], force);
+        else if (Coarse) exactF[slot].addCoarsely(force);
+        else exactF[slot].add(force);
     }
 
     /// Records an incident. `offset` is that of the step in its batch, and `distance` how far the atom moved.

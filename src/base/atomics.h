@@ -49,14 +49,25 @@ struct ExactForce {
     static constexpr float largest = 0x1p32F; // the most that may be added; far beyond any force in a sound system
 
     std::array<unsigned long long, 3> units;
+    Float4 coarse;
 
     MD_HD void add(Vec3 force) {
         MD_UNROLL
         for (int axis = 0; axis < 3; ++axis)
             addAtomically(units[axis], static_cast<unsigned long long>(llrintf(force[axis] * (1 / unit))));
     }
+    /// This is for the pair forces of the polynomial split, which can bear a rounding of 1e-4 kJ/mol/nm. Most are
+    /// small, and take one addition in place of three. Floats add multiples of 2^-11 exactly as long as no sum reaches
+    /// 2^13, which would take 64 of the largest such forces, all on one atom and in one direction.
+    MD_HD void addCoarsely(Vec3 force) {
+        constexpr float largestCoarse = 128, rounder = 0x1.8p12F; // Floats near the second are 2^-11 apart.
+        if (!(std::max(std::max(std::abs(force.x), std::abs(force.y)), std::abs(force.z)) < largestCoarse))
+            return add(force);
+        addAtomically(coarse, (force + Vec3{rounder, rounder, rounder}) - Vec3{rounder, rounder, rounder});
+    }
     MD_HD Vec3 value() const {
-        return unit * Vector<unsigned long long>{units[0], units[1], units[2]}.as<long long>().as<float>();
+        return coarse.xyz() +
+               unit * Vector<unsigned long long>{units[0], units[1], units[2]}.as<long long>().as<float>();
     }
 };
 

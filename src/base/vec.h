@@ -61,6 +61,15 @@ MD_HD float keepIf(bool holds, float value) { return holds ? value : 0; }
 MD_HD float exponential(float value) { return std::exp(value); }
 
 /// Returns max(value, 0), in one instruction on either processor.
+MD_HD float lesser(float a, float b) {
+#ifdef __CUDA_ARCH__
+    return fminf(a, b);
+#else
+    return a < b ? a : b;
+#endif
+}
+
+/// Returns max(value, 0), likewise in one instruction.
 MD_HD float positivePart(float value) {
 #ifdef __CUDA_ARCH__
     return fmaxf(value, 0);
@@ -72,8 +81,16 @@ MD_HD float positivePart(float value) {
 /// Returns the integer part of `value`, held within [0, count). That holds for NaN and infinity too, so that an
 /// exploded system cannot index out of bounds.
 MD_HD int clampedIndex(float value, int count) {
-    if (!(value > 0)) return 0;
-    return value < static_cast<float>(count) ? static_cast<int>(value) : count - 1;
+    return static_cast<int>(std::min(value > 0 ? value : 0, static_cast<float>(count - 1)));
+}
+
+/// Returns `value`, but hides from a GPU's compiler how it was made. It would otherwise merge the steps that make an
+/// index with those that make an address, which takes four instructions for each array in place of one.
+MD_HD int plainIndex(int value) {
+#ifdef __CUDA_ARCH__
+    asm("" : "+r"(value));
+#endif
+    return value;
 }
 
 /// The indices from `begin` up to, but not including, `end`.

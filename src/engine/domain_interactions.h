@@ -24,7 +24,8 @@ public:
         const std::vector<PmeSettings>& all = arrays.global.model.nonbonded.meshes;
         if (layout.pmeRanks().contains(ranks.index()))
             for (const PmeSettings& settings : all)
-                meshes_.emplace_back(device, layout.pmePart(settings, ranks.index()));
+                meshes_.emplace_back(device, layout.pmePart(settings, ranks.index()),
+                                     arrays.global.model.nonbonded.ewald);
         if (hasSlabs_) planTranspose(layout, all.front());
     }
 
@@ -41,11 +42,9 @@ public:
         receiveHalo();
     }
 
-    void followSort() override { meshNeedsSorting_ = true; } // Its atoms arrive with the next step.
-
     void search() override {
-        shortRange_.search(Zone::Home);
-        shortRange_.search(Zone::Halo);
+        for (const Zone zone : {Zone::Home, Zone::Halo}) shortRange_.search(zone, [] {});
+        meshNeedsSorting_ = true; // Its atoms arrive with the next step.
     }
 
     void addForces(StepWork work) override {

@@ -17,8 +17,7 @@ class Interactions {
 public:
     virtual ~Interactions() = default;
 
-    /// This is called when the atoms have got new slots.
-    virtual void followSort() = 0;
+    /// Makes the outer lists and sorts the atoms for the meshes, once the atoms have got new slots.
     virtual void search() = 0;
     /// Adds the forces to the force array, and on an energy step their energies and virial to the global sums.
     virtual void addForces(StepWork work) = 0;
@@ -38,11 +37,11 @@ template <class Device, class Forward, class Back>
 void addPmeForces(Device& device, typename Loops<Device>::Pme& mesh, const PmeAtoms& source, const GlobalSums* sums,
                   Forward forward, Back back) {
     device.timed(Part::Spread, [&] { mesh.spread(source); });
-    device.timed(Part::Fft, [&] { mesh.transformForward(); });
+    device.timed(Part::Fft, [&] { mesh.transformForward(source); });
     forward();
     device.timed(Part::Solve, [&] { mesh.solve(source, sums); });
     back();
-    device.timed(Part::Fft, [&] { mesh.transformBack(); });
+    device.timed(Part::Fft, [&] { mesh.transformBack(source); });
     device.timed(Part::Gather, [&] { mesh.gather(source); });
 }
 
@@ -52,19 +51,18 @@ public:
     WholeInteractions(Device& device, const DomainArrays<Device>& arrays)
         : device_(device), arrays_(arrays),
           shortRange_(device, arrays.pairs, arrays.bonded, arrays.global.sums.view()) {
-        const NonbondedModel& nonbonded = arrays.global.model.nonbonded;
-        for (PmeSettings settings : nonbonded.meshes) {
+        for (PmeSettings settings : nonbonded().meshes) {
             settings.size = meshes_.empty() ? Loops<Device>::Pme::chooseSize(device, settings)
                                             : meshes_.front().part().settings.size;
-            meshes_.emplace_back(device, PmePart::whole(settings));
+            meshes_.emplace_back(device, PmePart::whole(settings), nonbonded().ewald);
         }
     }
 
-    void followSort() override {
-        for (auto& mesh : meshes_) mesh.followSort(arrays_.pmeAtoms());
+    void search() override {
+        shortRange_.search(Zone::Home, [&] {
+            for (auto& mesh : meshes_) mesh.followSort(arrays_.pmeAtoms());
+        });
     }
-
-    void search() override { shortRange_.search(Zone::Home); }
 
     void addForces(StepWork work) override {
         const GlobalSums sums = arrays_.global.sums.view();
@@ -83,7 +81,8 @@ public:
         std::vector<std::string> lines{device_.describe()};
         for (const auto& mesh : meshes_) lines.push_back(describePme(mesh.part().settings));
         const IVec3 asked = arrays_.global.model.input.parameters.fourierSize;
-        if (const IVec3 size = meshes_.empty() ? asked : meshes_.front().part().settings.size; size != asked)
+        if (const IVec3 size = meshes_.empty() ? asked : meshes_.front().part().settings.size;
+            size != asked && !nonbonded().meshes.front().polynomialSplit)
             lines.push_back(fmt::format("That mesh is finer than the input's {} x {} x {} and was timed to be quicker; "
                                         "-notunepme keeps the input's, and -pmegrid {} {} {} repeats this choice.",
                                         asked.x, asked.y, asked.z, size.x, size.y, size.z));
@@ -91,6 +90,8 @@ public:
     }
 
 private:
+    const NonbondedModel& nonbonded() const { return arrays_.global.model.nonbonded; }
+
     Device& device_;
     const DomainArrays<Device>& arrays_;
     typename Loops<Device>::ShortRange shortRange_;

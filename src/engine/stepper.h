@@ -27,7 +27,6 @@ public:
         device_.timed(Part::Sort, [&] {
             saveState();
             atoms_.sortSavedAtoms();
-            interactions_.followSort();
         });
         device_.timed(Part::Search, [&] {
             arrays_.pairs.clearPools();
@@ -143,7 +142,8 @@ private:
                                 static_cast<float>((work.last ? farAway : parameters_.cutoff()) / parameters_.dt),
                                 parameters_.mostConstraintFailures,
                                 work.thermostat ? coupling.baths : nullptr,
-                                work.accelerateBox ? coupling.state : nullptr};
+                                work.accelerateBox ? coupling.state : nullptr,
+                                !velocityVerlet() && !work.accelerateBox};
         if (langevin) move(Langevin{leapFrog, coupling}, work.energy);
         else move(leapFrog, work.energy);
     }

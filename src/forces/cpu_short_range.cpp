@@ -18,7 +18,7 @@ MD_MULTIVERSION void searchCluster(const SearchInput& input, int cluster) {
                 const Span slots = near.candidates(window, column);
                 for (int slot = slots.begin; slot < slots.end; ++slot) {
                     const ListEntry entry = ListEntry::of(slot, shift);
-                    const auto [section, mask] = near.classify(slot, offset);
+                    const auto [section, mask] = near.classify({input.particles, slot}, offset);
                     if (section != Section::OutOfReach)
                         input.lists.store(cluster, section, sizes[static_cast<int>(section)]++, entry, mask);
                 }
@@ -43,7 +43,8 @@ MD_MULTIVERSION void addBatch(const BondedTerms& terms, int batch, AddForce addF
 
 } // namespace
 
-void CpuShortRange::search(Zone zone) {
+void CpuShortRange::search(Zone zone, const std::function<void()>& meanwhile) {
+    meanwhile();
     const SearchInput input = pairs_.searchInput(zone);
     ThreadFailure failure;
 #pragma omp parallel
@@ -147,8 +148,7 @@ void CpuShortRange::addPairs(Zone zone, StepWork work) {
 #pragma omp parallel
         {
             Worker& worker = ownWorker();
-            PairSums sums = kernels_.addForces(
-                input, {worker.clusters.at(index), pairs_.typeHasLj(), worker.forces.data()}, work.energy);
+            PairSums sums = kernels_.addForces(input, {worker.clusters.at(index), worker.forces.data()}, work.energy);
             for (double& value : sums) value *= input.lists.countedShare();
             if (work.energy) post(sums_, sum::virial, sums);
         }

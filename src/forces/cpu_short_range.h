@@ -17,7 +17,7 @@ public:
         : device_(device), pairs_(pairs), bonded_(bonded), sums_(sums), workers_(device.threads()) {}
 
     /// Makes a zone's outer lists. The home zone must come first.
-    void search(Zone zone);
+    void search(Zone zone, const std::function<void()>& meanwhile);
 
     // Forces are added between these two calls.
     static void fork() {}

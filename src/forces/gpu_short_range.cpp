@@ -9,7 +9,12 @@
 
 namespace mdmini {
 
-void GpuShortRange::search(Zone zone) const { kernels::search(device_.queue(), pairs_.searchInput(zone)); }
+void GpuShortRange::search(Zone zone, const std::function<void()>& meanwhile) {
+    fork();
+    meanwhile();
+    kernels::search(open(homePairs_), pairs_.searchInput(zone));
+    join();
+}
 
 void GpuShortRange::fork() { check(cudaEventRecord(forked_.get(), device_.stream()), "forking a stream"); }
 

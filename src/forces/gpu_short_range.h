@@ -15,7 +15,8 @@ public:
                   const GlobalSums& sums)
         : device_(device), pairs_(pairs), bonded_(bonded), sums_(sums) {}
 
-    void search(Zone zone) const;
+    /// What `meanwhile` queues on the main stream runs beside the search.
+    void search(Zone zone, const std::function<void()>& meanwhile);
 
     /// What is added from now on waits only for what the main stream has queued so far.
     void fork();

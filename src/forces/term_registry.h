@@ -1,7 +1,7 @@
 // What a force term can ask of the engine: energies, sums, state, tables, observables and files.
 //
 // A term asks once, while it is made, and keeps the handles that it gets. The engine then allocates, totals over ranks,
-// rewinds, checkpoints and writes all of that without more code. docs/design.md has a recipe.
+// rewinds, checkpoints and writes all of that without more code. docs/extending.md has a recipe.
 #pragma once
 
 #include <functional>

@@ -25,6 +25,8 @@ struct Move {
     static constexpr bool revises = false;
     /// It is a step of dynamics, and flags atoms that show the system to have blown up.
     static constexpr bool watches = false;
+    /// Since the forces began, nothing has changed a position, a velocity or the box. So those can be loaded early.
+    static constexpr bool followsForces = false;
 
     float dt;              // for which the velocity acts
     float forcePerImpulse; // scales the constraint virial
@@ -44,6 +46,7 @@ struct LeapFrog : Move {
     unsigned long long mostFailures; // of constraints, before the run ends
     const HeatBath* baths;           // null on steps without temperature coupling
     const CouplingState* coupling;   // null on steps without Parrinello-Rahman coupling
+    bool followsForces;
 
     MD_HD Vec3 propose(const Mover& m, const Particles& particles) const {
         Vec3 change = (kick * m.inverseMass) * m.f;

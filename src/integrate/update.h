@@ -3,6 +3,7 @@
 // SHAKE) are solved just before. Both operations return their part of the constraint virial.
 #pragma once
 
+#include "device/early_start.h"
 #include "integrate/moves.h"
 #include "physics/settle.h"
 
@@ -18,10 +19,16 @@ template <class Rule> struct Mobility {
         float charge;
     };
 
-    MD_HD Loaded load(int atom) const {
+    MD_HD Loaded loadWithoutForce(int atom) const {
         const int slot = particles.slotOf[atom];
-        const Float4 v = particles.v[atom], xq = particles.xq[slot], f = particles.f[slot];
-        return {{atom, xq.xyz(), v.xyz(), f.xyz(), v.w}, slot, xq.w};
+        const Float4 v = particles.v[atom], xq = particles.xq[slot];
+        return {{atom, xq.xyz(), v.xyz(), {}, v.w}, slot, xq.w};
+    }
+    MD_HD void loadForce(Loaded& m) const { m.f = Float4(particles.f[m.slot]).xyz(); }
+    MD_HD Loaded load(int atom) const {
+        Loaded m = loadWithoutForce(atom);
+        loadForce(m);
+        return m;
     }
     MD_HD Vec3 propose(const Loaded& m) const { return particles.freePart(m.atom, rule.propose(m, particles)); }
     MD_HD Vec3 revise(Loaded& m, Vec3 v) const {
@@ -61,9 +68,15 @@ template <class Rule, class Shape, bool HasSite> struct MovingGroup {
 
     MD_HD void load(const Mobility<Rule>& atoms, const Box& box, const GroupAtoms& group, const GroupRecipe& recipe) {
         MD_UNROLL
-        for (int k = 0; k < n; ++k) m[k] = atoms.load(group.atoms[k]);
+        for (int k = 0; k < n; ++k) m[k] = atoms.loadWithoutForce(group.atoms[k]);
+        if constexpr (HasSite) site = atoms.loadWithoutForce(group.atoms[3]);
+        MD_UNROLL
+        for (int k = 0; k < n; ++k) r[k] = k > 0 ? box.nearImage(m[k].x - m[0].x) : Vec3{};
+        awaitTurn();
+        MD_UNROLL
+        for (int k = 0; k < n; ++k) atoms.loadForce(m[k]);
         if constexpr (HasSite) {
-            site = atoms.load(group.atoms[3]);
+            atoms.loadForce(site);
             weights = recipe.siteWeights;
             m[0].f += (1 - weights[0] - weights[1]) * site.f;
             m[1].f += weights[0] * site.f;
@@ -71,7 +84,6 @@ template <class Rule, class Shape, bool HasSite> struct MovingGroup {
         }
         MD_UNROLL
         for (int k = 0; k < n; ++k) {
-            r[k] = k > 0 ? box.nearImage(m[k].x - m[0].x) : Vec3{};
             v[k] = atoms.propose(m[k]);
             inverseMass[k] = m[k].inverseMass;
         }
@@ -101,6 +113,8 @@ template <class Rule, class Shape, bool HasSite> struct MovingGroup {
 
 /// Moves one item. The small groups come first, and then the members of networks, which SolveNetworks has solved.
 template <class Rule> struct MoveGroups {
+    static constexpr bool awaitsTurnItself = true;
+
     Mobility<Rule> atoms;
     int groupCount;
     const GroupAtoms* groups;
@@ -109,6 +123,7 @@ template <class Rule> struct MoveGroups {
     const SolvedMember* solved;
 
     MD_HD Tensor operator()(int g) const {
+        if (!atoms.rule.followsForces) awaitTurn();
         const GroupAtoms members = g < groupCount ? groups[g] : GroupAtoms{}; // before the wait for its shape
         return moveWith(g, [&]<class Shape, bool HasSite>() { return move<Shape, HasSite>(members, recipeOf(g)); });
     }
@@ -116,6 +131,7 @@ template <class Rule> struct MoveGroups {
     /// Leaves a group with constraints to `moveRigid.operator()<Shape, HasSite>()`.
     template <class MoveRigid> MD_HD Tensor moveWith(int g, MoveRigid moveRigid) const {
         if (g >= groupCount) {
+            awaitTurn();
             moveSolved(solved[g - groupCount]);
             return {};
         }
@@ -125,7 +141,8 @@ template <class Rule> struct MoveGroups {
         case GroupShape::Star3: return moveRigid.template operator()<Star<3>, false>();
         case GroupShape::Star2: return moveRigid.template operator()<Star<2>, false>();
         case GroupShape::Star1: return moveRigid.template operator()<Star<1>, false>();
-        case GroupShape::Single: moveAlone(groups[g].atoms[0]);
+        case GroupShape::Single: moveAlone(groups[g].atoms[0]); break;
+        case GroupShape::None: break;
         }
         return {};
     }
@@ -134,7 +151,9 @@ template <class Rule> struct MoveGroups {
 
 private:
     MD_HD void moveAlone(int atom) const {
-        auto m = atoms.load(atom);
+        auto m = atoms.loadWithoutForce(atom);
+        awaitTurn();
+        atoms.loadForce(m);
         Vec3 v = atoms.propose(m);
         if constexpr (Rule::revises) v = atoms.revise(m, v);
         atoms.accept(m, v);

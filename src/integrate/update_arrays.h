@@ -7,24 +7,47 @@
 
 namespace mdmini {
 
+/// These are a table's small groups, with each shape padded to whole warps. A warp with two shapes would solve them in
+/// turn, and the whole step would wait for it.
+struct PaddedGroups {
+    explicit PaddedGroups(const ConstraintTable& table) : recipes(table.recipes) {
+        constexpr int warp = 32;
+        recipes.emplace_back().shape = GroupShape::None;
+        const auto shapeOf = [&](std::size_t g) { return recipes[table.groupRecipe[g]].shape; };
+        for (std::size_t g = 0; g < table.groups.size(); ++g) {
+            groups.push_back(table.groups[g]);
+            groupRecipe.push_back(table.groupRecipe[g]);
+            if (g + 1 == table.groups.size() || shapeOf(g + 1) == shapeOf(g)) continue;
+            groups.resize(roundUp(static_cast<int>(groups.size()), warp));
+            groupRecipe.resize(groups.size(), static_cast<int>(table.recipes.size()));
+        }
+    }
+
+    std::vector<GroupAtoms> groups;
+    std::vector<int> groupRecipe;
+    std::vector<GroupRecipe> recipes;
+};
+
 template <ComputeDevice Device> class UpdateArrays {
 public:
     UpdateArrays(Device& device, const ConstraintTable& table, const SumArrays<Device>& sums)
-        : device_(device), table_(table), sums_(sums) {}
+        : UpdateArrays(device, table, sums, PaddedGroups(table)) {}
 
     /// Moves the home atoms by one of the rules in integrate/moves.h, and keeps their constraints.
     template <class Rule> void move(const Mobility<Rule>& atoms, bool sumsVirial) const {
         device_.forEachTeam(teams_, SolveNetworks<Rule>{atoms, networks_.data(), networkSolver(), solved_.data()},
                             sums_.view(), sumsVirial ? sum::virial : -1);
         const auto groups = static_cast<int>(groups_.size());
-        sums_.add(groups + static_cast<int>(solved_.size()),
-                  MoveGroups<Rule>{.atoms = atoms,
-                                   .groupCount = groups,
-                                   .groups = groups_.data(),
-                                   .groupRecipe = groupRecipe_.data(),
-                                   .recipes = recipes_.data(),
-                                   .solved = solved_.data()},
-                  sum::virial, sumsVirial);
+        const int count = groups + static_cast<int>(solved_.size());
+        const MoveGroups<Rule> op{.atoms = atoms,
+                                  .groupCount = groups,
+                                  .groups = groups_.data(),
+                                  .groupRecipe = groupRecipe_.data(),
+                                  .recipes = recipes_.data(),
+                                  .solved = solved_.data()};
+        // Only a rule that uses up the forces has a virial, and so needs the kernels that sum one.
+        if constexpr (Rule::clearsForce) sums_.add(count, op, sum::virial, sumsVirial);
+        else device_.forEach(count, op);
     }
 
     void sumConstraintError(const Particles& particles) const {
@@ -34,6 +57,11 @@ public:
 
 private:
     template <class T> using Array = ArrayOn<Device, T>;
+
+    UpdateArrays(Device& device, const ConstraintTable& table, const SumArrays<Device>& sums,
+                 const PaddedGroups& padded)
+        : device_(device), table_(table), sums_(sums), groups_(device, "update groups", padded.groups),
+          groupRecipe_(device, "group recipes", padded.groupRecipe), recipes_(device, "recipes", padded.recipes) {}
 
     NetworkSolver networkSolver() const {
         return {.method = table_.method,
@@ -53,9 +81,9 @@ private:
     Array<DistanceConstraint> listed_{device_, "constraints", table_.listed};
 
     // Small groups, such as water, are solved exactly, as SETTLE does.
-    Array<GroupAtoms> groups_{device_, "update groups", table_.groups};
-    Array<int> groupRecipe_{device_, "group recipes", table_.groupRecipe};
-    Array<GroupRecipe> recipes_{device_, "recipes", table_.recipes};
+    Array<GroupAtoms> groups_;
+    Array<int> groupRecipe_;
+    Array<GroupRecipe> recipes_;
 
     // Larger networks get LINCS or SHAKE.
     Teams teams_{static_cast<int>(table_.networks.size()), table_.mostLinks()};

@@ -18,7 +18,7 @@ std::vector<DistanceConstraint> listedConstraints(const Topology& top);
 /// Returns the three constraints of each rigid water ([ settles ]).
 std::vector<DistanceConstraint> waterConstraints(const Topology& top);
 
-enum class GroupShape : int { TriangleWithSite, Triangle, Star3, Star2, Star1, Single };
+enum class GroupShape : int { TriangleWithSite, Triangle, Star3, Star2, Star1, Single, None };
 
 /// A GroupRecipe holds what many small groups, such as all waters, have in common.
 struct GroupRecipe {

@@ -7,16 +7,25 @@
 #include <optional>
 
 #include "input/parameters.h"
+#include "model/prolate.h"
 #include "physics/pme.h"
 
 namespace mdmini {
 
-/// Ewald's split of the Coulomb potential: 1/r = erfc(beta r)/r + erf(beta r)/r. The mesh takes the second, smooth
-/// part.
+/// A split of the Coulomb potential into a part for the pairs, which ends at the cut-off, and a smooth part for the
+/// mesh.
+///
+/// Ewald's Gaussian split gives the mesh erf(beta r) / r. The polynomial split gives it the integral of a Prolate chi
+/// from 0 to r / cutoff, divided by r. That reaches 1/r exactly at the cut-off, and has a narrower spectrum.
 struct CoulombSplit {
-    double cutoff;   // nm
-    double beta;     // 1/nm
-    double atCutoff; // The pairs' part has this value at the cut-off, in 1/nm.
+    double cutoff;       // nm
+    double beta = 0;     // 1/nm
+    double atCutoff = 0; // The pairs' part has this value at the cut-off, in 1/nm.
+    std::optional<Prolate> polynomial{};
+
+    /// Return the polynomial split's `correction` and `correctionForceOverR` in ascending powers of r^2.
+    std::vector<double> correctionPowers() const;
+    std::vector<double> correctionForcePowers() const;
 
     /// Returns the pairs' part.
     double shortRange(double r) const;
@@ -40,6 +49,9 @@ struct DispersionSplit {
     double selfEnergy(double summedC6) const;
 };
 
+/// Returns the first size from `least` on that has small factors only, and that the mesh kernels can move in fours.
+int nextSmoothSize(int least);
+
 struct EwaldPlan {
     /// This is the input's own plan, with erfc(beta rcoulomb) = ewald-rtol and g(gamma rvdw) = ewald-rtol-lj.
     explicit EwaldPlan(const Parameters& p);
@@ -47,10 +59,13 @@ struct EwaldPlan {
     bool hasMesh() const { return coulomb || dispersion; }
     /// Returns what the kernels need to know of one of the meshes. The amounts are charges or roots of c6.
     PmeSettings meshFor(PmeKind kind, float scale, float largestAmount) const;
+    /// Returns the tables that the kernels need for that mesh; see SpectrumTable.
+    std::vector<float> tablesFor(const PmeSettings& settings) const;
 
     std::optional<CoulombSplit> coulomb; // A reaction field or a plain cut-off has none.
     std::optional<DispersionSplit> dispersion;
-    int order; // The window is a B-spline on this many points along each axis.
+    int order;                     // The window covers this many points along each axis.
+    std::optional<Prolate> window; // Without one, it is a B-spline.
     IVec3 meshSize;
 };
 

@@ -84,6 +84,14 @@ template <class Potential> std::array<double, 3> slopesAt(double cutoff, Potenti
             (u3 - 3 * u2 + 3 * u1 - u0) / cube(h)};
 }
 
+/// Returns the same for the polynomial split, whose potential at a depth s is s^2 (a + b s) to a good approximation.
+/// The first term alone can be nearly zero, so the second is taken from the depth that the fastest atoms reach.
+std::array<double, 3> slopesOfPolynomial(const CoulombSplit& split, double scale) {
+    const auto overSquare = [&](double s) { return scale * std::abs(split.shortRange(split.cutoff - s)) / square(s); };
+    const double deep = 0.1 * split.cutoff, a = overSquare(0.01 * deep);
+    return {0, 2 * a, 6 * std::max(overSquare(deep) - a, 0.0) / deep};
+}
+
 /// Returns the masses, giving each virtual site that of a particle which would move as far. A linear site has 1/m = sum
 /// of weight^2 / mass over its parents, and any other takes the mass of its lightest parent.
 std::vector<float> effectiveMasses(const AtomTable& atoms, const SiteTable& sites) {
@@ -135,16 +143,29 @@ std::vector<Inertia> sortIntoBins(std::map<Inertia, int>& binOf) {
     }
 }
 
+/// Returns the shortest radius from `cutoff` on that suffices.
+template <class Suffices> double shortestRadius(double cutoff, Suffices suffices) {
+    constexpr double resolution = 0.001;
+    int tooShort = -1, enough = 8191; // buffers in units of the resolution, for 13 bisections
+    while (enough - tooShort > 1) {
+        const int middle = (tooShort + enough) / 2;
+        (suffices(cutoff + middle * resolution) ? enough : tooShort) = middle;
+    }
+    return cutoff + enough * resolution;
+}
+
 } // namespace
 
 BufferEstimate::BufferEstimate(const Model& model, int atomsPerList)
-    : input_(model.input), atomsPerList_(atomsPerList) {
+    : input_(model.input), atomsPerList_(atomsPerList),
+      coulombCutoff_(input_.parameters.rcoulomb - model.nonbonded.coulombShortfall) {
     const Parameters& p = input_.parameters;
     const EwaldPlan& ewald = model.nonbonded.ewald;
-    coulomb_ = slopesAt(p.rcoulomb, [&](double r) {
+    coulomb_ = slopesAt(coulombCutoff_, [&](double r) {
         return coulombScale(p) * (ewald.coulomb ? ewald.coulomb->shortRange(r) : 1 / r + reactionFieldK(p) * r * r);
     });
     coulomb_[2] = 0; // its sign alternates with the second derivative's, which would understate the error
+    if (ewald.coulomb && ewald.coulomb->polynomial) coulomb_ = slopesOfPolynomial(*ewald.coulomb, coulombScale(p));
     power6_ = slopesAt(p.rvdw, [&](double r) {
         return modifiedPower(p, 6, r) - (ewald.dispersion ? ewald.dispersion->meshShare(r) : 0) / square(cube(r));
     });
@@ -197,7 +218,8 @@ void BufferEstimate::sumOverPairs(const AtomTable& atoms, const std::vector<int>
 /// starting distances beyond `radius` raises each power by one, which gives -U' H2 + U'' H3 - U''' H4; the force has H1
 /// to H3 instead. Such pairs start in a shell of area 4 pi (radius + sigma)^2, where sigma^2 is their variance. Errors
 /// of different pools are not allowed to cancel.
-double BufferEstimate::meanError(Fluid fluid, double radius, double age, bool ofLjForce) const {
+double BufferEstimate::meanError(Fluid fluid, double radius, double age, Missed what) const {
+    const bool ofLjForce = what == Missed::LjForce, ofLj = what != Missed::CoulombEnergy;
     if (age <= 0) return 0;
     const Parameters& p = input_.parameters;
     std::vector<Spread> spreads;
@@ -210,9 +232,11 @@ double BufferEstimate::meanError(Fluid fluid, double radius, double age, bool of
         const auto integrate = [first = ofLjForce ? 0 : 1](const Slopes& slopes, const std::array<double, 4>& h) {
             return slopes[0] * h.at(first) + slopes[1] * h.at(first + 1) + slopes[2] * h.at(first + 2);
         };
-        const auto lj = overshootMoments(radius - p.rvdw, a, b);
+        const auto lj = ofLj ? overshootMoments(radius - p.rvdw, a, b) : std::array<double, 4>{};
         const double power6 = integrate(power6_, lj), power12 = integrate(power12_, lj);
-        const double coulomb = ofLjForce ? 0 : integrate(coulomb_, overshootMoments(radius - p.rcoulomb, a, b));
+        const double coulomb = ofLjForce || what == Missed::LjEnergy
+                                   ? 0
+                                   : integrate(coulomb_, overshootMoments(radius - coulombCutoff_, a, b));
         double error = 0;
         for (int k = 0; k < square(signs); ++k) {
             const PairSums& pairs = sums_[signs * i + k / signs][signs * j + k % signs];
@@ -229,22 +253,24 @@ double BufferEstimate::meanError(Fluid fluid, double radius, double age, bool of
 double BufferEstimate::radiusFor(Fluid fluid, int lifetime, double driftTolerance, double pressureTolerance) const {
     const Parameters& p = input_.parameters;
     const double oldest = (lifetime - 1) * p.dt;
+    const Missed what = coulombCutoff_ < p.rcoulomb ? Missed::LjEnergy : Missed::Energy;
     const auto suffices = [&](double radius) {
-        if (meanError(fluid, radius, oldest, false) > driftTolerance * lifetime * p.dt) return false;
+        if (meanError(fluid, radius, oldest, what) > driftTolerance * lifetime * p.dt) return false;
         if (pressureTolerance <= 0) return true;
         constexpr int samples = 6; // of the list's ages
         double force = 0;
         for (int k = 0; k < samples; ++k)
-            force += meanError(fluid, radius, oldest * (k + 0.5) / samples, true) / samples;
+            force += meanError(fluid, radius, oldest * (k + 0.5) / samples, Missed::LjForce) / samples;
         return barPerPressureUnit * p.rvdw * fluid.density * force <= pressureTolerance;
     };
-    constexpr double resolution = 0.001;
-    int tooShort = -1, enough = 8191; // buffers in units of the resolution, for 13 bisections
-    while (enough - tooShort > 1) {
-        const int middle = (tooShort + enough) / 2;
-        (suffices(p.cutoff() + middle * resolution) ? enough : tooShort) = middle;
-    }
-    return p.cutoff() + enough * resolution;
+    return shortestRadius(p.cutoff(), suffices);
+}
+
+double BufferEstimate::coulombRadiusFor(Fluid fluid, int lifetime, double driftTolerance) const {
+    const double dt = input_.parameters.dt;
+    return shortestRadius(coulombCutoff_, [&](double radius) {
+        return meanError(fluid, radius, (lifetime - 1) * dt, Missed::CoulombEnergy) <= driftTolerance * lifetime * dt;
+    });
 }
 
 } // namespace mdmini

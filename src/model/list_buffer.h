@@ -23,7 +23,10 @@ public:
 
     /// Returns the shortest radius, in steps of 0.001 nm, for a list that is used for `lifetime` steps.
     /// The tolerances are for energy drift, in kJ/mol/ps per atom, and for pressure, in bar (ignored unless positive).
+    /// If the Coulomb cut-off is the shorter, it has a radius of its own, and this is for Lennard-Jones alone.
     double radiusFor(Fluid fluid, int lifetime, double driftTolerance, double pressureTolerance) const;
+    /// Returns that radius of its own, for pairs without Lennard-Jones.
+    double coulombRadiusFor(Fluid fluid, int lifetime, double driftTolerance) const;
 
     /// Inertia decides how far an atom flies: it has the atom's mass, and the heaviest atom that it is constrained to.
     struct Inertia {
@@ -40,11 +43,14 @@ private:
         double c6, c12, qq;
     };
 
+    enum class Missed { Energy, LjEnergy, CoulombEnergy, LjForce };
+
     void sumOverPairs(const AtomTable& atoms, const std::vector<int>& poolOfAtom);
-    double meanError(Fluid fluid, double radius, double age, bool ofLjForce) const;
+    double meanError(Fluid fluid, double radius, double age, Missed what) const;
 
     const RunInput& input_;
     int atomsPerList_;
+    double coulombCutoff_;
     Slopes coulomb_{}, power6_{}, power12_{};
     std::vector<Inertia> inertias_;           // Each has `signs` pools.
     std::vector<std::vector<PairSums>> sums_; // by the two pools

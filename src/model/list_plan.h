@@ -15,6 +15,8 @@ struct ListPlan {
     double outerRadius, innerRadius;  // nm
     double density;                   // atoms per nm^3, where there are atoms
     int checkInterval = 0;            // steps between looks at temperature and box; 0 if the plan ignores them
+    /// With a short Coulomb cut-off, pairs without Lennard-Jones need radii that are shorter by so many nm.
+    double outerShortfall = 0, innerShortfall = 0;
 };
 
 /// ListCosts gives the cost of each part of the pair work, as a fraction of the pair kernel's time for a list of the

@@ -1,6 +1,6 @@
 #include "model/nonbonded.h"
 
-#include <complex>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -9,13 +9,26 @@
 namespace mdmini {
 namespace {
 
-void setEwald(PairSettings& law, const Parameters& p, const CoulombSplit& split) {
+void setPolynomialSplit(PairSettings& law, const CoulombSplit& split) {
+    law.coulombKernel = CoulombKernel::Polynomial;
+    law.coulombCutoff2 = static_cast<float>(square(split.cutoff));
+    std::copy_n(split.correctionPowers().begin(), splitDegree + 1, law.polynomialEnergy.begin());
+    std::copy_n(split.correctionForcePowers().begin(), splitDegree, law.polynomialForce.begin());
+    // A kernel may evaluate pairs beyond the cut-off as if they were at it, so rounding must leave no force there.
+    const float atCutoff = std::accumulate(law.polynomialForce.rbegin(), law.polynomialForce.rend(), 0.F,
+                                           [&](float sum, float c) { return std::fma(sum, law.coulombCutoff2, c); });
+    law.polynomialForce[0] -= static_cast<float>(atCutoff + std::pow(double{law.coulombCutoff2}, -1.5));
+}
+
+void setGaussianSplit(PairSettings& law, const Parameters& p, const CoulombSplit& split) {
     // Up to this beta^2 r^2, which the usual ewald-rtol of 1e-5 reaches, the lower degree has an error of 3e-6
     // of the bare force at the cut-off. No fit is shorter: too easy a one could hide a pole beside a zero.
     constexpr double usualRange = 9.8;
     const double end = std::max(square(split.cutoff), usualRange / square(split.beta));
-    law.degree = square(split.beta * split.cutoff) <= usualRange ? ewaldDegree : tightEwaldDegree;
-    law.smoothForce = fitRational([&](double r2) { return split.correctionForceOverR(r2); }, end, law.degree);
+    const bool isTight = square(split.beta * split.cutoff) > usualRange;
+    law.coulombKernel = isTight ? CoulombKernel::TightGaussian : CoulombKernel::Gaussian;
+    law.smoothForce = fitRational([&](double r2) { return split.correctionForceOverR(r2); }, end,
+                                  isTight ? tightEwaldDegree : ewaldDegree);
     law.smoothEnergy = fitRational([&](double r2) { return split.correction(r2); }, end, ewaldEnergyDegree);
     if (p.coulombModifier == mdp::Modifier::PotentialShift) law.coulombShift = static_cast<float>(split.atCutoff);
 }
@@ -25,7 +38,7 @@ void setReactionField(PairSettings& law, const Parameters& p) {
     const double k = reactionFieldK(p);
     const bool shifted =
         p.coulombModifier == mdp::Modifier::PotentialShift || p.coulombType != mdp::CoulombType::Cutoff;
-    law.degree = reactionFieldDegree;
+    law.coulombKernel = CoulombKernel::ReactionField;
     law.smoothForce.constant = static_cast<float>(-2 * k);
     law.smoothEnergy.constant = static_cast<float>(shifted ? -1 / p.rcoulomb - k * square(p.rcoulomb) : 0);
 }
@@ -63,7 +76,9 @@ void setLennardJones(PairSettings& law, const Parameters& p, const std::optional
     }
     law.ljKernel = LjKernel::General;
     if (p.rvdw == p.rcoulomb && law.ljModifier == LjModifier::Shift) law.ljKernel = LjKernel::Plain;
-    if (p.rvdw == p.rcoulomb && law.ljModifier == LjModifier::ForceSwitch) law.ljKernel = LjKernel::ForceSwitch;
+    const bool isShort = law.coulombKernel == CoulombKernel::Polynomial && law.coulombCutoff2 < law.cutoff2;
+    if (p.rvdw == p.rcoulomb && law.ljModifier == LjModifier::ForceSwitch && p.rvdw - p.rvdwSwitch <= 1 && !isShort)
+        law.ljKernel = LjKernel::ForceSwitch;
 }
 
 } // namespace
@@ -89,35 +104,18 @@ PairSettings makePairSettings(const Parameters& p, const EwaldPlan& ewald) {
     PairSettings law{};
     law.cutoff2 = static_cast<float>(square(p.cutoff()));
     law.coulombScale = static_cast<float>(coulombScale(p));
-    if (ewald.coulomb) setEwald(law, p, *ewald.coulomb);
+    if (ewald.coulomb && ewald.coulomb->polynomial) setPolynomialSplit(law, *ewald.coulomb);
+    else if (ewald.coulomb) setGaussianSplit(law, p, *ewald.coulomb);
     else setReactionField(law, p);
     setLennardJones(law, p, ewald.dispersion);
     return law;
 }
 
-std::vector<float> inverseSplineModuli(const PmeSettings& law) {
-    std::vector<double> weights;
-    withPmeOrder(law.order, [&]<int Order>() {
-        const Spline<Order, double> spline(0);
-        weights.assign(spline.weight.begin(), spline.weight.end());
-    });
-    std::vector<float> inverse;
-    for (int axis = 0; axis < 3; ++axis) {
-        const int size = law.size[axis];
-        const auto modulus = [&](int m) {
-            std::complex<double> sum;
-            for (int j = 0; j < law.order; ++j) sum += weights[j] * std::polar(1.0, 2 * pi * j * m / size);
-            return std::norm(sum);
-        };
-        for (int m = 0; m < size; ++m) {
-            const bool vanishes = law.order % 2 == 1 && 2 * m == size; // It takes its neighbours' value instead.
-            inverse.push_back(static_cast<float>(1 / modulus(vanishes ? m - 1 : m)));
-        }
-    }
-    return inverse;
-}
-
 std::string describePme(const PmeSettings& law) {
+    if (law.polynomialSplit)
+        return fmt::format(
+            "Coulomb mesh: {} x {} x {} points, prolate window of order {}, polynomial split at {:g} nm.", law.size.x,
+            law.size.y, law.size.z, law.order, law.splitting);
     return fmt::format("{} mesh: {} x {} x {} points, order {}, splitting {:.5f} /nm.",
                        law.kind == PmeKind::Coulomb ? "Coulomb" : "Dispersion", law.size.x, law.size.y, law.size.z,
                        law.order, law.splitting);
@@ -146,6 +144,7 @@ NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms, co
     const double scale = coulombScale(p);
     if (ewald.coulomb) {
         meshes.push_back(ewald.meshFor(PmeKind::Coulomb, law.coulombScale, largestCharge));
+        coulombShortfall = p.rcoulomb - ewald.coulomb->cutoff;
         coulombSelfEnergy = ewald.coulomb->selfEnergy(scale * charge2);
         netChargeEnergy = scale * ewald.coulomb->netChargeEnergy(atoms.totalCharge);
     } else { // An atom has half of what an excluded pair has at r = 0.

@@ -16,9 +16,6 @@ double modifiedPower(const Parameters& p, int power, double r);
 
 PairSettings makePairSettings(const Parameters& p, const EwaldPlan& ewald);
 
-/// Returns 1 / |Fourier transform of the spline|^2 for every frequency along x, then y, then z.
-std::vector<float> inverseSplineModuli(const PmeSettings& law);
-
 /// Returns a line for the log.
 std::string describePme(const PmeSettings& law);
 
@@ -33,6 +30,7 @@ struct NonbondedModel {
     std::vector<float> ljPmeCoefficient; // per type: sqrt(c6) with a dispersion mesh, otherwise 0
     std::vector<PmeSettings> meshes;
 
+    double coulombShortfall = 0; // nm; The split ends so much before the input's Coulomb cut-off.
     double coulombSelfEnergy = 0, ljSelfEnergy = 0;
     /// This is the energy of a net charge in its neutralising background, times the volume.
     double netChargeEnergy = 0;

@@ -6,11 +6,7 @@
 #include "base/constants.h"
 
 namespace mdmini {
-namespace {
-
-using Column = std::vector<double>;
-
-/// Returns the weights of all columns but the last whose sum comes closest to the last, by modified Gram-Schmidt.
+// The method is modified Gram-Schmidt.
 Column leastSquares(std::vector<Column> columns) {
     const std::size_t n = columns.size() - 1;
     const auto inner = [](const Column& a, const Column& b) {
@@ -30,8 +26,6 @@ Column leastSquares(std::vector<Column> columns) {
     }
     return weights;
 }
-
-} // namespace
 
 // P - f Q = 0 is linear in the coefficients. Weighting it by 1 / Q of the round before makes its residual
 // that of P / Q - f. See Sanathanan and Koerner, IEEE Trans. Autom. Control 8, 56 (1963).

@@ -80,7 +80,7 @@ struct Box {
 
 /// Two atoms in the brick can be neighbours through up to two x vectors and one each of y and z.
 constexpr int shiftCount = 5 * 3 * 3;
-/// This extra shift moves an atom out of every cut-off; it pads pair lists.
+/// This extra shift moves a padding slot away from all others too; it pads pair lists.
 constexpr int farShift = shiftCount;
 constexpr float farAway = 1e5F; // nm
 
@@ -99,7 +99,7 @@ struct Cell {
         const Mat3 rows = box.vectors;
         for (int k = 0; k < shiftCount; ++k)
             shifts[k] = pack(IVec3{k % 5 - 2, k / 5 % 3 - 1, k / 15 - 1}.as<float>() * rows, 0);
-        shifts[farShift] = {farAway, farAway, farAway, 0};
+        shifts[farShift] = {-farAway, -farAway, -farAway, 0};
     }
 };
 

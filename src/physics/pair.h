@@ -8,10 +8,22 @@
 
 namespace mdmini {
 
-/// Reaction field and Ewald both add to 1/r a potential that is smooth in r^2, so one rational function
-/// serves both, with no exp or erfc. Kernels are compiled for these degrees of its force.
-constexpr int reactionFieldDegree = 0, ewaldDegree = 4, tightEwaldDegree = 6;
-constexpr int ewaldEnergyDegree = 5;
+/// Every form of the Coulomb term adds to 1/r a potential that is smooth in r^2, and so needs no exp or erfc. Kernels
+/// are compiled for each. For Ewald's Gaussian split it is a rational function, of a higher degree for a tight
+/// ewald-rtol.
+enum class CoulombKernel { ReactionField, Gaussian, TightGaussian, Polynomial };
+
+constexpr int ewaldDegree = 4, tightEwaldDegree = 6, ewaldEnergyDegree = 5;
+/// The smooth potential of the polynomial split has this degree in r^2.
+constexpr int splitDegree = 6;
+
+/// Returns the sum of coefficients[n] x^n.
+template <std::size_t N, class Real> MD_HD Real polynomialAt(const std::array<float, N>& coefficients, Real x) {
+    Real sum = coefficients[N - 1];
+    MD_UNROLL
+    for (int n = static_cast<int>(N) - 2; n >= 0; --n) sum = sum * x + coefficients[n];
+    return sum;
+}
 
 /// A Rational is the function constant + P(x) / Q(x), where Q leads with x^degree and P is one degree lower.
 /// The coefficients ascend, and Q's leading 1 is not stored.
@@ -21,24 +33,21 @@ struct Rational {
 
     /// Returns `first` plus the function's value.
     template <int Degree, class Real> MD_HD Real addTo(Real first, Real x) const {
-        if constexpr (Degree == 0) {
-            return first + constant;
-        } else {
-            Real p = numerator[Degree - 1], q = x + denominator[Degree - 1];
-            MD_UNROLL
-            for (int k = Degree - 2; k >= 0; --k) {
-                p = p * x + numerator[k];
-                q = q * x + denominator[k];
-            }
-            return (first + constant) + p * quickInverse(q);
+        Real p = numerator[Degree - 1], q = x + denominator[Degree - 1];
+        MD_UNROLL
+        for (int k = Degree - 2; k >= 0; --k) {
+            p = p * x + numerator[k];
+            q = q * x + denominator[k];
         }
+        return (first + constant) + p * quickInverse(q);
     }
 };
 
 enum class LjModifier { Shift, ForceSwitch, PotentialSwitch, Ewald };
 
 /// The two common Lennard-Jones forms have kernels of their own. `General` covers every modifier
-/// and a Lennard-Jones cut-off shorter than Coulomb's, at the price of a few branches.
+/// and any two cut-offs, at the price of a few branches. `Plain` also allows the polynomial split a shorter one.
+/// `ForceSwitch` is for a switch at most 1 nm wide.
 enum class LjKernel { Plain, ForceSwitch, General };
 
 /// LjFactors holds what the force needs: 6 c6 in kJ/mol nm^6 and 12 c12 in kJ/mol nm^12.
@@ -53,7 +62,7 @@ struct LjPower {
 
 /// PairSettings holds the constants that all pairs have in common. S(r) is the smooth potential of `coulombPair`.
 struct PairSettings {
-    int degree; // of smoothForce
+    CoulombKernel coulombKernel;
     LjKernel ljKernel;
 
     float cutoff2;         // nm^2; the longer of the two cut-offs
@@ -61,6 +70,10 @@ struct PairSettings {
     float coulombShift;    // taken off 1/r of pairs that are not excluded
     Rational smoothForce;  // -S'(r) / r, as a function of r^2
     Rational smoothEnergy; // S(r), as a function of r^2; for reaction field only its constant -c
+    // These take the place of the last three for the polynomial split, whose cut-off may be the shorter one.
+    float coulombCutoff2;
+    std::array<float, splitDegree> polynomialForce;
+    std::array<float, splitDegree + 1> polynomialEnergy;
 
     LjModifier ljModifier;
     float ljCutoff2;
@@ -93,13 +106,29 @@ template <class Real> struct Separation {
 /// PME has S = -erf(beta r) / r, so that V = qq (erfc(beta r) / r - coulombShift); the shift is erfc(beta rc) / rc, or
 /// 0 without a modifier. Reaction field has S = k r^2 - c with c = 1/rc + k rc^2, and no coulombShift. A plain cut-off
 /// is the case k = 0, and without a modifier it has c = 0.
-template <int Degree, class Real>
+///
+/// The polynomial split has S = -p(r / rc) / rc (model/ewald_plan.h), with which V and the force vanish at rc.
+template <CoulombKernel Kernel, class Real>
 MD_HD PairTerm<Real> coulombPair(const PairSettings& law, const Separation<Real>& r, Real qq) {
-    const Real bare = keepIf(r.included, r.inverse - law.coulombShift);
-    const Real energy = Degree == reactionFieldDegree
-                            ? bare + law.smoothEnergy.constant - law.smoothForce.constant * r.r2 / 2
-                            : law.smoothEnergy.addTo<ewaldEnergyDegree>(bare, r.r2);
-    return {qq * law.smoothForce.addTo<Degree>(r.inverse2 * r.inverse, r.r2), qq * energy};
+    const Real bare = keepIf(r.included, r.inverse - law.coulombShift), bareForce = r.inverse2 * r.inverse;
+    if constexpr (Kernel == CoulombKernel::Polynomial) {
+        return {qq * (bareForce + polynomialAt(law.polynomialForce, r.r2)),
+                qq * (r.inverse + polynomialAt(law.polynomialEnergy, r.r2))};
+    } else if constexpr (Kernel == CoulombKernel::ReactionField) {
+        return {qq * (bareForce + law.smoothForce.constant),
+                qq * (bare + law.smoothEnergy.constant - law.smoothForce.constant * r.r2 / 2)};
+    } else {
+        constexpr int degree = Kernel == CoulombKernel::Gaussian ? ewaldDegree : tightEwaldDegree;
+        return {qq * law.smoothForce.addTo<degree>(bareForce, r.r2),
+                qq * law.smoothEnergy.addTo<ewaldEnergyDegree>(bare, r.r2)};
+    }
+}
+
+/// Beyond the cut-off of the polynomial split, the mesh has the whole of 1/r. So an excluded pair there has
+/// V = -qq / r, and any other has nothing.
+template <class Real> MD_HD PairTerm<Real> coulombBeyondSplit(const Separation<Real>& r, Real qq) {
+    const Real excess = inverseSqrt(r.r2) - r.inverse;
+    return {-qq * cube(excess), -qq * excess};
 }
 
 /// V = c12 (r^-12 - power12.shift) - c6 (r^-6 - power6.shift), and 0 for an excluded pair.
@@ -111,15 +140,26 @@ MD_HD PairTerm<Real> shiftedLj(const PairSettings& law, const Separation<Real>& 
     return {(c.repulsion * r6 - c.dispersion) * r6 * r.inverse2, keepIf(r.included, energy)};
 }
 
+/// Returns max(value, 0) for a value of at most 1. A GPU does that for free, in the instruction that makes the value.
+template <class Real> MD_HD Real positiveFraction(Real value) {
+#ifdef __CUDA_ARCH__
+    return __saturatef(value);
+#else
+    return positivePart(value);
+#endif
+}
+
 /// Adds the force switch to `lj`: V gains -(A s^3 / 3 + B s^4 / 4), where s = max(r - switchRadius, 0),
 /// A = 12 c12 power12.a - 6 c6 power6.a, and B is made likewise from the two b.
-template <class Real>
+template <LjKernel Kernel, class Real>
 MD_HD PairTerm<Real> switchForce(const PairSettings& law, const Separation<Real>& r, const LjFactors<Real>& c,
                                  PairTerm<Real> lj) {
-    const Real s = positivePart(r.r2 * r.inverse - law.switchRadius);
-    const Real a = c.repulsion * law.power12.a - c.dispersion * law.power6.a;
-    const Real b = c.repulsion * law.power12.b - c.dispersion * law.power6.b;
-    return {lj.forceOverR + (a + b * s) * (s * s * r.inverse), lj.energy - (a * (1.F / 3) + b * s * 0.25F) * cube(s)};
+    const Real beyond = r.r2 * r.inverse - law.switchRadius;
+    const Real s = Kernel == LjKernel::ForceSwitch ? positiveFraction(beyond) : positivePart(beyond);
+    const LjPower &six = law.power6, &twelve = law.power12;
+    const Real slope = c.repulsion * (twelve.a + twelve.b * s) - c.dispersion * (six.a + six.b * s);
+    return {lj.forceOverR + slope * (s * s * r.inverse),
+            lj.energy - (slope * 0.25F + (c.repulsion * twelve.a - c.dispersion * six.a) * (1.F / 12)) * cube(s)};
 }
 
 /// Applies the potential switch to `lj`: V is multiplied by 1 - 10 t^3 + 15 t^4 - 6 t^5, where t rises linearly from 0
@@ -153,9 +193,9 @@ MD_HD PairTerm<Real> correctLjPme(const PairSettings& law, const Separation<Real
 template <LjKernel Kernel, class Real>
 MD_HD PairTerm<Real> ljPair(const PairSettings& law, const Separation<Real>& r, const LjFactors<Real>& c, Real pmeC6) {
     PairTerm<Real> lj = shiftedLj(law, r, c);
-    if constexpr (Kernel == LjKernel::ForceSwitch) lj = switchForce(law, r, c, lj);
+    if constexpr (Kernel == LjKernel::ForceSwitch) lj = switchForce<Kernel>(law, r, c, lj);
     if constexpr (Kernel == LjKernel::General) {
-        if (law.ljModifier == LjModifier::ForceSwitch) lj = switchForce(law, r, c, lj);
+        if (law.ljModifier == LjModifier::ForceSwitch) lj = switchForce<Kernel>(law, r, c, lj);
         if (law.ljModifier == LjModifier::PotentialSwitch) lj = switchPotential(law, r, lj);
         if (law.ljModifier == LjModifier::Ewald) lj = correctLjPme(law, r, pmeC6, lj);
         lj = {keepIf(r.r2 < law.ljCutoff2, lj.forceOverR), keepIf(r.r2 < law.ljCutoff2, lj.energy)};
@@ -163,16 +203,22 @@ MD_HD PairTerm<Real> ljPair(const PairSettings& law, const Separation<Real>& r, 
     return lj;
 }
 
-/// Calls `function.operator()<Degree, LjKernel>()` with the variant that `law` needs.
+/// Calls `function.operator()<CoulombKernel, LjKernel>()` with the variant that `law` needs.
 template <class Function> void withPairVariant(const PairSettings& law, Function function) {
-    const auto withDegree = [&]<LjKernel Kernel>() {
-        if (law.degree == reactionFieldDegree) return function.template operator()<reactionFieldDegree, Kernel>();
-        if (law.degree == ewaldDegree) return function.template operator()<ewaldDegree, Kernel>();
-        return function.template operator()<tightEwaldDegree, Kernel>();
+    const auto withLj = [&]<CoulombKernel Coulomb>() {
+        if (law.ljKernel == LjKernel::Plain) return function.template operator()<Coulomb, LjKernel::Plain>();
+        // A tight split with a force switch is too rare for a kernel of its own.
+        if constexpr (Coulomb != CoulombKernel::TightGaussian)
+            if (law.ljKernel == LjKernel::ForceSwitch)
+                return function.template operator()<Coulomb, LjKernel::ForceSwitch>();
+        return function.template operator()<Coulomb, LjKernel::General>();
     };
-    if (law.ljKernel == LjKernel::Plain) return withDegree.template operator()<LjKernel::Plain>();
-    if (law.ljKernel == LjKernel::ForceSwitch) return withDegree.template operator()<LjKernel::ForceSwitch>();
-    return withDegree.template operator()<LjKernel::General>();
+    switch (law.coulombKernel) {
+    case CoulombKernel::ReactionField: return withLj.template operator()<CoulombKernel::ReactionField>();
+    case CoulombKernel::Gaussian: return withLj.template operator()<CoulombKernel::Gaussian>();
+    case CoulombKernel::TightGaussian: return withLj.template operator()<CoulombKernel::TightGaussian>();
+    case CoulombKernel::Polynomial: return withLj.template operator()<CoulombKernel::Polynomial>();
+    }
 }
 
 } // namespace mdmini

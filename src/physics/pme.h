@@ -7,40 +7,9 @@
 
 #include "base/constants.h"
 #include "physics/box.h"
+#include "physics/pme_window.h"
 
 namespace mdmini {
-
-constexpr int lowestPmeOrder = 4, highestPmeOrder = 6;
-
-/// Calls `function.operator()<Order>()`.
-template <class Function> void withPmeOrder(int order, Function function) {
-    if (order == 4) return function.template operator()<4>();
-    if (order == 5) return function.template operator()<5>();
-    return function.template operator()<6>();
-}
-
-/// The cardinal B-spline and its slope on the `Order` consecutive mesh points that a position touches.
-template <int Order, class Real = float> struct Spline {
-    std::array<Real, Order> weight{}, slope{};
-
-    /// `t` in [0, 1] is the position within its mesh cell.
-    MD_HD explicit Spline(Real t) {
-        weight[0] = 1;
-        MD_UNROLL
-        for (int order = 2; order <= Order; ++order) {
-            const Real scale = Real{1} / static_cast<Real>(order - 1);
-            MD_UNROLL
-            for (int k = Order - 1; k >= 0; --k) {
-                if (k >= order) continue;
-                const Real left = k > 0 ? weight[k - 1] : 0, right = k < order - 1 ? weight[k] : 0;
-                slope[k] = left - right;
-                const Real rising = k > 0 ? (t + static_cast<Real>(order - 1 - k)) * left : 0;
-                const Real falling = k < order - 1 ? (static_cast<Real>(k + 1) - t) * right : 0;
-                weight[k] = scale * (k == 0 ? falling : (k == order - 1 ? rising : rising + falling));
-            }
-        }
-    }
-};
 
 /// Where a position lies on a mesh.
 struct MeshPoint {
@@ -66,31 +35,32 @@ MD_HD int meshIndex(IVec3 point, IVec3 size) {
 }
 
 /// Spreads a charge: calls `add(i, j, k, share)` for the points at these offsets from the atom's cell.
-template <int Order, class Add> MD_HD void spreadCharge(Vec3 offset, float amount, Add add) {
-    const Spline<Order> x(offset.x), y(offset.y), z(offset.z);
+template <class Window, class Add>
+MD_HD void spreadCharge(Vec3 offset, const WindowPolynomials& window, float amount, Add add) {
+    const Window x(offset.x, window), y(offset.y, window), z(offset.z, window);
     MD_UNROLL
-    for (int i = 0; i < Order; ++i) {
+    for (int i = 0; i < Window::order; ++i) {
         MD_UNROLL
-        for (int j = 0; j < Order; ++j) {
+        for (int j = 0; j < Window::order; ++j) {
             const float row = amount * x.weight[i] * y.weight[j];
             MD_UNROLL
-            for (int k = 0; k < Order; ++k) add(i, j, k, row * z.weight[k]);
+            for (int k = 0; k < Window::order; ++k) add(i, j, k, row * z.weight[k]);
         }
     }
 }
 
 /// Returns the gradient, per mesh cell, of the potential that `read(i, j, k)` gives at offsets from the atom's cell.
-template <int Order, class Read> MD_HD Vec3 meshGradient(Vec3 offset, Read read) {
-    const Spline<Order> x(offset.x), y(offset.y), z(offset.z);
+template <class Window, class Read> MD_HD Vec3 meshGradient(Vec3 offset, const WindowPolynomials& window, Read read) {
+    const Window x(offset.x, window), y(offset.y, window), z(offset.z, window);
     Vec3 gradient{};
     MD_UNROLL
-    for (int i = 0; i < Order; ++i) {
+    for (int i = 0; i < Window::order; ++i) {
         Vec3 plane{};
         MD_UNROLL
-        for (int j = 0; j < Order; ++j) {
+        for (int j = 0; j < Window::order; ++j) {
             float value = 0, slope = 0;
             MD_UNROLL
-            for (int k = 0; k < Order; ++k) {
+            for (int k = 0; k < Window::order; ++k) {
                 const float potential = read(i, j, k);
                 value += potential * z.weight[k];
                 slope += potential * z.slope[k];
@@ -112,10 +82,27 @@ struct PmeSettings {
     PmeKind kind;
     IVec3 size;
     int order;
-    float splitting; // beta or gamma, 1/nm
+    float splitting; // beta or gamma in 1/nm, or the cut-off of a polynomial split in nm
     float scale;     // 1 / (4 pi eps0 eps_r) for Coulomb
 
     float largestAmount; // on any atom
+    bool polynomialSplit = false, prolateWindow = false;
+    WindowPolynomials window{};
+};
+
+/// Calls `function.operator()<Window>()` with the window that the settings name.
+template <class Function> void withPmeWindow(const PmeSettings& settings, Function function) {
+    if (settings.prolateWindow) return function.template operator()<ProlateWindow>();
+    if (settings.order == 4) return function.template operator()<Spline<4>>();
+    if (settings.order == 5) return function.template operator()<Spline<5>>();
+    return function.template operator()<Spline<6>>();
+}
+
+/// A mesh's tables are one array. It has a factor that undoes the window for every frequency along x, then y, then z.
+/// For a polynomial split, the spectrum X(s) and its slope follow in turn, for s = 0, step, 2 step and so on.
+struct SpectrumTable {
+    static constexpr float step = 0.25F;
+    static constexpr int length = 256; // X is taken as 0 beyond the table.
 };
 
 /// A whole mesh, or one rank's slab of it.
@@ -166,10 +153,25 @@ struct Influence {
     float green, strain;
 };
 
-/// `h2` is the square of the mode's frequency, in 1/nm^2. With y = pi h / splitting,
+/// Returns G = scale X(s) / (pi h^2) for the polynomial split, where s = 2 pi h rc. X is interpolated by Hermite's
+/// cubic, and the virial takes that cubic's own slope.
+MD_HD Influence polynomialInfluence(const PmeSettings& settings, const float* spectrum, float h2) {
+    const float s = 2 * piF * settings.splitting * std::sqrt(h2), place = s * (1 / SpectrumTable::step);
+    if (!(h2 > 0 && place < SpectrumTable::length - 1)) return {0, 0};
+    const float* at = spectrum + 2 * static_cast<int>(place);
+    const float t = place - std::floor(place), rise = at[2] - at[0];
+    const float first = at[1] * SpectrumTable::step, last = at[3] * SpectrumTable::step;
+    const float second = 3 * rise - 2 * first - last, third = first + last - 2 * rise;
+    const float value = at[0] + t * (first + t * (second + t * third)),
+                slope = first + t * (2 * second + 3 * t * third);
+    const float bare = settings.scale / (piF * h2);
+    return {bare * value, bare * (2 * value - place * slope) / h2};
+}
+
+/// This is for the Gaussian split. `h2` is the square of the mode's frequency, in 1/nm^2. With y = pi h / splitting,
 ///     Coulomb:     G = scale exp(-y^2) / (pi h^2), and 0 at h = 0;
 ///     dispersion:  G = -pi^(3/2) splitting^3 / 3 * ((1 - 2 y^2) exp(-y^2) + 2 sqrt(pi) y^3 erfc(y)).
-MD_HD Influence influenceAt(const PmeSettings& settings, float h2) {
+MD_HD Influence gaussianInfluence(const PmeSettings& settings, float h2) {
     const float width = square(piF * quickInverse(settings.splitting)), gaussian = std::exp(-width * h2);
     float green = 0, strain = 0;
     if (settings.kind == PmeKind::Dispersion) {
@@ -184,27 +186,38 @@ MD_HD Influence influenceAt(const PmeSettings& settings, float h2) {
     return {green, strain};
 }
 
-/// Turns one mode of the transformed density into the potential's, in place.
-/// `inverseModuli` holds 1 / |spline transform|^2 for x, then y, then z.
-MD_HD ModeSums solveMode(const PmePart& part, const Box& box, const float* inverseModuli, int index, Complex& mode) {
-    const PmeSettings& settings = part.settings;
-    const IVec3 size = settings.size;
-    const int row = index / part.depth();
-    const IVec3 m{row / part.rows.size(), part.rows.begin + row % part.rows.size(), index - row * part.depth()};
-    const IVec3 frequency{2 * m.x < size.x ? m.x : m.x - size.x, 2 * m.y < size.y ? m.y : m.y - size.y, m.z};
-    const Vec3 h = frequency.as<float>() * transpose(box.inverse);
-    const auto [green, strain] = influenceAt(settings, norm2(h));
+/// This holds what solving does to one mode. It depends on the box, but not on the charges.
+class ModeSolver {
+public:
+    ModeSolver() = default;
+    MD_HD ModeSolver(const PmePart& part, const Box& box, const float* tables, int index) {
+        const PmeSettings& settings = part.settings;
+        const IVec3 size = settings.size;
+        const int row = index / part.depth();
+        const IVec3 m{row / part.rows.size(), part.rows.begin + row % part.rows.size(), index - row * part.depth()};
+        const IVec3 frequency{2 * m.x < size.x ? m.x : m.x - size.x, 2 * m.y < size.y ? m.y : m.y - size.y, m.z};
+        h_ = frequency.as<float>() * transpose(box.inverse);
+        const Influence influence = settings.polynomialSplit
+                                        ? polynomialInfluence(settings, tables + size.x + size.y + size.z, norm2(h_))
+                                        : gaussianInfluence(settings, norm2(h_));
+        const float window = volume(box.inverse) * tables[m.x] * tables[size.x + m.y] * tables[size.x + size.y + m.z];
+        factor_ = window * influence.green;
+        strain_ = window * influence.strain;
+        halfCopies_ = m.z == 0 || 2 * m.z == size.z ? 0.5F : 1;
+    }
 
-    const float factor =
-        volume(box.inverse) * inverseModuli[m.x] * inverseModuli[size.x + m.y] * inverseModuli[size.x + size.y + m.z];
-    const float copies = m.z == 0 || 2 * m.z == size.z ? 1 : 2;
-    const float power = 0.5F * copies * factor * (square(mode.re) + square(mode.im));
-    mode = {mode.re * factor * green, mode.im * factor * green};
+    /// Turns the mode of the density into the potential's, in place, and returns its energy and virial.
+    MD_HD ModeSums solve(Complex& mode) const {
+        const float power = halfCopies_ * (square(mode.re) + square(mode.im)), energy = power * factor_;
+        mode = {mode.re * factor_, mode.im * factor_};
+        ModeSums sums{energy, {-energy / 2, -energy / 2, -energy / 2, 0, 0, 0}};
+        addOuter(sums.virial, (0.5F * power * strain_) * h_, h_);
+        return sums;
+    }
 
-    const float energy = power * green;
-    ModeSums sums{energy, {-energy / 2, -energy / 2, -energy / 2, 0, 0, 0}};
-    addOuter(sums.virial, (0.5F * power * strain) * h, h);
-    return sums;
-}
+private:
+    Vec3 h_{};
+    float factor_ = 0, strain_ = 0, halfCopies_ = 0;
+};
 
 } // namespace mdmini

@@ -20,7 +20,8 @@ std::vector<std::string> inputNotes(const Run& run) {
         notes.emplace_back("The input was cut down by gmx convert-tpr -n, which leaves the groups and the degrees of "
                            "freedom of the whole system. Like mdrun, mdmini takes them as they are; gmx grompp makes "
                            "an input with the right ones.");
-    if (run.onGpu && run.options.tunePme && !attachedProfilers().empty() && !run.model.nonbonded.meshes.empty())
+    if (run.onGpu && run.options.tunePme && !attachedProfilers().empty() && !run.model.nonbonded.meshes.empty() &&
+        !run.model.nonbonded.meshes.front().polynomialSplit)
         notes.emplace_back("A profiler distorts the timing of meshes. Name that of a normal run with -pmegrid.");
     if (input.doublePrecision) notes.emplace_back("The input is in double precision. mdmini runs in mixed precision.");
     if (input.parameters.energyGroupCount > 1)
@@ -32,7 +33,7 @@ std::vector<std::string> inputNotes(const Run& run) {
 } // namespace
 
 void introduce(const Run& run, const ProcessReport& process, const std::optional<Checkpoint>& restart,
-               const std::string& parameters) {
+               const std::string& parameters, const std::string& ewaldErrors) {
     const RunInput& input = run.model.input;
     const Parameters& p = input.parameters;
     Log& log = run.outputs.log();
@@ -43,6 +44,7 @@ void introduce(const Run& run, const ProcessReport& process, const std::optional
     log.writeAndShow(process.summary);
     for (const std::string& note : inputNotes(run)) log.writeAndShow("Note: " + note);
     for (const std::string& line : run.backend.describe()) log.writeAndShow(line);
+    if (!ewaldErrors.empty()) log.writeAndShow(ewaldErrors);
     log.write("Pair lists: " + run.lists.describe());
     if (run.options.reproducible)
         log.writeAndShow("Sums are exact and nothing is chosen by timing, so the run repeats to the bit.");

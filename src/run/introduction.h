@@ -12,6 +12,6 @@ struct ProcessReport {
 };
 
 void introduce(const Run& run, const ProcessReport& process, const std::optional<Checkpoint>& restart,
-               const std::string& parameters);
+               const std::string& parameters, const std::string& ewaldErrors);
 
 } // namespace mdmini

@@ -45,9 +45,9 @@ void requireSameOnAllRanks(const Options& options, Ranks& ranks) {
     requireFile(options.checkpoints.input, "checkpoint");
     requireFile(options.files.rerun, "trajectory");
     const IVec3 mesh = options.pmeGrid.value_or(IVec3{});
-    require(fmt::format("{} {} {} {} {} {}", options.nsteps.value_or(-2), options.nstlist, options.reproducible, mesh.x,
-                        mesh.y, mesh.z),
-            "-nsteps, -nstlist, -reprod or -pmegrid");
+    require(fmt::format("{} {} {} {} {} {} {}", options.nsteps.value_or(-2), options.nstlist, options.reproducible,
+                        options.tunePme, mesh.x, mesh.y, mesh.z),
+            "-nsteps, -nstlist, -reprod, -tunepme or -pmegrid");
 }
 
 } // namespace

@@ -103,10 +103,13 @@ void ListReview::store(const Record& record, Settings& settings) const {
 }
 
 std::string ListReview::describe() const {
-    const std::string text =
+    std::string text =
         fmt::format("cut-off {:g} nm; search every {} steps to {:.3f} nm; prune every {} steps to {:.3f} nm.",
                     model_.input.parameters.cutoff(), plan_.outerLifetime, plan_.outerRadius, plan_.innerLifetime,
                     plan_.innerRadius);
+    if (plan_.innerShortfall > 0)
+        text += fmt::format(" Without Lennard-Jones the radii are {:.3f} and {:.3f} nm.",
+                            plan_.outerRadius - plan_.outerShortfall, plan_.innerRadius - plan_.innerShortfall);
     const ListConditions& c = record_.conditions;
     if (!planner_) return text;
     return fmt::format("{} They are for {:.0f} K{} and {:.3g} atoms/nm^3.", text, c.temperature,

@@ -1,5 +1,6 @@
 #include "run/simulation.h"
 
+#include "forces/pme/ewald_choice.h"
 #include "run/energy_terms.h"
 
 namespace mdmini {
@@ -33,17 +34,27 @@ void Simulation::openTrajectory() {
     requireFrameFits(*firstFrame_, model_.input, path);
 }
 
+void Simulation::chooseSplit(int threads) {
+    const EwaldChoice choice =
+        ranks_.gather(ranks_.isRoot() ? chooseEwald(model_, threads, onGpu_, ranks_.size()) : EwaldChoice{}).front();
+    ewaldErrors_ = choice.describe();
+    if (choice.cutoff == 0) return;
+    model_.nonbonded = NonbondedModel(model_.input, model_.atoms, choice.plan(model_.input));
+    layout_ = Layout(model_.input, model_.nonbonded.ewald, ranks_.size(), job_.options.domains);
+}
+
 void Simulation::load(std::optional<int> gpu, int threads) {
     const Options& options = job_.options;
     onGpu_ = gpu.has_value();
-    lists_.emplace(planLists(options, model_, restart_, onGpu_));
     // A rerun or a minimisation is too short to repay tuning, and its energies are compared term by term.
-    const bool tunes = options.tunePme && !options.reproducible && model_.input.parameters.isDynamics() && !trajectory_;
+    const bool tunes = options.tunePme && model_.input.parameters.isDynamics() && !trajectory_;
+    if (tunes) chooseSplit(threads);
+    lists_.emplace(planLists(options, model_, restart_, onGpu_));
     backend_ = makeBackend({model_, forces_, lists_->plan(), ranks_.size() > 1 ? &decomposition_ : nullptr},
                            {.gpu = gpu,
                             .threads = threads,
                             .reproducible = options.reproducible,
-                            .tunePme = tunes,
+                            .tunePme = tunes && !options.reproducible,
                             .graphs = options.graphs,
                             .timesKernels = options.timesKernels});
 }
@@ -67,7 +78,7 @@ void Simulation::start(const ProcessReport& process) {
     if (restart_) outputs_->resume(*restart_, *job_.options.checkpoints.input);
     run_.emplace(Run{job_.options, model_, forces_.registry, *lists_, *backend_, *outputs_, ranks_, monitor_, onGpu_});
     logged([&] {
-        introduce(*run_, process, restart_, job_.storedParameters);
+        introduce(*run_, process, restart_, job_.storedParameters, ewaldErrors_);
         if (trajectory_) loop_ = startRerun(*run_, std::move(*firstFrame_), *trajectory_);
         else if (model_.input.parameters.isDynamics()) loop_ = startDynamics(*run_, restart_);
         else loop_ = startMinimisation(*run_);

@@ -28,6 +28,8 @@ public:
 
 private:
     void openTrajectory();
+    /// Replaces the input's Ewald settings by quicker ones, if those are as accurate.
+    void chooseSplit(int threads);
     /// Copies the message of any failure in `work` to the log.
     template <class Work> auto logged(Work work);
 
@@ -44,6 +46,7 @@ private:
     OutputPlan files_;
 
     bool onGpu_ = false;
+    std::string ewaldErrors_; // for the log
     std::optional<ListReview> lists_;
     std::unique_ptr<Backend> backend_;
     std::optional<Outputs> outputs_;

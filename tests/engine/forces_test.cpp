@@ -10,28 +10,6 @@ namespace {
 using Forces = OnBackend;
 RUN_ON_BOTH_BACKENDS(Forces);
 
-constexpr int chainLength = 5, excludedAlongChain = 2;
-
-/// Neutral chains of five atoms on a jittered lattice, some of it outside the box. `filled` of the height has atoms.
-RunInput chainFluid(const DMat3& box, int perEdge, double filled, Dice& dice) {
-    RunInput input = emptySystem(box);
-    std::vector<Vec3> positions;
-    for (int k = 0; k < cube(perEdge) / chainLength * chainLength; ++k) {
-        const DVec3 fraction =
-            IVec3{k % perEdge, k / perEdge % perEdge, k / square(perEdge)}.as<double>() / static_cast<double>(perEdge);
-        const DVec3 image = IVec3{dice.below(3) - 1, 0, dice.below(2)}.as<double>();
-        positions.push_back(((elementwise(fraction, {1, 1, filled}) + image) * box).as<float>() + dice.inCube(0.03));
-    }
-    addMolecules(input,
-                 {{12, 0.4, 2, {}, 0, "A"},
-                  {1, -0.3, 0, {}, 0, "B"},
-                  {14, -0.6, 2, {}, 0, "C"},
-                  {1, 0.5, 0, {}, 0, "D"},
-                  {16, 0, 1, {}, 0, "E"}},
-                 positions, excludedAlongChain);
-    return input;
-}
-
 struct DirectSum {
     std::vector<DVec3> f;
     double lj = 0, coulomb = 0;
@@ -136,20 +114,6 @@ TEST_P(Forces, MatchADirectSumWithTwoThousandTypes) {
     top.sets = std::move(table);
     top.atomTypeCount = typeCount;
     expectMatchesDirectSum(input, evaluate(input));
-}
-
-RunInput rockSalt(double spacing, int perEdge) {
-    RunInput input = emptySystem(DMat3::diagonal(spacing * perEdge * DVec3{1, 1, 1}));
-    for (const int parity : {0, 1}) {
-        std::vector<Vec3> positions;
-        for (int k = 0; k < cube(perEdge); ++k) {
-            const IVec3 at{k % perEdge, k / perEdge % perEdge, k / square(perEdge)};
-            if ((at.x + at.y + at.z) % 2 == parity)
-                positions.push_back((spacing * at.as<double>() + DVec3{0.01, 0.02, 0.03}).as<float>());
-        }
-        addMolecules(input, {{23, 1.0 - 2 * parity, 0, {}, 0, "ION"}}, positions);
-    }
-    return input;
 }
 
 // For a 1/r potential the virial's trace is minus half the energy, so one constant checks both.

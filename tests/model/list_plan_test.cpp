@@ -37,6 +37,20 @@ TEST(ListBuffer, ManyMassesNeedARadiusBetweenThoseOfTheirExtremes) {
     EXPECT_LT(radiusFor(10, 100), radiusFor(10, 10) - 0.02);
 }
 
+// A bandwidth at which the potential has hardly any curvature at the cut-off is no reason for a thin buffer.
+TEST(ListBuffer, APolynomialSplitCountsItsPotentialWellInsideTheCutoff) {
+    Model model(readTpr(examplePath));
+    const auto radiusFor = [&](double bandwidth) {
+        EwaldPlan plan(model.input.parameters);
+        plan.coulomb = {.cutoff = 0.9, .polynomial = Prolate(bandwidth, splitDegree)};
+        model.nonbonded = NonbondedModel(model.input, model.atoms, plan);
+        return BufferEstimate(model, 1).coulombRadiusFor({300, model.startDensity}, 100, 0.005);
+    };
+    // At 14.4 the curvature is a twentieth of that at 12.4, but 0.1 nm further in the potential is still 0.4 of it.
+    EXPECT_GT(radiusFor(14.4), radiusFor(12.4) - 0.07);
+    EXPECT_LT(radiusFor(14.4), radiusFor(12.4));
+}
+
 TEST(ListPlan, ATighterToleranceWidensTheLists) {
     RunInput input = readTpr(examplePath);
     const ListPlan usual = planFor(input, 40);

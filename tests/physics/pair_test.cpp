@@ -9,8 +9,8 @@ PairSettings lawOf(const Parameters& p) { return makePairSettings(p, EwaldPlan(p
 
 PairTerm<float> coulombAt(const PairSettings& law, double r, bool included) {
     PairTerm<float> term{};
-    withPairVariant(law, [&]<int Degree, LjKernel>() {
-        term = coulombPair<Degree, float>(law, {static_cast<float>(r * r), included}, 1);
+    withPairVariant(law, [&]<CoulombKernel Coulomb, LjKernel>() {
+        term = coulombPair<Coulomb, float>(law, {static_cast<float>(r * r), included}, 1);
     });
     return term;
 }

@@ -63,8 +63,8 @@ def test_mdmini_appends_to_a_run_of_gromacs(settings, mixture, backend, tmp_path
 @pytest.mark.parametrize("settings", [BERENDSEN | SHEAR, PISTON], ids=["berendsen", "nose-hoover-parrinello-rahman"])
 def test_gromacs_appends_to_a_run_of_mdmini(settings, mixture, tmp_path):
     grompp(tmp_path, mixture, settings | {"nsteps": 30})
-    mdmini("-s", "topol", "-deffnm", "whole", "-nb", "cpu", cwd=tmp_path)
-    mdmini("-s", "topol", "-deffnm", "split", "-nsteps", 15, "-nb", "cpu", cwd=tmp_path)
+    mdmini("-s", "topol", "-deffnm", "whole", "-nb", "cpu", "-notunepme", cwd=tmp_path)
+    mdmini("-s", "topol", "-deffnm", "split", "-nsteps", 15, "-nb", "cpu", "-notunepme", cwd=tmp_path)
     gromacs("-s", "topol", "-deffnm", "split", "-cpi", cwd=tmp_path)
     own, expected = (read_energies(tmp_path / f"{name}.edr") for name in ("split", "whole"))
     for name in ("Potential", "Kinetic En.", "Conserved En."):
@@ -108,8 +108,9 @@ def test_reprod_repeats_to_the_byte_wherever_a_run_is_split(settings, flags, mix
 
 def test_a_run_resumes_on_other_ranks_and_another_back_end(mixture, backend, tmp_path):
     grompp(tmp_path, mixture, PISTON | {"nsteps": 30})
-    mdmini("-s", "topol", "-deffnm", "whole", "-nb", "cpu", cwd=tmp_path)
-    for steps, flags in ((7, backend), (9, ["-nb", "cpu", "-ntmpi", 3]), (-2, [*backend, "-ntmpi", 2])):
+    on_cpu = ["-nb", "cpu", "-notunepme"]
+    mdmini("-s", "topol", "-deffnm", "whole", *on_cpu, cwd=tmp_path)
+    for steps, flags in ((7, backend), (9, [*on_cpu, "-ntmpi", 3]), (-2, [*backend, "-ntmpi", 2])):
         mdmini("-s", "topol", "-deffnm", "split", "-cpi", "-nsteps", steps, *flags, cwd=tmp_path)
     assert_same_energies(*(read_energies(tmp_path / f"{name}.edr") for name in ("split", "whole")))
 

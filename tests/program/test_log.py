@@ -16,7 +16,7 @@ def logs(request, mixture, tmp_path_factory):
     """A folder in which both programs have run."""
     folder = tmp_path_factory.mktemp("logs")
     grompp(folder, mixture, cases.COMPARED[request.param] | {"nstenergy": 5})
-    mdmini("-s", "topol", "-deffnm", "own", "-nb", "cpu", cwd=folder)
+    mdmini("-s", "topol", "-deffnm", "own", "-nb", "cpu", "-notunepme", cwd=folder)
     oracle("-s", "topol", "-deffnm", "gmx", cwd=folder)
     return folder
 

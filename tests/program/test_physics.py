@@ -161,17 +161,20 @@ def test_c_rescale_takes_its_noise_from_the_ensemble_temperature(mixture, known_
     assert abs(volumes(300, 1)[-1] - volumes(300, 2)[-1]) > 1e-4 * cold[0]
 
 
-# A GPU tunes by default, and cuFFT is slow at a prime number of points.
+# The input is too tight for the polynomial split. So a GPU times finer meshes, and cuFFT is slow at a prime size.
 def test_a_tuned_mesh_gives_what_gromacs_gives_on_that_mesh(mixture, backend, tmp_path):
     def mesh(sizes):
-        return {f"fourier-n{axis}": size for axis, size in zip("xyz", sizes, strict=True)}
+        return {f"fourier-n{axis}": size for axis, size in zip("xyz", sizes, strict=True)} | {
+            "ewald-rtol": 1e-7,
+            "pme-order": 6,
+        }
 
-    grompp(tmp_path, mixture, mesh([19, 19, 19]))
-    flags = ["-nb", "gpu"] if "gpu" in backend else ["-nb", "cpu", "-pmegrid", 20, 24, 28]
+    grompp(tmp_path, mixture, mesh([37, 37, 37]))
+    flags = ["-nb", "gpu"] if "gpu" in backend else ["-nb", "cpu", "-pmegrid", 40, 42, 48]
     sizes = re.search(
         r"Coulomb mesh: (\d+) x (\d+) x (\d+)", mdmini("-s", "topol", "-deffnm", "own", *flags, cwd=tmp_path).stderr
     ).groups()
-    assert min(map(int, sizes)) > 19
+    assert min(map(int, sizes)) > 37
     grompp(tmp_path, mixture, mesh(sizes))
     oracle("-s", "topol", "-deffnm", "gmx", cwd=tmp_path)
     own, expected = (read_trr(tmp_path / name)[0]["f"] for name in ("own.trr", "gmx.trr"))
@@ -183,7 +186,8 @@ def test_a_tuned_mesh_gives_what_gromacs_gives_on_that_mesh(mixture, backend, tm
 @pytest.mark.parametrize("case", ["force-switch", "lj-pme", "reaction-field"])
 def test_each_simd_level_follows_gromacs(level, case, mixture, tmp_path):
     grompp(tmp_path, mixture, cases.COMPARED[case])
-    if f"with {level} kernels" not in mdmini("-nb", "cpu", "-ntomp", 3, cwd=tmp_path, MDMINI_SIMD=level).stderr:
+    report = mdmini("-nb", "cpu", "-notunepme", "-ntomp", 3, cwd=tmp_path, MDMINI_SIMD=level).stderr
+    if f"with {level} kernels" not in report:
         pytest.skip(f"this CPU has no {level}")
     oracle("-e", "expected", cwd=tmp_path)
     assert_same_energies(read_energies(tmp_path / "ener.edr"), read_energies(tmp_path / "expected.edr"))

@@ -9,8 +9,9 @@ void OnBackend::SetUp() {
     if (const GpuSurvey survey = gpuRuntime().survey(); survey.gpus.empty()) GTEST_SKIP() << explainAbsence(survey);
 }
 
-History OnBackend::simulate(RunInput input, const std::optional<ListPlan>& plan) {
-    const Model model(std::move(input));
+History OnBackend::simulate(RunInput input, const std::optional<ListPlan>& plan, const EwaldChoice& ewald) {
+    Model model(std::move(input));
+    model.nonbonded = NonbondedModel(model.input, model.atoms, ewald.plan(model.input));
     const ListPlan lists = plan ? *plan : planStoredLists(model);
     // Long runs take one thread, so that they do not stall when tests share the cores.
     const int threads = model.input.parameters.nsteps > 100 ? 1 : 3;
@@ -29,11 +30,11 @@ History OnBackend::simulate(RunInput input, const std::optional<ListPlan>& plan)
     return history;
 }
 
-History OnBackend::evaluate(RunInput input) {
+History OnBackend::evaluate(RunInput input, const EwaldChoice& ewald) {
     input.parameters.nsteps = 0;
     input.parameters.nstxout = input.parameters.nstfout = 1;
     const ListPlan plan = planSingleUseLists(Model(input));
-    return simulate(std::move(input), plan);
+    return simulate(std::move(input), plan, ewald);
 }
 
 std::string backendName(const testing::TestParamInfo<Processor>& processor) {

@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 
 #include "engine/backend.h"
+#include "forces/pme/ewald_choice.h"
 #include "hardware/gpu_selection.h"
 #include "model/list_plan.h"
 
@@ -29,9 +30,9 @@ protected:
     static std::optional<int> gpu() { return GetParam() == Processor::Gpu ? std::optional(0) : std::nullopt; }
 
     /// Runs the input's steps, with the lists that it would get unless a `plan` is given.
-    static History simulate(RunInput input, const std::optional<ListPlan>& plan = {});
+    static History simulate(RunInput input, const std::optional<ListPlan>& plan = {}, const EwaldChoice& ewald = {});
     /// Step 0 alone, with a frame of positions and forces.
-    static History evaluate(RunInput input);
+    static History evaluate(RunInput input, const EwaldChoice& ewald = {});
 };
 
 std::string backendName(const testing::TestParamInfo<Processor>& processor);

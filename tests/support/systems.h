@@ -21,6 +21,14 @@ void addInteraction(RunInput& input, Function function, const std::vector<int>& 
 void usePme(Parameters& p, IVec3 size, int order, double tolerance);
 void drawVelocities(RunInput& input, double kelvin, Dice& dice);
 
+constexpr int chainLength = 5, excludedAlongChain = 2;
+
+/// Neutral chains of five atoms on a jittered lattice, some of it outside the box. `filled` of the height has atoms.
+RunInput chainFluid(const DMat3& box, int perEdge, double filled, Dice& dice);
+
+/// Ions of charge 1 and -1 on a cubic lattice, without Lennard-Jones.
+RunInput rockSalt(double spacing, int perEdge);
+
 /// Atoms that do not interact.
 RunInput idealGas(int count, double edge, double kelvin);
 

@@ -32,7 +32,7 @@ MD_HD void prefetch(const ListEntry* entries, int count) {
 }
 
 /// A working copy of part of a cluster's list, laid out for SIMD. It must fit in the first-level cache.
-template <int Degree, LjKernel Kernel, bool Energy> class Tile {
+template <CoulombKernel Coulomb, LjKernel Kernel, bool Energy> class Tile {
 public:
     MD_HD Tile(const PairInput& input, const PairTask& task) : in_(input), task_(task) {}
 
@@ -47,7 +47,7 @@ public:
             int type = -1;
             for (const int i : order) {
                 prefetch(next + i * (capacity / clusterSize), capacity / clusterSize);
-                const int ljRows = task_.typeHasLj[types[i]] != 0 ? ljRows_ : maskedRows_;
+                const int ljRows = in_.lists.typeHasLj[types[i]] != 0 ? ljRows_ : maskedRows_;
                 if (std::exchange(type, types[i]) != types[i]) findFactors(type, ljRows);
                 addAtom(cluster * clusterSize + i, i, ljRows);
             }
@@ -139,7 +139,7 @@ private:
     }
 
     template <Section From> MD_HD void meet(Row& row, Pack charge, int i) {
-        const PairResult<Pack> pair = interact<Degree, Kernel, From, Pack>(
+        const PairResult<Pack> pair = interact<Coulomb, Kernel, From, Pack>(
             in_.law, row.scalar, charge * row.charge, {row.dispersion, row.repulsion}, row.pmeC6, row.masks, i);
         row.scalar = pair.forceOverR.lanes;
         if constexpr (Energy) {
@@ -156,31 +156,31 @@ private:
 };
 
 /// Takes its arguments by value, so that the compiler knows that storing a force cannot change them.
-template <int Degree, LjKernel Kernel, bool Energy> PairSums addClusters(PairInput input, PairTask task) {
+template <CoulombKernel Coulomb, LjKernel Kernel, bool Energy> PairSums addClusters(PairInput input, PairTask task) {
     PairSums sums{};
-    Tile<Degree, Kernel, Energy> tile(input, task);
+    Tile<Coulomb, Kernel, Energy> tile(input, task);
     for (int cluster = task.clusters.begin; cluster < task.clusters.end; ++cluster) tile.addCluster(cluster, sums);
     return sums;
 }
 
 PairSums addForces(const PairInput& input, const PairTask& task, bool withEnergy) {
     PairSums (*add)(PairInput, PairTask) = nullptr;
-    withPairVariant(input.law, [&]<int Degree, LjKernel Kernel>() {
-        add = withEnergy ? addClusters<Degree, Kernel, true> : addClusters<Degree, Kernel, false>;
+    withPairVariant(input.law, [&]<CoulombKernel Coulomb, LjKernel Kernel>() {
+        add = withEnergy ? addClusters<Coulomb, Kernel, true> : addClusters<Coulomb, Kernel, false>;
     });
     return add(input, task);
 }
 
-/// Copies to `next` those of the entries that are near an atom of the cluster, and returns how many.
-int keepNear(const Particles particles, int cluster, float radius, const ListEntry* entries, int count,
-             ListEntry* next) {
+/// Copies to `next` those of the entries that are within `radii` of the cluster's atoms, and returns how many.
+int keepNear(const Particles particles, int cluster, const std::array<float, clusterSize> radii,
+             const ListEntry* entries, int count, ListEntry* next) {
     const auto findNear = [&](const ListEntry* row) MD_INLINED {
         const auto [x, y, z, charge] = loadAtoms(particles, row);
         Integers near{};
         MD_UNROLL
         for (int i = 0; i < clusterSize; ++i)
             near |=
-                norm2(inEveryLane(particles.xq[cluster * clusterSize + i].xyz()) - Vectors{x, y, z}) < square(radius);
+                norm2(inEveryLane(particles.xq[cluster * clusterSize + i].xyz()) - Vectors{x, y, z}) < square(radii[i]);
         return std::uint64_t{bitsOf(near)};
     };
     // Entries are tested in runs before any is stored, or every load would wait to learn where the last store goes.
@@ -206,12 +206,18 @@ void prune(const Particles& particles, const PairLists& lists, Span clusters) {
         ListEntry* inner = lists.innerOf(cluster);
         std::copy_n(outer, sizes.masked, inner);
         SectionSizes kept{sizes.masked, 0, 0};
-        kept.withLj = keepNear(particles, cluster, lists.innerRadius, outer + lists.outerPlace(Section::WithLj, 0),
-                               sizes.withLj, inner + kept.total());
-        kept.chargeOnly = keepNear(particles, cluster, lists.innerRadius,
+        std::array<float, clusterSize> forLj{}, forCharges{};
+        for (int i = 0; i < clusterSize; ++i) {
+            forCharges[i] = lists.innerCoulombRadius;
+            forLj[i] =
+                lists.typeHasLj[particles.type[cluster * clusterSize + i]] != 0 ? lists.innerRadius : forCharges[i];
+        }
+        kept.withLj = keepNear(particles, cluster, forLj, outer + lists.outerPlace(Section::WithLj, 0), sizes.withLj,
+                               inner + kept.total());
+        kept.chargeOnly = keepNear(particles, cluster, forCharges,
                                    outer + lists.outerPlace(Section::ChargeOnly, sizes.chargeOnly - 1),
                                    sizes.chargeOnly, inner + kept.total());
-        std::fill(inner + kept.total(), inner + roundUp(kept.total(), laneCount), ListEntry::padding());
+        std::fill(inner + kept.total(), inner + roundUp(kept.total(), laneCount), lists.padding());
         lists.innerSizes[cluster] = kept;
     }
 }

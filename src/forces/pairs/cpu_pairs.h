@@ -9,7 +9,6 @@ namespace mdmini {
 /// A PairTask is one thread's part of the pair forces.
 struct PairTask {
     Span clusters;
-    const std::uint8_t* typeHasLj;
     Float4* forces; // that no other thread adds to
 };
 

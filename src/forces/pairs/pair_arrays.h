@@ -59,15 +59,13 @@ public:
     }
 
     const AtomArrays<Device>& atoms() const { return atoms_; }
-    const std::uint8_t* typeHasLj() const { return types_.hasLj.data(); }
 
     SearchInput searchInput(Zone zone) const {
         return {.particles = atoms_.particles(),
                 .grid = atoms_.grid(),
                 .lists = lists(zone),
                 .exclusionStart = exclusionStart_.data(),
-                .exclusions = exclusions_.data(),
-                .typeHasLj = typeHasLj()};
+                .exclusions = exclusions_.data()};
     }
     PairInput pairInput(Zone zone) const {
         return {.particles = atoms_.particles(),
@@ -98,6 +96,10 @@ private:
                 .otherCapacity = capacity_.others,
                 .outerRadius = static_cast<float>(plan_.outerRadius),
                 .innerRadius = static_cast<float>(plan_.innerRadius),
+                .outerCoulombRadius = static_cast<float>(plan_.outerRadius - plan_.outerShortfall),
+                .innerCoulombRadius = static_cast<float>(plan_.innerRadius - plan_.innerShortfall),
+                .paddingSlot = atoms_.slotCount() - 1, // The last column's slack ends with padding.
+                .typeHasLj = types_.hasLj.data(),
                 .outer = own.outer.data(),
                 .outerSizes = own.outerSizes.data(),
                 .masks = own.masks.data(),

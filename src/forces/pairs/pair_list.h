@@ -18,9 +18,7 @@ struct ListEntry {
     MD_HD static ListEntry of(int slot, int shift) {
         return {static_cast<unsigned>(shift) << slotBits | static_cast<unsigned>(slot)};
     }
-    /// Returns an entry whose image is too far away to interact.
-    MD_HD static ListEntry padding() { return of(0, farShift); }
-    MD_HD int slot() const { return static_cast<int>(bits % maxSlots); }
+    MD_HD int slot() const { return plainIndex(static_cast<int>(bits % maxSlots)); }
     MD_HD int shift() const { return static_cast<int>(bits >> slotBits); }
 
     /// Returns the position of the listed image of the atom, and its charge.
@@ -40,6 +38,8 @@ struct PairMask {
     /// Returns the bits that skip the atoms from `i` on. Within one cluster, each pair would otherwise come up twice
     /// and each atom meet itself.
     MD_HD static unsigned skippedFrom(int i) { return excludedBit(2 * clusterSize) - excludedBit(clusterSize + i); }
+    /// Returns a mask in which atom `i` comes first.
+    MD_HD PairMask from(int i) const { return {static_cast<std::uint16_t>(bits >> static_cast<unsigned>(i))}; }
     MD_HD bool included(int i) const { return (bits & excludedBit(i)) == 0; }
     MD_HD bool computed(int i) const { return (bits & excludedBit(clusterSize + i)) == 0; }
 };
@@ -63,6 +63,9 @@ struct PairLists {
     int clusterCount;
     int maskedCapacity, otherCapacity;
     float outerRadius, innerRadius;
+    float outerCoulombRadius, innerCoulombRadius; // These may be shorter, and serve pairs without Lennard-Jones.
+    int paddingSlot;
+    const std::uint8_t* typeHasLj;
     /// An outer list starts with the masked entries. In the rest of its room, those with Lennard-Jones fill from the
     /// front, and the others from the back.
     ListEntry* outer;
@@ -75,6 +78,8 @@ struct PairLists {
     unsigned poolSize;
     unsigned *innerStart, *poolTaken;
 
+    /// Returns an entry that is far from every cluster, and has neither charge nor Lennard-Jones.
+    MD_HD ListEntry padding() const { return ListEntry::of(paddingSlot, farShift); }
     /// The rank that owns a halo atom computes its pairs too, so each counts half of their energy and virial.
     MD_HD float countedShare() const { return zone == Zone::Home ? 1 : 0.5F; }
     MD_HD int stride() const { return maskedCapacity + otherCapacity; }
@@ -119,7 +124,7 @@ struct ClearListPool {
     MD_HD void operator()(int /*item*/) const { *lists.poolTaken = 0; }
 };
 
-/// A test of whether a point is near any atom of a cluster, which costs three multiply-adds an atom.
+/// This finds how near a point is to any atom of a cluster, in three multiply-adds an atom.
 class ClusterProbe {
 public:
     MD_HD ClusterProbe(const Particles& particles, int cluster) : origin_(particles.xq[cluster * clusterSize].xyz()) {
@@ -133,20 +138,25 @@ public:
         }
     }
 
-    MD_HD bool reaches(Vec3 point, float radius) const {
+    /// Returns the squared distance to the nearest atom.
+    MD_HD float nearest2(Vec3 point) const {
         const Vec3 p = point - origin_;
-        const float limit = square(radius) - norm2(p);
+        float nearest = r2_[0];
 #ifdef __CUDACC__
-        float nearest = 0;
         MD_UNROLL
-        for (int i = 1; i < clusterSize; ++i) nearest = fminf(nearest, excess(i, p));
-        return nearest < limit;
+        for (int i = 1; i < clusterSize; ++i) nearest = lesser(nearest, excess(i, p));
 #else
-        int within = 0;
-#pragma omp simd reduction(| : within)
-        for (int i = 0; i < clusterSize; ++i) within |= excess(i, p) < limit ? 1 : 0;
-        return within != 0;
+#pragma omp simd reduction(min : nearest)
+        for (int i = 0; i < clusterSize; ++i) nearest = lesser(nearest, excess(i, p));
 #endif
+        return nearest + norm2(p);
+    }
+
+    /// From now on, the atoms whose bits are set in `chosen` count as farther off by `extra`, in nm^2.
+    MD_HD void handicap(unsigned chosen, float extra) {
+        MD_UNROLL
+        for (unsigned i = 0; i < clusterSize; ++i)
+            if ((chosen >> i & 1U) != 0) r2_[i] += extra;
     }
 
 private:

@@ -20,20 +20,31 @@ template <class Real> struct PairResult { Real forceOverR, ljEnergy, coulombEner
 
 /// Returns the force and energies between atom `i` of a cluster and an entry of section `From`. They are zero beyond
 /// the cut-off. With SIMD packs and their masks, it handles one such pair in each lane.
-template <int Degree, LjKernel Kernel, Section From, class Real, class Exclusions>
+template <CoulombKernel Coulomb, LjKernel Kernel, Section From, class Real, class Exclusions>
 MD_HD PairResult<Real> interact(const PairSettings& law, Real r2, Real qq, const LjFactors<Real>& c, Real pmeC6,
                                 Exclusions mask, int i) {
-    constexpr bool masked = From == Section::Masked;
-    const Separation<Real> r(r2, masked ? mask.included(i) : Mask<Real>(true));
-    const PairTerm<Real> coulomb = coulombPair<Degree>(law, r, qq);
-    PairResult<Real> result{coulomb.forceOverR, 0, coulomb.energy};
-    if constexpr (From != Section::ChargeOnly) {
-        const PairTerm<Real> lj = ljPair<Kernel>(law, r, c, pmeC6);
-        result.forceOverR = result.forceOverR + lj.forceOverR;
-        result.ljEnergy = lj.energy;
+    constexpr bool masked = From == Section::Masked, hasLj = From != Section::ChargeOnly;
+    constexpr bool mayBeShort = Coulomb == CoulombKernel::Polynomial && Kernel != LjKernel::ForceSwitch;
+    // Where the whole force vanishes at the cut-off, a GPU saves an instruction by holding the distance there.
+    constexpr bool holds = std::is_same_v<Real, float> && Coulomb == CoulombKernel::Polynomial && !masked &&
+                           (!hasLj || Kernel == LjKernel::ForceSwitch);
+    const float limit2 = mayBeShort && !hasLj ? law.coulombCutoff2 : law.cutoff2;
+    Real held2 = r2;
+    if constexpr (holds) held2 = lesser(r2, limit2);
+    const Separation<Real> r(held2, masked ? mask.included(i) : Mask<Real>(true));
+    const Mask<Real> inSplit = r2 < law.coulombCutoff2;
+    // Dropping the charges takes one choice for both force and energy.
+    PairTerm<Real> coulomb = coulombPair<Coulomb>(law, r, mayBeShort && hasLj ? keepIf(inSplit, qq) : qq);
+    if constexpr (mayBeShort && masked) {
+        const PairTerm<Real> beyond = coulombBeyondSplit(r, qq);
+        coulomb = {select(inSplit, coulomb.forceOverR, beyond.forceOverR),
+                   select(inSplit, coulomb.energy, beyond.energy)};
     }
-    const Mask<Real> counts = (r2 < law.cutoff2) && (masked ? mask.computed(i) : Mask<Real>(true));
-    return {keepIf(counts, result.forceOverR), keepIf(counts, result.ljEnergy), keepIf(counts, result.coulombEnergy)};
+    PairTerm<Real> lj{0, 0};
+    if constexpr (hasLj) lj = ljPair<Kernel>(law, r, c, pmeC6);
+    const Mask<Real> counts = (r2 < limit2) && (masked ? mask.computed(i) : Mask<Real>(true));
+    const Real force = hasLj ? coulomb.forceOverR + lj.forceOverR : coulomb.forceOverR;
+    return {holds ? force : keepIf(counts, force), keepIf(counts, lj.energy), keepIf(counts, coulomb.energy)};
 }
 
 } // namespace mdmini

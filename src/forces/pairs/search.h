@@ -11,7 +11,6 @@ struct SearchInput {
     ColumnGrid grid;
     PairLists lists;
     const int *exclusionStart, *exclusions;
-    const std::uint8_t* typeHasLj;
 
     /// After an incident every cluster counts as empty, since in a collapsed box every atom would be near every other.
     MD_HD bool isEmpty(int cluster) const {
@@ -23,6 +22,16 @@ struct SearchInput {
 struct ColumnWindow {
     Vec3 low, high; // the cluster's bounds, moved against the shift
     int firstX, firstY, countY, count;
+};
+
+/// A Candidate is what the search needs of a slot.
+struct Candidate {
+    MD_HD Candidate(const Particles& particles, int index)
+        : slot(index), atom(particles.atomOf[index]), type(particles.type[index]),
+          x(Float4(particles.xq[index]).xyz()) {}
+
+    int slot, atom, type;
+    Vec3 x;
 };
 
 /// The section of a list that an atom belongs in, and its mask.
@@ -89,20 +98,20 @@ public:
     }
 
     /// Decides whether, and in which section, the cluster lists a slot that it sees through the shift `offset`.
-    MD_HD ListPlace classify(int slot, Vec3 offset) const {
-        const Particles& particles = in_.particles;
-        const int atom = particles.atomOf[slot], other = slot / clusterSize;
-        const bool hasLj = in_.typeHasLj[particles.type[slot]] != 0;
-        const bool listedThere = ownColumn_.contains(slot) && !owns(cluster_, other);
-        if (!probe_.reaches(particles.xq[slot].xyz() + offset, radius()) || listedThere)
-            return {Section::OutOfReach, {}};
+    MD_HD ListPlace classify(const Candidate& candidate, Vec3 offset) const {
+        const int slot = candidate.slot, atom = candidate.atom;
+        const bool hasLj = in_.lists.typeHasLj[candidate.type] != 0;
+        const bool listedThere = ownColumn_.contains(slot) && !owns(cluster_, slot / clusterSize);
+        const float distance2 = probe_.nearest2(candidate.x + offset);
+        if (!(distance2 < square(radius())) || listedThere) return {Section::OutOfReach, {}};
 
         bool mayBeExcluded = false;
         MD_UNROLL
         for (const Span ids : excludedIds_) mayBeExcluded |= ids.contains(atom);
         const PairMask mask = mayBeExcluded ? maskFor(slot, atom) : PairMask::none();
         if (mask.bits != 0) return {Section::Masked, mask};
-        return {hasLj ? Section::WithLj : Section::ChargeOnly, mask};
+        if (hasLj) return {Section::WithLj, mask};
+        return {distance2 < square(in_.lists.outerCoulombRadius) ? Section::ChargeOnly : Section::OutOfReach, mask};
     }
 
 private:

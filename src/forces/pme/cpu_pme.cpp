@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "base/thread_failure.h"
 #include "forces/pme/cpu_stencil.h"
-#include "model/nonbonded.h"
 
 namespace mdmini {
 namespace {
@@ -15,16 +14,14 @@ namespace {
 /// FFTW has one planner for the whole process, and only running a plan is safe in several threads.
 std::mutex plannerMutex;
 
-template <int Order>
+template <class Window>
 MD_MULTIVERSION void gatherAtoms(const PmeAtoms& source, const PmePart part, Span own, const float* grid) {
     const Box box = source.cell->box;
     for (int index = own.begin; index < own.end; ++index) {
         Float4 atom = source.at(index, part.settings.kind);
         const MeshPoint point = part.locate(atom, box);
         if (atom.w == 0) continue;
-        const Stencil<Order> at(point, part.storedSize());
-        const auto read = [&](int i, int j, int k) { return grid[at.rowStart(i, j) + at.along(k)]; };
-        const Vec3 gradient = at.wraps() ? meshGradient<Order>(point.offset, read) : at.gradient(grid);
+        const Vec3 gradient = Stencil<Window>(point, part.storedSize(), part.settings.window).gradient(grid);
         source.f[index] = pack(source.f[index].xyz() + meshForce(gradient, atom.w, box, part.settings.size), 0);
     }
 }
@@ -46,9 +43,23 @@ MD_MULTIVERSION void sendCharges(const PmeAtoms& source, const PmePart part, con
     }
 }
 
-template <int Order>
-MD_MULTIVERSION void spreadCharges(const std::vector<CpuPme::Charge>& charges, IVec3 size, Span planes, float* grid) {
-    for (const CpuPme::Charge& charge : charges) Stencil<Order>(charge.point, size).spread(charge.amount, planes, grid);
+template <class Window>
+MD_MULTIVERSION void spreadCharges(const std::vector<CpuPme::Charge>& charges, const PmePart part, Span planes,
+                                   float* grid) {
+    for (const CpuPme::Charge& charge : charges)
+        Stencil<Window>(charge.point, part.storedSize(), part.settings.window).spread(charge.amount, planes, grid);
+}
+
+template <class Window>
+MD_MULTIVERSION void spreadAtoms(const PmeAtoms& source, const PmePart part, Span own, float* grid) {
+    const Box box = source.cell->box;
+    for (int index = own.begin; index < own.end; ++index) {
+        Float4 atom = source.at(index, part.settings.kind);
+        const MeshPoint point = part.locate(atom, box);
+        if (atom.w != 0)
+            Stencil<Window>(point, part.storedSize(), part.settings.window)
+                .spread(atom.w, {0, part.storedSize().x}, grid);
+    }
 }
 
 fftwf_complex* forFftw(std::vector<Complex>& modes) { return reinterpret_cast<fftwf_complex*>(modes.data()); }
@@ -60,9 +71,9 @@ void CpuPme::Destroy::operator()(fftwf_plan_s* plan) const noexcept {
     fftwf_destroy_plan(plan);
 }
 
-CpuPme::CpuPme(const CpuDevice& device, const PmePart& part)
+CpuPme::CpuPme(const CpuDevice& device, const PmePart& part, const EwaldPlan& ewald)
     : part_(part), threads_(device.threads()), mailboxes_(square<std::size_t>(threads_)), factors_(part.modeCount()),
-      inverseModuli_(inverseSplineModuli(part.settings)), grid_(part.storedPointCount()), modes_(part.modeCount()),
+      tables_(ewald.tablesFor(part.settings)), grid_(planePoints() * part.storedSize().x), modes_(part.modeCount()),
       planeModes_(part.planeModeCount()) {
     for (int round = 0; round < 2; ++round) // so that an atom's planes need no wrapping
         for (int thread = 0; thread < threads_; ++thread)
@@ -80,44 +91,81 @@ CpuPme::CpuPme(const CpuDevice& device, const PmePart& part)
     const std::scoped_lock lock(plannerMutex);
     fftwf_init_threads();
     fftwf_plan_with_nthreads(device.threads());
-    if (part.isWhole()) {
-        forward_ = own(fftwf_plan_dft_r2c_3d(n.x, n.y, n.z, grid_.data(), forFftw(modes_), effort));
-        back_ = own(fftwf_plan_dft_c2r_3d(n.x, n.y, n.z, forFftw(modes_), grid_.data(), effort));
-        return;
-    }
-    const std::array plane{n.y, n.z};
-    const int planes = part.planes.size(), points = n.y * n.z, modes = n.y * part.depth(),
-              lines = part.rows.size() * part.depth();
-    float* first = grid_.data() + part.padding() * points;
-    forward_ = own(fftwf_plan_many_dft_r2c(2, plane.data(), planes, first, nullptr, 1, points, forFftw(planeModes_),
-                                           nullptr, 1, modes, effort));
-    back_ = own(fftwf_plan_many_dft_c2r(2, plane.data(), planes, forFftw(planeModes_), nullptr, 1, modes, first,
-                                        nullptr, 1, points, effort));
+    // A whole mesh is one transform in three dimensions, and a slab is one in two for each plane.
+    const int rank = part.isWhole() ? 3 : 2, batch = part.isWhole() ? 1 : part.planes.size();
+    const std::array size{n.x, n.y, n.z}, stored{n.x, n.y, n.z + spareRowPoints};
+    const int points = static_cast<int>(planePoints()), lines = part.rows.size() * part.depth();
+    float* first = grid_.data() + part.padding() * planePoints();
+    fftwf_complex* modes = forFftw(part.isWhole() ? modes_ : planeModes_);
+    forward_ = own(fftwf_plan_many_dft_r2c(rank, size.end() - rank, batch, first, stored.end() - rank, 1, points, modes,
+                                           nullptr, 1, n.y * part.depth(), effort));
+    back_ = own(fftwf_plan_many_dft_c2r(rank, size.end() - rank, batch, modes, nullptr, 1, n.y * part.depth(), first,
+                                        stored.end() - rank, 1, points, effort));
+    if (part.isWhole()) return;
     for (const auto& [plan, sign] : {std::pair{&lineForward_, FFTW_FORWARD}, {&lineBack_, FFTW_BACKWARD}})
         *plan = own(fftwf_plan_many_dft(1, &n.x, lines, forFftw(modes_), nullptr, lines, 1, forFftw(modes_), nullptr,
                                         lines, 1, sign, effort));
 }
 
-void CpuPme::spread(const PmeAtoms& source) {
+std::ptrdiff_t CpuPme::planePoints() const {
+    return std::ptrdiff_t{part_.settings.size.y} * (part_.settings.size.z + spareRowPoints);
+}
+
+template <class Visit> void CpuPme::forEachOwnRow(Visit visit) {
     const IVec3 size = part_.storedSize();
+    const Span planes = ownShare(size.x);
+    for (int row = planes.begin * size.y; row < planes.end * size.y; ++row)
+        for (int k = 0; k < part_.settings.order - 1; ++k) {
+            float* first = grid_.data() + std::ptrdiff_t{row} * (size.z + spareRowPoints) + k;
+            visit(first[0], first[size.z]);
+        }
+}
+
+// On a coarse mesh a thread has so few planes that most atoms would be posted to several.
+void CpuPme::spread(const PmeAtoms& source) {
+    constexpr std::size_t mostPointsPerAtom = 32; // of all threads' meshes together
+    if (threads_ == 1 || threads_ * grid_.size() <= mostPointsPerAtom * source.count) spreadApart(source);
+    else spreadByPlanes(source);
+}
+
+void CpuPme::spreadApart(const PmeAtoms& source) {
+    otherGrids_.resize((threads_ - 1) * grid_.size());
+#pragma omp parallel
+    {
+        const int self = omp_get_thread_num();
+        float* own = self == 0 ? grid_.data() : &otherGrids_[(self - 1) * grid_.size()];
+        std::fill_n(own, grid_.size(), 0.F);
+        withPmeWindow(part_.settings,
+                      [&]<class Window>() { spreadAtoms<Window>(source, part_, ownShare(source.count), own); });
+#pragma omp barrier
+        const Span planes = ownShare(part_.storedSize().x);
+        float *first = grid_.data() + planes.begin * planePoints(), *last = first + planes.size() * planePoints();
+        for (std::size_t other = 0; other < otherGrids_.size(); other += grid_.size())
+            std::transform(first, last, otherGrids_.data() + other + (first - grid_.data()), first, std::plus{});
+        forEachOwnRow([](float& point, float spare) { point += spare; });
+    }
+}
+
+void CpuPme::spreadByPlanes(const PmeAtoms& source) {
     ThreadFailure failure;
 #pragma omp parallel
     {
         const int self = omp_get_thread_num();
-        const Span planes = ownShare(size.x);
+        const Span planes = ownShare(part_.storedSize().x);
         for (int receiver = 0; receiver < threads_; ++receiver) mailboxes_[self * threads_ + receiver].charges.clear();
         failure.guard([&] { sendCharges(source, part_, ownerOfPlane_.data(), &mailboxes_[self * threads_]); });
-        std::fill_n(grid_.begin() + planes.begin * size.y * size.z, planes.size() * size.y * size.z, 0.F);
+        std::fill_n(grid_.begin() + planes.begin * planePoints(), planes.size() * planePoints(), 0.F);
 #pragma omp barrier
-        withPmeOrder(part_.settings.order, [&]<int Order>() {
+        withPmeWindow(part_.settings, [&]<class Window>() {
             for (int sender = 0; sender < threads_; ++sender)
-                spreadCharges<Order>(mailboxes_[sender * threads_ + self].charges, size, planes, grid_.data());
+                spreadCharges<Window>(mailboxes_[sender * threads_ + self].charges, part_, planes, grid_.data());
         });
+        forEachOwnRow([](float& point, float spare) { point += spare; });
     }
     failure.rethrow();
 }
 
-void CpuPme::transformForward() { fftwf_execute(forward_.get()); }
+void CpuPme::transformForward(const PmeAtoms& /*source*/) { fftwf_execute(forward_.get()); }
 
 void CpuPme::solve(const PmeAtoms& source, const GlobalSums* globalSums) {
     const Box box = source.cell->box;
@@ -141,7 +189,7 @@ void CpuPme::findFactors(const Box& box, const GlobalSums* globalSums) {
 #pragma omp for schedule(static)
         for (int index = 0; index < part_.modeCount(); ++index) {
             Complex unit{1, 0};
-            const ModeSums sums = solveMode(part_, box, inverseModuli_.data(), index, unit);
+            const ModeSums sums = ModeSolver(part_, box, tables_.data(), index).solve(unit);
             factors_[index] = unit.re;
             if (globalSums == nullptr) continue;
             const double power = square(modes_[index].re) + square(modes_[index].im);
@@ -155,18 +203,19 @@ void CpuPme::findFactors(const Box& box, const GlobalSums* globalSums) {
     }
 }
 
-void CpuPme::transformBack() {
+void CpuPme::transformBack(const PmeAtoms& /*source*/) {
     fftwf_execute(back_.get());
-    const int padding =
-        part_.padding() * part_.settings.size.y * part_.settings.size.z; // still has density, but must give no force
+    const std::ptrdiff_t padding = part_.padding() * planePoints(); // It still has density, but must give no force.
     std::fill_n(grid_.begin(), padding, 0.F);
     std::fill_n(grid_.rbegin(), padding, 0.F);
+#pragma omp parallel
+    forEachOwnRow([](float point, float& spare) { spare = point; });
 }
 
 void CpuPme::gather(const PmeAtoms& source) const {
 #pragma omp parallel
-    withPmeOrder(part_.settings.order,
-                 [&]<int Order>() { gatherAtoms<Order>(source, part_, ownShare(source.count), grid_.data()); });
+    withPmeWindow(part_.settings,
+                  [&]<class Window>() { gatherAtoms<Window>(source, part_, ownShare(source.count), grid_.data()); });
 }
 
 } // namespace mdmini

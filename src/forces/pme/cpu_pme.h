@@ -6,6 +6,7 @@
 
 #include "device/cpu/cpu_device.h"
 #include "forces/pme/pme_atoms.h"
+#include "model/ewald_plan.h"
 
 struct fftwf_plan_s;
 
@@ -14,7 +15,7 @@ namespace mdmini {
 /// A CpuPme is one Ewald mesh, or a slab of it, transformed by FFTW. The calls must come in the order given here.
 class CpuPme {
 public:
-    CpuPme(const CpuDevice& device, const PmePart& part);
+    CpuPme(const CpuDevice& device, const PmePart& part, const EwaldPlan& ewald);
 
     static IVec3 chooseSize(const CpuDevice& /*device*/, const PmeSettings& settings) { return settings.size; }
     const PmePart& part() const { return part_; }
@@ -23,10 +24,10 @@ public:
     /// Does the PME spreading. Each thread owns some planes and is sent their atoms, so no addition is atomic.
     void spread(const PmeAtoms& source);
     /// Transforms the density. A slab is transformed along y and z only, into `planeModes`.
-    void transformForward();
+    void transformForward(const PmeAtoms& source);
     /// Turns the density's modes into the potential's. A slab's `modes` are transformed along x before, and back after.
     void solve(const PmeAtoms& source, const GlobalSums* sums);
-    void transformBack();
+    void transformBack(const PmeAtoms& source);
     void gather(const PmeAtoms& source) const;
 
     Complex* planeModes() { return planeModes_.data(); }
@@ -48,6 +49,14 @@ private:
     };
     using Plan = std::unique_ptr<fftwf_plan_s, Destroy>;
 
+    /// Each thread spreads its atoms onto a mesh of its own, and the meshes are then added up.
+    void spreadApart(const PmeAtoms& source);
+    /// Each thread owns some planes, and atoms are posted to the threads whose planes they touch.
+    void spreadByPlanes(const PmeAtoms& source);
+    /// Calls `visit(point, spare)` for the first points of each row in the calling thread's planes; see
+    /// `spareRowPoints`.
+    template <class Visit> void forEachOwnRow(Visit visit);
+    std::ptrdiff_t planePoints() const;
     void findFactors(const Box& box, const GlobalSums* sums);
 
     PmePart part_;
@@ -56,7 +65,7 @@ private:
     std::vector<Mailbox> mailboxes_; // by sender, then by receiver
     std::vector<float> factors_;     // by which solving multiplies each mode
     Mat3 boxOfFactors_{};
-    std::vector<float> inverseModuli_, grid_;
+    std::vector<float> tables_, grid_, otherGrids_;
     std::vector<Complex> modes_, planeModes_;
     Plan forward_, back_, lineForward_, lineBack_;
 };

@@ -3,7 +3,9 @@
 #include <limits>
 
 #include "base/error.h"
+#include "kernels/pme_planes.h"
 #include "kernels/pme_solve.h"
+#include "model/ewald_plan.h"
 
 namespace mdmini {
 namespace {
@@ -14,16 +16,6 @@ void checkFft(cufftResult status, std::string_view doing) {
         throw Error("cuFFT failed with error {} while {}. The GPU may be short of memory: stop other programs on it, "
                     "or run with -nb cpu.",
                     static_cast<int>(status), doing);
-}
-
-/// Returns the first size from `least` on that has small factors only, and that the mesh kernels can move in fours.
-int nextSmoothSize(int least) {
-    for (int size = roundUp(least, 4);; size += 4) {
-        int rest = size;
-        for (const int factor : {2, 3, 5, 7})
-            while (rest % factor == 0) rest /= factor;
-        if (rest == 1) return size;
-    }
 }
 
 /// Returns the seconds for both transforms, replayed from a graph as they are in a run.
@@ -73,6 +65,7 @@ PmeFft::PmeFft(GpuMemory& memory, const PmePart& part)
       planeModes(memory, "slab modes", part.planeModeCount()),
       firstPoint_(part.padding() * part.settings.size.y * part.settings.size.z),
       transformed_(reinterpret_cast<cufftComplex*>((part.isWhole() ? modes : planeModes).data())) {
+    if (kernels::transformsPlanes(part)) return;
     cudaStream_t stream = memory.stream();
     const IVec3 n = part.settings.size;
     const bool solvesLines = kernels::solvesLines(part.settings), inOne = part.isWhole() && !solvesLines;

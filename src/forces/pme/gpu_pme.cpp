@@ -1,23 +1,28 @@
 #include "forces/pme/gpu_pme.h"
 
 #include "atoms/clusters.h"
-#include "model/nonbonded.h"
+#include "kernels/pme_planes.h"
 
 namespace mdmini {
 
-GpuPme::GpuPme(GpuDevice& device, const PmePart& part)
+GpuPme::GpuPme(GpuDevice& device, const PmePart& part, const EwaldPlan& plan)
     : device_(device), part_(part), transform_(device, part),
-      inverseModuli_(device, "spline moduli", inverseSplineModuli(part.settings)) {
+      tables_(device, "mesh tables", plan.tablesFor(part.settings)) {
     brickStart_ = {device_, "brick starts", bricks().count() + 1};
 }
 
-/// Returns the charge that 1 stands for in the fixed-point tiles of spreading.
+/// A coarse mesh has hundreds of atoms in a large brick, and a small one would have too few of those to fill the GPU.
+int GpuPme::brickEdge() const {
+    constexpr int enoughBricks = 60;
+    return part_.settings.prolateWindow && part_.storedPointCount() < enoughBricks * cube(8) ? 4 : 8;
+}
+
+/// Returns the charge that 1 stands for in the fixed-point tiles of spreading. A share must stay below 2^23 of these,
+/// and a sum below 2^29. Floats add multiples of a power of two exactly, and so in any order, up to 2^24 of them.
 float GpuPme::spreadingUnit(const PmeAtoms& source) const {
     const float largest = part_.settings.largestAmount > 0 ? part_.settings.largestAmount : 1;
-    if (!device_.options().reproducible) return largest * 0x1p-24F; // a tile has room for 128 such charges on one point
-    // Floats add multiples of a power of two exactly, and so in any order, up to 2^24 of them.
     const float crowding = 8 + 2.F * static_cast<float>(source.count) / static_cast<float>(part_.storedPointCount());
-    return std::exp2(std::ceil(std::log2(largest * crowding)) - 24);
+    return std::exp2(std::ceil(std::log2(largest * crowding)) - (device_.options().reproducible ? 24.F : 26.F));
 }
 
 kernels::PmeView GpuPme::view(const PmeAtoms& source) const {
@@ -25,7 +30,7 @@ kernels::PmeView GpuPme::view(const PmeAtoms& source) const {
             .source = source,
             .bricks = bricks(),
             .unit = spreadingUnit(source),
-            .inverseModuli = inverseModuli_.data(),
+            .tables = tables_.data(),
             .density = transform_.density.data(),
             .modes = transform_.modes.data(),
             .potential = transform_.potential.data()};
@@ -41,6 +46,17 @@ void GpuPme::followSort(const PmeAtoms& source) {
     if (source.count > 0) kernels::keyBricks(device_.queue(), view(source), keys_.data(), atoms_.data());
     device_.sortPairs(keys_, atoms_, sortedKeys_, sortedAtoms_, bricks().count() + 1);
     device_.forEach(bricks().count() + 1, FindBinStarts{sortedKeys_.data(), source.count, 0, brickStart_.data()});
+    justSorted_ = true;
+}
+
+void GpuPme::transformForward(const PmeAtoms& source) const {
+    if (kernels::transformsPlanes(part_)) kernels::transformPlanesForward(device_.queue(), view(source));
+    else device_.queue().run("cuFFT forward", [&] { transform_.forward(); });
+}
+
+void GpuPme::transformBack(const PmeAtoms& source) const {
+    if (kernels::transformsPlanes(part_)) kernels::transformPlanesBack(device_.queue(), view(source));
+    else device_.queue().run("cuFFT back", [&] { transform_.back(); });
 }
 
 void GpuPme::solve(const PmeAtoms& source, const GlobalSums* sums) const {

@@ -1,5 +1,6 @@
 // The polynomial Ewald split against closed forms and converged Gaussian sums, and the choice of its settings.
 #include <filesystem>
+#include <utility>
 
 #include "io/tpr.h"
 #include "support/backends.h"
@@ -25,16 +26,32 @@ RunInput convergedGaussian(RunInput input) {
     return input;
 }
 
+/// Makes atoms of the virtual sites, so that they keep the forces that they would hand on.
+RunInput withoutSites(RunInput input) {
+    for (MoleculeType& molecule : input.topology.moleculeTypes) {
+        for (int function = 0; function < functionCount; ++function)
+            if (isVirtualSite(static_cast<Function>(function))) molecule.lists.at(function).clear();
+        for (Atom& atom : molecule.atoms)
+            if (std::exchange(atom.particle, ParticleType::Atom) == ParticleType::VirtualSite) atom.mass = 1;
+    }
+    return input;
+}
+
 class PolynomialSplit : public OnBackend {
 protected:
     /// Returns whether a polynomial split was chosen.
     static bool expectNoLessAccurate(const RunInput& input) {
         const EwaldChoice choice = chooseEwald(Model(input), 2, gpu().has_value(), 1);
         if (choice.cutoff == 0) return false;
-        const std::vector<Vec3> exact = evaluate(convergedGaussian(input)).frames[0].f;
-        const double chosen = rmsDifference(evaluate(input, choice).frames[0].f, exact);
-        const double own = rmsDifference(evaluate(input).frames[0].f, exact);
+        const auto errorsOf = [&](const RunInput& system) {
+            const std::vector<Vec3> exact = evaluate(convergedGaussian(system)).frames[0].f;
+            return std::pair{rmsDifference(evaluate(system, choice).frames[0].f, exact),
+                             rmsDifference(evaluate(system).frames[0].f, exact)};
+        };
+        auto [chosen, own] = errorsOf(input);
         EXPECT_LE(chosen, own);
+        // The stated errors are those of the forces on the charges.
+        if (!SiteTable(input.topology).sites.empty()) std::tie(chosen, own) = errorsOf(withoutSites(input));
         EXPECT_NEAR(choice.error.force, chosen, 0.02 + 0.15 * chosen);
         EXPECT_NEAR(choice.errorOfInput.force, own, 0.02 + 0.15 * own);
         return true;

@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(mdmini VERSION 0.2.0 DESCRIPTION "A compact GPU molecular-dynamics engine for GROMACS run inputs" LANGUAGES CXX)
 
 option(MDMINI_CUDA "Build the GPU back end if a CUDA compiler is found" ON)
-option(MDMINI_MPI "Build for several ranks if MPI is found" ON)
+option(MDMINI_MPI "Build for mpirun and srun if MPI is found" ON)
 option(MDMINI_TESTS "Build the tests" ON)
 option(MDMINI_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -25,7 +25,7 @@ if(MDMINI_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI 3.0 COMPONENTS CXX)
   if(NOT MPI_FOUND)
-    message(STATUS "Building for one rank only. For several, install MPI.")
+    message(STATUS "Building for one node only. For several, install MPI.")
   endif()
 endif()
 # MPI's C interface is all that is used. Left in, its C++ library would have to be on every machine that runs mdmini.

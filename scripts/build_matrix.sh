@@ -76,8 +76,7 @@ for name in "$@"; do
         ;;
     mpicxx)
         build_and_run -DCMAKE_CXX_COMPILER=mpicxx
-        "$folder/mdmini" -hwinfo -ntmpi 2 >"$folder/ranks.txt"
-        expect "rank 1 on" ranks.txt
+        expect libmpi libraries.txt
         ;;
     debug)
         build_and_run -DCMAKE_BUILD_TYPE=Debug
@@ -91,8 +90,8 @@ for name in "$@"; do
     no-mpi)
         build_and_run -DMDMINI_MPI=OFF
         if grep -q libmpi "$folder/libraries.txt"; then fail "it links MPI"; fi
-        "$folder/mdmini" -hwinfo -ntmpi 2 &>"$folder/ranks.txt" && fail "it accepts two ranks"
-        expect "2 ranks need MPI" ranks.txt
+        "$folder/mdmini" -hwinfo -ntmpi 2 >"$folder/ranks.txt"
+        expect "rank 1 on" ranks.txt
         ;;
     cuda12)
         find_cuda12

@@ -7,7 +7,8 @@ add_executable(mdmini_tests
   hardware/assignment_test.cpp hardware/cpu_quota_test.cpp hardware/device_code_test.cpp hardware/gpu_selection_test.cpp
   io/checkpoint_test.cpp io/md5_test.cpp io/trajectory_test.cpp io/tpr_test.cpp
   physics/bonded_test.cpp physics/geometry_test.cpp physics/pair_test.cpp physics/random_test.cpp
-  run/schedule_test.cpp run/simulation_test.cpp
+  comm/threads_test.cpp
+  run/replicas_test.cpp run/schedule_test.cpp run/simulation_test.cpp
   engine/dynamics_test.cpp engine/ensemble_test.cpp engine/forces_test.cpp engine/polynomial_split_test.cpp
   forces/list_capacity_test.cpp
   support/backends.cpp support/systems.cpp

@@ -4,7 +4,7 @@
 
 #include "base/version.h"
 #include "build_settings.h"
-#include "comm/ranks.h"
+#include "comm/mpi_session.h"
 #include "device/cpu/simd.h"
 #include "hardware/gpu_diagnosis.h"
 #include "hardware/machine.h"
@@ -53,7 +53,7 @@ std::string versionText() {
     }
     line("CPU FFT:", static_cast<const char*>(fftwf_version));
     line("CPU SIMD:", nameOf(simdLevel()));
-    line("MPI:", Ranks::libraryVersion().value_or("none"));
+    line("MPI:", MpiSession::libraryVersion().value_or("none"));
     line("hwloc:", Machine::libraryVersion());
     line("Compiler:", MDMINI_COMPILER);
     line("C++ flags:", MDMINI_CXX_FLAGS);
@@ -66,7 +66,7 @@ Json versionJson() {
                          {"compiler", MDMINI_COMPILER},
                          {"flags", MDMINI_CXX_FLAGS},
                          {"fftw", static_cast<const char*>(fftwf_version)},
-                         {"mpi", Ranks::libraryVersion()},
+                         {"mpi", MpiSession::libraryVersion()},
                          {"hwloc", Machine::libraryVersion()},
                          {"cuda", build ? cudaJson(*build) : Json()}});
 }

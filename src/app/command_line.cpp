@@ -52,25 +52,29 @@ CommandLine::CommandLine(std::span<const std::string> words) {
     for (auto word = words.begin(); word != words.end();) {
         if (isCommand(word) && ++word == words.end()) break;
         const auto [flag, negated] = identify(*word++);
-        std::optional<std::string> value;
+        std::vector<std::string> value;
         for (int left = flag->mostWords(); left > 0 && word != words.end() && !looksLikeFlag(*word) && !isCommand(word);
              --left)
-            value = value ? *value + ' ' + *word++ : *word++;
+            value.push_back(*word++);
 
         add(*flag, negated, value);
     }
 }
 
-void CommandLine::add(const Flag& flag, bool negated, std::optional<std::string> value) {
-    if (negated && value) throw Error("-no{} takes no value, but \"{}\" follows it.", flag.name, *value);
-    if (flag.needsValue() && !value) throw Error("-{} needs a value: {}.", flag.name, flag.value);
-    if (flag.isSwitch() && !value) value = negated ? "no" : "yes";
-    if (!values_.emplace(flag.name, value.value_or("")).second) throw Error("-{} is given twice. Keep one.", flag.name);
+void CommandLine::add(const Flag& flag, bool negated, std::vector<std::string> value) {
+    if (negated && !value.empty()) throw Error("-no{} takes no value, but \"{}\" follows it.", flag.name, value[0]);
+    if (flag.needsValue() && value.empty()) throw Error("-{} needs a value: {}.", flag.name, flag.value);
+    if (flag.isSwitch() && value.empty()) value = {negated ? "no" : "yes"};
+    if (!values_.emplace(flag.name, value).second) throw Error("-{} is given twice. Keep one.", flag.name);
+}
+
+std::vector<std::string> CommandLine::words(std::string_view name) const {
+    return values_.contains(name) ? values_.at(name) : std::vector<std::string>();
 }
 
 std::optional<std::string> CommandLine::text(std::string_view name) const {
-    const auto found = values_.find(name);
-    return found == values_.end() ? std::nullopt : std::optional(found->second);
+    if (!values_.contains(name)) return {};
+    return fmt::format("{}", fmt::join(values_.at(name), " "));
 }
 
 bool CommandLine::isOn(std::string_view name, bool otherwise) const {

@@ -21,6 +21,8 @@ public:
 
     /// Returns the flag's value, if it was given. A bare switch has "yes" or "no", and a bare file flag an empty text.
     std::optional<std::string> text(std::string_view name) const;
+    /// Returns the words of the flag's value one by one.
+    std::vector<std::string> words(std::string_view name) const;
     bool isOn(std::string_view name, bool otherwise = false) const;
 
     template <class Number>
@@ -56,9 +58,9 @@ public:
                                std::initializer_list<std::string_view> others = {}) const;
 
 private:
-    void add(const Flag& flag, bool negated, std::optional<std::string> value);
+    void add(const Flag& flag, bool negated, std::vector<std::string> value);
 
-    std::map<std::string_view, std::string> values_;
+    std::map<std::string_view, std::vector<std::string>> values_;
 };
 
 } // namespace mdmini

@@ -41,6 +41,10 @@ constexpr std::array flags{
     Flag{"cpnum", "", "keep every checkpoint, named by its step"},
     Flag{"append", "", "continue in the same files, not in new ones named by their part (yes)"},
     Flag{"reprod", "", "give the same bytes in every run, and across restarts"},
+    Flag{"multidir", "DIRECTORIES", "run a simulation in each, side by side; file names count from there"},
+    Flag{"replex", "N", "with -multidir, try to exchange replicas in temperature every N steps"},
+    Flag{"nex", "N", "try N random pairs each time (0: neighbours)"},
+    Flag{"reseed", "N", "the seed of the exchanges (-1: the checkpoint's, or the first member's ld-seed)"},
 
     Flag{"nb", "auto|cpu|gpu", "where the whole step runs (auto)"},
     Flag{"pme", "auto|cpu|gpu", "gpu demands a GPU; every part runs where -nb does"},
@@ -49,7 +53,7 @@ constexpr std::array flags{
     Flag{"update", "auto|cpu|gpu", "the same"},
     Flag{"gpu_id", "IDS", "GPUs to use, such as 0, 01 or 0,1; without a launcher, one rank for each"},
     Flag{"gputasks", "IDS", "the GPU of each rank on a node, such as 0011"},
-    Flag{"ntmpi", "N", "start this many ranks, with no need for mpirun"},
+    Flag{"ntmpi", "N", "run this many ranks as threads, with no need for mpirun"},
     Flag{"nt", "N", "CPU threads of all ranks together"},
     Flag{"ntomp", "N", "CPU threads of each rank (OMP_NUM_THREADS, or its share of the cores)"},
     Flag{"pin", "auto|on|inherit|off", "pin threads, always inside the inherited CPU mask (auto)"},
@@ -108,12 +112,8 @@ constexpr std::array flags{
     unused("swap", "FILE", noSuchMethod),
     unused("mp", "FILE", noSuchMethod),
     unused("mn", "FILE", noSuchMethod),
-    unused("nex", "N", noSuchMethod),
-    unused("reseed", "N", noSuchMethod),
     unused("imdport", "N", noSuchMethod),
 
-    refused("replex", "N", "replica exchange"),
-    refused("multidir", "FILES", "several coupled simulations"),
     refused("plumed", "FILE", "PLUMED"),
     refused("ei", "FILE", "essential dynamics"),
     refused("membed", "FILE", "membrane embedding"),
@@ -144,7 +144,7 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
 } // namespace
 
 int Flag::mostWords() const {
-    if (value == "FILES") return std::numeric_limits<int>::max();
+    if (value == "FILES" || value == "DIRECTORIES") return std::numeric_limits<int>::max();
     return 1 + static_cast<int>(std::ranges::count(value, ' '));
 }
 

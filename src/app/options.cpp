@@ -29,13 +29,14 @@ void checkTreatments(const CommandLine& given, Notes& notes) {
                     fmt::join(refusals, " or "));
 }
 
-std::filesystem::path findTrajectory(const std::string& name) {
-    constexpr auto& extensions = TrajectoryReader::extensions;
+std::filesystem::path findTrajectory(const std::string& name, const std::filesystem::path& directory) {
+    const auto& extensions = TrajectoryReader::extensions;
     if (std::ranges::count(extensions, extensionOf(name)) > 0) return name;
     for (const char* extension : extensions)
-        if (std::filesystem::exists(name + extension)) return name + extension;
+        if (std::filesystem::exists(directory / (name + extension))) return name + extension;
     throw Error("-rerun {}: {}. mdmini reads {}.", name,
-                std::filesystem::exists(name) ? "convert this file with gmx trjconv -s" : "there is no such file",
+                std::filesystem::exists(directory / name) ? "convert this file with gmx trjconv -s"
+                                                          : "there is no such file",
                 fmt::join(extensions, ", "));
 }
 
@@ -47,7 +48,9 @@ Files parseFiles(const CommandLine& given) {
     files.trajectory = given.file("o", "traj.trr");
     files.compressed = given.file("x", "traj_comp.xtc");
     files.structure = given.file("c", "confout.gro", {".pdb", ".g96"});
-    if (const auto name = given.text("rerun")) files.rerun = findTrajectory(*name);
+    const std::vector<std::string> directories = given.words("multidir");
+    if (const auto name = given.text("rerun"))
+        files.rerun = findTrajectory(*name, directories.empty() ? "" : directories.front());
     if (const auto name = given.text("deffnm")) files.termPrefix = *name + '_';
     return files;
 }
@@ -175,6 +178,21 @@ DomainOptions parseDomains(const CommandLine& given, Notes& notes) {
                                                                {"staged", Transport::Staged}})};
 }
 
+ExchangeOptions parseExchange(const CommandLine& given, Notes& notes) {
+    ExchangeOptions exchange{.interval = given.number("replex", 0).value_or(0), .trials = 0, .seed = {}};
+    for (const char* flag : {"nex", "reseed"})
+        if (exchange.interval == 0 && given.text(flag))
+            notes.push_back(fmt::format("-{} has no effect without -replex.", flag));
+    if (exchange.interval == 0) return exchange;
+    if (given.words("multidir").size() < 2)
+        throw Error("-replex exchanges replicas between simulations. Name two or more directories with -multidir.");
+    if (given.text("rerun")) throw Error("A rerun cannot exchange replicas. Leave out -replex.");
+    exchange.trials = given.number("nex", 0).value_or(0);
+    if (const auto seed = given.number<std::int64_t>("reseed", -(1LL << 31U), (1LL << 32U) - 1); seed && seed != -1)
+        exchange.seed = static_cast<std::uint32_t>(*seed);
+    return exchange;
+}
+
 Action parseAction(const CommandLine& given) {
     if (given.isOn("h")) return Action::Help;
     if (given.isOn("version")) return Action::Version;
@@ -193,6 +211,8 @@ Options parseOptions(std::span<const std::string> arguments) {
     checkTreatments(given, options.notes);
 
     options.files = parseFiles(given);
+    for (const std::string& directory : given.words("multidir")) options.directories.emplace_back(directory);
+    options.exchange = parseExchange(given, options.notes);
     if (const auto steps = given.number<std::int64_t>("nsteps", -2, mostSteps); steps != -2) options.nsteps = steps;
     options.writeStructure = given.isOn("confout", true);
     if (const auto hours = given.number("maxh", -1e9, 1e9); hours > 0) options.maxHours = hours;

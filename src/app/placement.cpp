@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "comm/launch.h"
+#include "comm/mpi_session.h"
 #include "hardware/affinity.h"
 #include "hardware/cpu_quota.h"
 
@@ -89,61 +89,89 @@ void obeyQuota(Placement& placement, bool threadsAreGiven, Ranks& ranks) {
     placement.notes.push_back(fmt::format("The cgroup's quota of {:g} CPUs limits the number of threads.", quota.cpus));
 }
 
-void takeCpus(Placement& placement, const Resources& resources, Ranks& ranks) {
+/// Returns false if the system refuses.
+bool bindThreads(const Placement& placement, const Ranks& ranks) {
+    const CpuShare& share = placement.cpus;
+    // OpenMP would bind the team of every rank in this process to the same first places.
+    if (share.binding == Binding::Inherited)
+        return !ranks.areThreads() || !openMpBindsThreads() || confineTeam(placement.allowed, share.threads);
+    const CpuSet cpus = setOf(share.cpus);
+    return (ranks.areThreads() ? confineTeam(cpus, share.threads) : confineProcess(cpus)) &&
+           (share.binding == Binding::Confined || pinThreads(share.cpus));
+}
+
+void takeCpus(Placement& placement, const Resources& resources, Ranks& ranks, bool areMembers) {
     const std::optional<GpuInfo>& gpu = placement.choice.gpu;
     const std::vector<RankNeeds> needs =
         ranks.gatherOnNode(RankNeeds{placement.allowed, gpu ? placement.machine.cpusNear(gpu->pciAddress) : ~CpuSet(),
                                      threadsOfRank(resources, ranks, placement.notes)});
     for (const RankNeeds& rank : needs) placement.allowedOnNode |= rank.allowed;
     PinOptions pins = resources.pins;
-    if (openMpBindsThreads()) {
+    if (openMpBindsThreads() && !ranks.areThreads()) {
         pins.pinning = Pinning::Off;
         placement.notes.emplace_back("OpenMP's variables bind the threads, so mdmini does not.");
     }
     CpuShare& share = placement.cpus = shareCpus(placement.machine, needs, pins).at(ranks.indexOnNode());
-    obeyQuota(placement, needs[ranks.indexOnNode()].threads > 0, ranks);
-    if (!share.warning.empty()) placement.warnings.push_back(share.warning);
+    const bool threadsAreGiven = needs[ranks.indexOnNode()].threads > 0;
+    obeyQuota(placement, threadsAreGiven, ranks);
+    // Members wait for a GPU or for nobody, so it does no harm if there are more of them than CPUs.
+    const bool mayTakeTurns = areMembers && (gpu || share.threads == 1) && needs.size() > placement.allowed.count();
+    if (!share.warning.empty() && !mayTakeTurns) placement.warnings.push_back(share.warning);
 
     // With a GPU, one thread queues the steps. Those that it starts for output must not inherit a single CPU.
     if (gpu && share.binding == Binding::Pinned) share.binding = Binding::Confined;
-    if (share.binding == Binding::Inherited) return;
-    if (confineProcess(setOf(share.cpus)) && (share.binding == Binding::Confined || pinThreads(share.cpus))) return;
+    if (bindThreads(placement, ranks)) return;
     share.binding = Binding::Inherited;
     placement.warnings.emplace_back("The system does not let mdmini bind its threads. -pin off does not try.");
 }
 
-} // namespace
-
-void startRanks(const Options& options, const Ranks& ranks, const std::function<int(int)>& mostRanks) {
-    const Resources& resources = options.resources;
-    if (const std::optional<long> launched = Ranks::launchedCount()) {
-        if (*launched > ranks.size() && !Ranks::libraryVersion())
-            launchRanks(static_cast<int>(*launched), {}); // which refuses
-        if (*launched > 1 && ranks.size() == 1 && resources.ranks != 1)
-            throw Error("A launcher has started {} processes, but MPI did not join them, so each would run the whole "
-                        "simulation. Use the mpirun of {}, or srun with the --mpi that it needs. If these are separate "
-                        "runs, give each -ntmpi 1.",
-                        *launched, Ranks::libraryVersion().value());
-        if (resources.ranks > 0 && resources.ranks != ranks.size())
-            throw Error("-ntmpi asks for {} ranks, but the launcher started {}. Leave out -ntmpi.", resources.ranks,
-                        ranks.size());
-        return;
-    }
-    const auto named = static_cast<int>(resources.gpus.ids.size());
-    int count = resources.ranks;
-    if (count == 0 && resources.gpus.idsAreTasks) count = named;
-    else if (count == 0 && Ranks::libraryVersion()) count = mostRanks(named);
-    if (count > 1) launchRanks(count, options.arguments);
+/// Returns whether a launcher has set the number of ranks. Throws if the flags or this MPI do not go with that one.
+bool requireLauncherFits(int asked, int joined, bool hasMembers) {
+    const std::optional<long> launched = MpiSession::launchedCount();
+    const std::optional<std::string> library = MpiSession::libraryVersion();
+    if (launched > 1 && !library)
+        throw Error("{} processes need MPI, and this mdmini was built without. Use -ntmpi in place of the launcher, or "
+                    "install MPI and build with -DMDMINI_MPI=ON.",
+                    *launched);
+    if (launched > 1 && joined == 1 && asked != 1)
+        throw Error("A launcher has started {} processes, but MPI did not join them, so each would run the whole "
+                    "simulation. Use the mpirun of {}, or srun with the --mpi that it needs. If these are separate "
+                    "runs, give each -ntmpi 1.",
+                    *launched, *library);
+    if (!launched || (joined == 1 && hasMembers)) return false;
+    if (asked > 0 && asked != joined)
+        throw Error("-ntmpi asks for {} ranks, but the launcher started {}. Leave out -ntmpi.", asked, joined);
+    return true;
 }
 
-Placement placeRank(const Resources& resources, const GpuRuntime& runtime, Ranks& ranks) {
+} // namespace
+
+int countThreadRanks(const Options& options, const Ranks& processes, const std::function<int(int)>& mostRanks) {
+    const Resources& resources = options.resources;
+    const auto members = static_cast<int>(options.directories.size());
+    const bool isLaunched = requireLauncherFits(resources.ranks, processes.size(), members > 0);
+    const auto named = static_cast<int>(resources.gpus.ids.size());
+    int count = resources.ranks;
+    if (isLaunched) count = processes.size();
+    else if (count == 0 && resources.gpus.idsAreTasks) count = named;
+    else if (count <= 1 && members > 0) count = members;
+    else if (count == 0) count = mostRanks(named);
+    if (members > 0 && count % members != 0)
+        throw Error("{} ranks cannot be dealt evenly to the {} simulations of -multidir. Take a multiple of {}, or let "
+                    "one process run them all, without a launcher, -ntmpi or -gputasks.",
+                    count, members, members);
+    return isLaunched ? 1 : std::max(count, 1);
+}
+
+Placement placeRank(const Options& options, const GpuRuntime& runtime, Ranks& ranks) {
+    const Resources& resources = options.resources;
     Placement placement{};
     placement.host = hostName();
     placement.machine = Machine::discover();
     placement.allowed = inheritedCpus();
     if (resources.gpus.processor != Processor::Cpu) chooseGpuOfRank(placement, resources.gpus, runtime, ranks);
     compareGpus(placement, ranks);
-    takeCpus(placement, resources, ranks);
+    takeCpus(placement, resources, ranks, !options.directories.empty());
     return placement;
 }
 

@@ -1,4 +1,4 @@
-// Starts the ranks, and gives each its GPU and CPUs.
+// Counts the ranks, and gives each its GPU and CPUs.
 #pragma once
 
 #include "app/options.h"
@@ -18,11 +18,11 @@ struct Placement {
     std::vector<std::string> notes, warnings;
 };
 
-/// Starts the ranks, and does not return, if the flags ask for several and no launcher has started them.
+/// Returns the number of ranks that this process is to run as threads, which is 1 if a launcher has started several.
 /// `mostRanks` lowers a count that only follows from a list of GPUs to one that the system allows.
-void startRanks(const Options& options, const Ranks& ranks, const std::function<int(int)>& mostRanks);
+int countThreadRanks(const Options& options, const Ranks& processes, const std::function<int(int)>& mostRanks);
 
 /// Initialises the GPU and binds the threads. It is collective, and throws unless all ranks get a GPU, or none does.
-Placement placeRank(const Resources& resources, const GpuRuntime& runtime, Ranks& ranks);
+Placement placeRank(const Options& options, const GpuRuntime& runtime, Ranks& ranks);
 
 } // namespace mdmini

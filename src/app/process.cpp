@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 #include <malloc.h>
 #include <sys/resource.h>
@@ -10,7 +11,6 @@
 #include "app/flags.h"
 #include "app/hardware_report.h"
 #include "app/signals.h"
-#include "comm/launch.h"
 #include "hardware/profiler.h"
 #include "run/simulation.h"
 
@@ -32,53 +32,28 @@ void returnFreedMemory() {
 #endif
 }
 
-/// The user's own mpirun, if it is Open MPI's, kills its ranks a second after it has signalled them.
-bool killFollowsSignal() {
-    return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr && std::getenv(launchedByMdmini) == nullptr;
+/// Each member holds several files open, and CUDA gives a process only 8 queues to its GPU unless it is asked for more.
+void makeRoomForMembers() {
+    rlimit files{};
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
 }
 
-} // namespace
-
-Process::Process(std::vector<MakeForceTerm> forces) : forces_(std::move(forces)) {
-    occupyStandardStreams(); // This comes before MPI opens any file.
-    world_.emplace(mpi_.emplace().world());
-}
-
-int Process::run(std::span<const std::string> arguments) {
+/// Returns the exit status of `work`. A failure becomes a message, and ends the other ranks too.
+template <class Work> int reportingFailure(Ranks& ranks, Work work) {
     try {
-        const Options options = parseOptions(arguments);
-        std::string answer;
-        switch (options.action) {
-        case Action::Simulate: return simulate(options);
-        case Action::Help: answer = helpText(); break;
-        case Action::Version: answer = versionText(); break;
-        case Action::HardwareText:
-        case Action::HardwareJson: answer = reportHardware(options);
-        }
-        if (world_->isRoot()) std::fputs(answer.c_str(), stdout);
-        return EXIT_SUCCESS;
+        return work();
     } catch (const std::exception& error) {
-        world_->fail(describeFailure(error));
+        ranks.fail(describeFailure(error));
     }
     return EXIT_FAILURE;
 }
 
-int Process::simulate(const Options& options) {
-    Ranks& ranks = *world_;
-    const StopSources stops{stopSignalCount, killFollowsSignal()};
-    ignoreHarmlessSignals();
-    if (options.nice) setpriority(PRIO_PROCESS, 0, *options.nice);
-    std::optional<ProfilerRange> settingUp(std::in_place, "setup");
-
-    Job job(options);
-    // A count that the box does not allow is refused before any rank is started.
-    if (const int count = options.resources.ranks; count > 1)
-        Layout(job.input, EwaldPlan(job.input.parameters), count, options.domains);
-    startRanks(options, ranks, [&](int limit) { return Layout::mostRanks(job.input, limit, options.domains); });
-
-    Placement placement{}; // It holds the GPU's context, and so must outlive the simulation.
-    Simulation simulation(std::move(job), ranks, stops, forces_);
-    placement = placeRank(options.resources, gpuRuntime(), ranks);
+/// Loads the simulation, and runs it to its end. `settingUp` ends before the first step.
+int runPlaced(Simulation& simulation, const Placement& placement, Ranks& ranks,
+              std::optional<ProfilerRange>& settingUp) {
     keepFreedMemory();
     const std::optional<GpuInfo>& gpu = placement.choice.gpu;
     simulation.load(gpu ? std::optional(gpu->id) : std::nullopt, placement.cpus.threads);
@@ -93,15 +68,133 @@ int Process::simulate(const Options& options) {
     return *status;
 }
 
-std::string Process::reportHardware(const Options& options) {
-    Ranks& ranks = *world_;
-    startRanks(options, ranks, std::identity{});
-    Resources resources = options.resources;
-    resources.gpus.toleratesBuild = true;
-    const Placement placement = placeRank(resources, gpuRuntime(), ranks);
-    if (options.action == Action::HardwareJson) return hardwareJson(placement, options.notes, ranks) + '\n';
-    const HardwareReport report(placement, options.notes, ranks);
-    return fmt::format("{}\n{}\n{}\n", versionText(), report.node, report.summary);
+} // namespace
+
+// Open MPI's mpirun kills its ranks a second after it has signalled them.
+Process::Process(std::vector<MakeForceTerm> forces)
+    : forces_(std::move(forces)), stops_{stopSignalCount, std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr} {
+    occupyStandardStreams(); // This comes before MPI opens any file.
+    world_.emplace(mpi_.join());
+}
+
+int Process::run(std::span<const std::string> arguments) {
+    return reportingFailure(*world_, [&] {
+        const Options options = parseOptions(arguments);
+        if (options.action == Action::HardwareText || options.action == Action::HardwareJson)
+            return reportHardware(options);
+        if (options.action == Action::Simulate) {
+            ignoreHarmlessSignals();
+            if (options.nice) setpriority(PRIO_PROCESS, 0, *options.nice);
+            return options.directories.empty() ? simulate(options) : simulateMembers(options);
+        }
+        if (world_->isRoot()) std::fputs((options.action == Action::Help ? helpText() : versionText()).c_str(), stdout);
+        return EXIT_SUCCESS;
+    });
+}
+
+int Process::onRanks(int count, const std::function<int(Ranks&)>& work) {
+    if (count == 1) return work(*world_);
+    std::vector<Ranks> ranks;
+    for (std::unique_ptr<Channel>& channel : connectThreads(count)) ranks.emplace_back(std::move(channel));
+    const auto workTogether = [&](Ranks& own) {
+        const int status = work(own);
+        return std::ranges::max(own.gather(status));
+    };
+    std::vector<std::jthread> threads;
+    return reportingFailure(ranks.front(), [&] {
+        for (Ranks& own : std::span(ranks).subspan(1))
+            threads.emplace_back([&] { reportingFailure(own, [&] { return workTogether(own); }); });
+        return workTogether(ranks.front());
+    });
+}
+
+int Process::simulate(const Options& options) {
+    Job job(options);
+    // A count that the box does not allow is refused before any rank is started.
+    if (const int count = options.resources.ranks; count > 1)
+        Layout(job.input, EwaldPlan(job.input.parameters), count, options.domains);
+    const int count = countThreadRanks(options, *world_,
+                                       [&](int limit) { return Layout::mostRanks(job.input, limit, options.domains); });
+    return onRanks(count, [&](Ranks& ranks) {
+        std::optional<ProfilerRange> settingUp(std::in_place, "setup");
+        Placement placement{}; // It holds the GPU's context, and so must outlive the simulation.
+        Simulation simulation(count > 1 ? Job(job) : std::move(job), ranks, stops_, forces_);
+        placement = placeRank(options, gpuRuntime(), ranks);
+        return runPlaced(simulation, placement, ranks, settingUp);
+    });
+}
+
+int Process::simulateMembers(const Options& options) {
+    requireSeparateDirectories(options);
+    makeRoomForMembers();
+    MemberDisplay display(options);
+    Turns turns;
+    return onRanks(countThreadRanks(options, *world_, std::identity{}),
+                   [&](Ranks& world) { return runMember(options, world, display, turns); });
+}
+
+int Process::runMember(const Options& options, Ranks& world, MemberDisplay& display, Turns& turns) {
+    std::optional<ProfilerRange> settingUp(std::in_place, "setup");
+    const Placement placement = placeRank(options, gpuRuntime(), world);
+    const HardwareReport hardware(placement, options.notes, world);
+    if (world.isRoot()) display.introduce(hardware.summary);
+
+    const bool areCoupled = options.exchange.interval > 0;
+    const auto count = static_cast<int>(options.directories.size());
+    Ranks ranks = world.split(world.size() / count, areCoupled ? Fate::Shared : Fate::Own);
+    const int index = world.index() / ranks.size();
+    Membership membership{.index = index,
+                          .count = count,
+                          .coupled = areCoupled ? &world : nullptr,
+                          .sharesGpu = world.areThreads() && placement.ranksOnGpu > ranks.size(),
+                          .show = [&](std::string_view text) { display.show(index, text); },
+                          .showProgress = [&](const Progress& progress) { display.showProgress(index, progress); }};
+    if (!areCoupled && ranks.size() == 1)
+        membership.admit = [&](const Membership::Loader& load) { turns.admit(index, load); };
+
+    const Path& directory = options.directories[index];
+    const auto runOwn = [&] {
+        try {
+            Simulation simulation(Job(options, directory), ranks, stops_, forces_, membership);
+            const int status = runPlaced(simulation, placement, ranks, settingUp);
+            if (ranks.isRoot()) display.showEnd(index);
+            return status;
+        } catch (const std::exception& error) {
+            display.dismiss(index);
+            if (dynamic_cast<const CommonError*>(&error) != nullptr) throw;
+            throw Error("In {}: {}", directory.string(), describeFailure(error));
+        }
+    };
+    if (areCoupled) return runOwn();
+
+    std::optional<int> status;
+    reportingFailure(ranks, [&] { return *(status = runOwn()); });
+    turns.leave(index);
+    // No process may exit before the others, or a launcher would take its failure as a reason to kill them.
+    const std::vector<std::optional<int>> statuses = world.gather(status);
+    std::set<std::string> failed;
+    for (int rank = 0; rank < world.size(); ++rank)
+        if (!statuses[rank]) failed.insert(options.directories[rank / ranks.size()]);
+    if (!failed.empty())
+        throw Error("{} of {} simulations failed, for the reasons above: {}.", failed.size(), count,
+                    fmt::join(failed, ", "));
+    return *status;
+}
+
+int Process::reportHardware(Options options) {
+    options.resources.gpus.toleratesBuild = true;
+    return onRanks(countThreadRanks(options, *world_, std::identity{}), [&](Ranks& ranks) {
+        const Placement placement = placeRank(options, gpuRuntime(), ranks);
+        std::string text;
+        if (options.action == Action::HardwareJson) {
+            text = hardwareJson(placement, options.notes, ranks);
+        } else {
+            const HardwareReport report(placement, options.notes, ranks);
+            text = fmt::format("{}\n{}\n{}", versionText(), report.node, report.summary);
+        }
+        if (ranks.isRoot()) std::puts(text.c_str());
+        return EXIT_SUCCESS;
+    });
 }
 
 } // namespace mdmini

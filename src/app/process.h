@@ -1,8 +1,11 @@
 // All that there is only one of in a process: its streams, signals, MPI session, memory settings and CPU binding.
 #pragma once
 
+#include "app/members.h"
 #include "app/placement.h"
+#include "comm/mpi_session.h"
 #include "forces/force_term.h"
+#include "run/stop_monitor.h"
 
 namespace mdmini {
 
@@ -15,12 +18,20 @@ public:
     int run(std::span<const std::string> arguments);
 
 private:
+    /// Calls `work` on `count` ranks that are threads, or on this process's own rank if that is 1. Returns the highest
+    /// exit status.
+    int onRanks(int count, const std::function<int(Ranks&)>& work);
+
     int simulate(const Options& options);
-    /// Returns what -hwinfo prints. The ranks are started and placed as for a run.
-    std::string reportHardware(const Options& options);
+    int simulateMembers(const Options& options);
+    /// Runs one rank of a member. `world` has the ranks of all members.
+    int runMember(const Options& options, Ranks& world, MemberDisplay& display, Turns& turns);
+    /// Prints what -hwinfo asks for. The ranks are started and placed as for a run.
+    int reportHardware(Options options);
 
     std::vector<MakeForceTerm> forces_;
-    std::optional<MpiSession> mpi_;
+    StopSources stops_;
+    MpiSession mpi_;
     std::optional<Ranks> world_;
 };
 

@@ -16,13 +16,33 @@ template <class ValueOf> auto lookUp(const PerRank<int>& indices, ValueOf valueO
     return values;
 }
 
+/// Returns a speed, in nm/ps, that even the lightest molecule exceeds with a probability of only 1e-10.
+double topSpeed(const Model& model) {
+    const RunInput& input = model.input;
+    double twiceKinetic = 0, lightest = HUGE_VAL;
+    for (std::size_t a = 0; a < input.v.size(); ++a) twiceKinetic += model.atoms.mass[a] * norm2(input.v[a]);
+    double kT = twiceKinetic / std::max(input.parameters.degreesOfFreedom(), 1.0);
+    for (const TemperatureGroup& group : input.parameters.temperatureGroups) {
+        kT = std::max(kT, boltzmann * group.refT);
+        for (const AnnealingPoint& point : group.annealingPoints) kT = std::max(kT, boltzmann * point.temperature);
+    }
+    for (const MoleculeBlock& block : input.topology.blocks) {
+        double mass = 0;
+        for (const Atom& atom : input.topology.moleculeTypes[block.type].atoms) mass += atom.mass;
+        if (mass > 0 && block.count > 0) lightest = std::min(lightest, mass);
+    }
+    return 7 * std::sqrt(kT / lightest);
+}
+
 } // namespace
 
 Margins::Margins(const Model& model, const ListPlan& plan, double slack)
     : halo(slack), reach(plan.outerRadius + slack) {
     // Unlike a pair at the cut-off, a charge must never be missed, so this is far more than any sound atom
-    // travels in the lifetime of a list. The list's buffer tells how fast the system moves.
-    const double flight = 0.4 + 2 * (plan.outerRadius - model.input.parameters.cutoff());
+    // travels in the lifetime of a list. The list's buffer tells how fast a liquid moves; a gas flies straight.
+    const Parameters& p = model.input.parameters;
+    const double flight =
+        0.4 + std::max(2 * (plan.outerRadius - p.cutoff()), topSpeed(model) * plan.outerLifetime * p.dt);
     mesh = slack / 2 + flight;
 }
 

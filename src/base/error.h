@@ -17,6 +17,11 @@ public:
         : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
+/// A device lacks the memory for a run, which may fit once others have ended.
+struct OutOfMemory : Error {
+    using Error::Error;
+};
+
 /// Returns the message for the user, whatever was thrown.
 inline std::string describeFailure(const std::exception& failure) {
     if (dynamic_cast<const std::bad_alloc*>(&failure) == nullptr) return failure.what();

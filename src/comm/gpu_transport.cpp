@@ -2,14 +2,16 @@
 
 #include <exception>
 
-#include "base/error.h"
+#include "comm/mpi_session.h"
 
 namespace mdmini {
 
 GpuTransport::GpuTransport(GpuDevice& device, Ranks& ranks, Transport wanted)
     : device_(device), ranks_(ranks),
-      mpiTakesDeviceMemory_(ranks.all(Ranks::isCudaAware()) && wanted != Transport::Staged),
+      mpiTakesDeviceMemory_(!ranks.areThreads() && ranks.all(MpiSession::isCudaAware()) && wanted != Transport::Staged),
       bypassesMpi_(ranks.size()) {
+    if (wanted == Transport::CudaMpi && ranks.areThreads())
+        wanted = Transport::Auto; // Threads have no MPI between them.
     if (wanted == Transport::CudaMpi && !mpiTakesDeviceMemory_)
         throw Error("-transport cuda-mpi needs a CUDA-aware MPI, and this one does not report that it is. Leave the "
                     "flag out, or build mdmini with such an MPI.");
@@ -24,29 +26,42 @@ GpuTransport::GpuTransport(GpuDevice& device, Ranks& ranks, Transport wanted)
 GpuTransport::~GpuTransport() {
     cudaStreamSynchronize(device_.stream());
     mapped_.clear();
-    if (std::uncaught_exceptions() == 0) ranks_.barrier(); // an outbox must outlive its mappings
+    try {
+        if (std::uncaught_exceptions() == 0) ranks_.barrier(); // An outbox must outlive its mappings.
+    } catch (const CommonError&) { // The next wait for the others reports that one has failed.
+    }
 }
 
 bool GpuTransport::peersWork() {
-    Outbox& outbox = outboxes_[0];
-    outbox.bytes = {device_, "outbox", std::size_t{2} << 20U};
-    bool works = cudaIpcGetMemHandle(&outbox.handle, outbox.bytes.data()) == cudaSuccess;
-    const std::vector<cudaIpcMemHandle_t> handles = ranks_.gatherOnNode(outbox.handle);
-    for (std::size_t k = 0; works && k < handles.size(); ++k)
-        works = ranks_.onNode()[k] == ranks_.index() || openPeer(handles[k]) != nullptr;
+    bool works = reserve(outboxes_[0], 1) == cudaSuccess;
+    int own = 0;
+    cudaGetDevice(&own);
+    const std::vector<int> gpus = ranks_.gatherOnNode(own);
+    const std::vector<Location> locations = ranks_.gatherOnNode(outboxes_[0].location);
+    for (std::size_t k = 0; works && k < locations.size(); ++k) {
+        if (!ranks_.areThreads()) {
+            works = ranks_.onNode()[k] == ranks_.index() || openPeer(locations[k]) != nullptr;
+        } else if (gpus[k] != own) {
+            const cudaError_t status = cudaDeviceEnablePeerAccess(gpus[k], 0);
+            works = status == cudaSuccess || status == cudaErrorPeerAccessAlreadyEnabled;
+        }
+    }
     cudaGetLastError(); // a failure here must not be blamed on a later call
     return works;
 }
 
-void GpuTransport::reserve(Outbox& outbox, std::size_t bytes) {
-    if (bytes <= outbox.bytes.size()) return;
+cudaError_t GpuTransport::reserve(Outbox& outbox, std::size_t bytes) {
+    if (bytes <= outbox.bytes.size()) return cudaSuccess;
     constexpr std::size_t least = std::size_t{2} << 20U; // smaller allocations share a block, and so a handle
     outgrown_.push_back(std::move(outbox.bytes));
     outbox.bytes = {device_, "outbox", std::max(least, bytes + bytes / 2)};
-    check(cudaIpcGetMemHandle(&outbox.handle, outbox.bytes.data()), "sharing memory with another rank");
+    outbox.location.address = outbox.bytes.data();
+    return ranks_.areThreads() ? cudaSuccess : cudaIpcGetMemHandle(&outbox.location.handle, outbox.bytes.data());
 }
 
-const std::byte* GpuTransport::openPeer(const cudaIpcMemHandle_t& handle) {
+const std::byte* GpuTransport::openPeer(const Location& location) {
+    if (ranks_.areThreads()) return location.address;
+    const cudaIpcMemHandle_t& handle = location.handle;
     auto& mapping = mapped_[std::string(reinterpret_cast<const char*>(&handle), sizeof(handle))];
     void* address = nullptr;
     if (!mapping && cudaIpcOpenMemHandle(&address, handle, cudaIpcMemLazyEnablePeerAccess) == cudaSuccess)
@@ -65,14 +80,14 @@ void GpuTransport::exchange(const void* sent, void* received, const Route& route
 
 void GpuTransport::exchangeWithPeers(const std::byte* sent, std::byte* received, const Route& route) {
     struct Notice {
-        cudaIpcMemHandle_t outbox;
+        Location outbox;
         std::size_t start;
     };
     Outbox& outbox = outboxes_.at(turn_ = 1 - turn_);
-    reserve(outbox, route.sendStart.back());
+    check(reserve(outbox, route.sendStart.back()), "sharing memory with another rank");
     std::vector<Notice> notices;
     for (const int peer : ranks_.onNode()) {
-        notices.push_back({outbox.handle, route.sendStart[peer]});
+        notices.push_back({outbox.location, route.sendStart[peer]});
         if (peer == ranks_.index()) continue;
         device_.queueCopy(outbox.bytes.data() + route.sendStart[peer], sent + route.sendStart[peer],
                           route.sendSize(peer));
@@ -115,7 +130,9 @@ void GpuTransport::exchangeThroughMpi(const std::byte* sent, std::byte* received
 }
 
 std::string GpuTransport::describe() const {
-    const char* throughMpi = mpiTakesDeviceMemory_ ? "CUDA-aware MPI" : "MPI, staged through pinned host memory";
+    const std::string throughMpi = mpiTakesDeviceMemory_ ? "CUDA-aware MPI"
+                                                         : fmt::format("{}, staged through pinned host memory",
+                                                                       ranks_.areThreads() ? "copies" : "MPI");
     if (!usesPeers_) return throughMpi;
     return std::ranges::count(bypassesMpi_, false) > 0
                ? fmt::format("peer memory within a node, and otherwise {}", throughMpi)

@@ -9,8 +9,8 @@
 namespace mdmini {
 
 /// Moves device memory between ranks. Within a node it goes straight from GPU to GPU where they can map
-/// each other's memory. All else goes through MPI: from the device if MPI can take that, or else through
-/// pinned host memory. The host waits for the main stream; no kernel waits, so ranks may share a GPU.
+/// each other's memory. All else goes through the ranks' channel: from the device if that is an MPI which can take it,
+/// or else through pinned host memory. The host waits for the main stream; no kernel waits, so ranks may share a GPU.
 class GpuTransport {
 public:
     /// Chooses the way of sending. It is collective, and throws if the ranks cannot have what is `wanted`.
@@ -25,15 +25,20 @@ public:
     std::string describe() const;
 
 private:
+    /// Another thread finds memory by its address, and another process by its handle.
+    struct Location {
+        const std::byte* address;
+        cudaIpcMemHandle_t handle;
+    };
     /// An Outbox is memory that the node's other ranks read from.
     struct Outbox {
         DeviceArray<std::byte> bytes;
-        cudaIpcMemHandle_t handle{};
+        Location location{};
     };
 
     bool peersWork();
-    void reserve(Outbox& outbox, std::size_t bytes);
-    const std::byte* openPeer(const cudaIpcMemHandle_t& handle);
+    cudaError_t reserve(Outbox& outbox, std::size_t bytes);
+    const std::byte* openPeer(const Location& location);
     void exchangeWithPeers(const std::byte* sent, std::byte* received, const Route& route);
     void exchangeThroughMpi(const std::byte* sent, std::byte* received, const Route& route);
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include <fmt/format.h>
-
+#include "comm/mpi_session.h"
+#include "device/timings.h"
 #include "io/terminal.h"
 
 namespace mdmini {
@@ -14,6 +14,12 @@ std::vector<std::size_t> startsOf(const std::vector<int>& counts, std::size_t it
     std::vector<std::size_t> starts{0};
     for (const int count : counts) starts.push_back(starts.back() + count * itemBytes);
     return starts;
+}
+
+template <class Call> void waitFor(Ranks::Traffic& traffic, Call call) {
+    const Stopwatch watch;
+    call();
+    traffic.waitingSeconds += watch.seconds();
 }
 
 } // namespace
@@ -27,7 +33,7 @@ Route Route::reversed() const {
     return back;
 }
 
-std::optional<long> Ranks::launchedCount() {
+std::optional<long> MpiSession::launchedCount() {
     const auto number = [](const char* name) {
         const char* text = std::getenv(name);
         return text != nullptr ? std::optional(std::strtol(text, nullptr, 10)) : std::nullopt;
@@ -40,11 +46,26 @@ std::optional<long> Ranks::launchedCount() {
     return {};
 }
 
-int Ranks::indexOnNode() const { return static_cast<int>(std::ranges::find(onNode_, index_) - onNode_.begin()); }
+int Ranks::indexOnNode() const { return static_cast<int>(std::ranges::find(onNode(), index()) - onNode().begin()); }
 
 bool Ranks::all(bool flag) { return std::ranges::count(gather(flag ? 1 : 0), 0) == 0; }
 
-void Ranks::printError(std::string_view where, std::string_view message) {
+void Ranks::exchange(const void* sent, void* received, const Route& route, const std::vector<bool>& skipped) {
+    for (int rank = 0; rank < size_; ++rank)
+        if (rank != index() && (skipped.empty() || !skipped[rank]))
+            traffic.bytes += static_cast<std::int64_t>(route.sendSize(rank));
+    waitFor(traffic, [&] { channel_->exchange(sent, received, route, skipped); });
+}
+
+void Ranks::swapBytes(const void* sent, void* received, std::size_t bytesEach, bool withinNode) {
+    waitFor(traffic, [&] { channel_->swapBlocks(sent, received, bytesEach, withinNode); });
+}
+
+void Ranks::sum(std::span<double> values) {
+    waitFor(traffic, [&] { channel_->sum(values); });
+}
+
+void Channel::printError(std::string_view where, std::string_view message) {
     tellUser(fmt::format("\nmdmini: error{}: {}\n", where, message));
 }
 

@@ -1,27 +1,11 @@
-// This file has the processes of a run, and the messages between them. Only with_mpi.cpp knows MPI.
+// This file has the ranks of a run, which are threads or processes, and the messages between them.
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
+
+#include "comm/channel.h"
 
 namespace mdmini {
-
-/// A Route says which bytes of a buffer go to each rank, and where those from each arrive.
-struct Route {
-    Route() = default;
-    /// Makes a route from the numbers of items that go to and come from each rank.
-    Route(const std::vector<int>& sent, const std::vector<int>& received, std::size_t itemBytes);
-
-    std::size_t sendSize(int rank) const { return sendStart[rank + 1] - sendStart[rank]; }
-    std::size_t receiveSize(int rank) const { return receiveStart[rank + 1] - receiveStart[rank]; }
-    Route reversed() const;
-
-    std::vector<std::size_t> sendStart, receiveStart; // one more than there are ranks
-};
 
 /// This holds a list for each rank.
 template <class T> using PerRank = std::vector<std::vector<T>>;
@@ -38,54 +22,32 @@ template <class T> std::vector<int> sizesOf(const PerRank<T>& lists) {
     return sizes;
 }
 
-/// A Communicator names one of MPI's by its Fortran handle, which needs no MPI header.
-struct Communicator {
-    int handle;
-};
-
-/// An MpiSession joins the other processes if a launcher such as mpirun or srun started this one. A process has one.
-class MpiSession {
-public:
-    MpiSession();
-    ~MpiSession();
-    MpiSession(const MpiSession&) = delete;
-    MpiSession& operator=(const MpiSession&) = delete;
-
-    /// Returns nothing if this process is alone, and has therefore not started MPI.
-    std::optional<Communicator> world() const { return world_; }
-
-private:
-    std::optional<Communicator> world_;
-};
-
-/// These are the ranks of one simulation. Methods that move data are collective, and work on a single rank too.
+/// These are the ranks of a job or of one simulation. Methods that move data are collective, and work on a single rank
+/// too. Among threads they throw once another rank has failed.
 class Ranks {
 public:
-    /// This is collective. Messages go through a copy of the communicator, so they meet nobody else's. Without one,
-    /// there is a single rank.
-    explicit Ranks(std::optional<Communicator> members = {});
-    ~Ranks();
-    Ranks(const Ranks&) = delete;
-    Ranks& operator=(const Ranks&) = delete;
+    /// Without a channel there is a single rank.
+    explicit Ranks(std::unique_ptr<Channel> channel = std::move(connectThreads(1).front()))
+        : channel_(std::move(channel)), size_(channel_->size) {}
 
-    int index() const { return index_; }
+    int index() const { return channel_->index; }
     int size() const { return size_; }
     /// Returns whether this is the rank that writes files and messages.
-    bool isRoot() const { return index_ == 0; }
+    bool isRoot() const { return index() == 0; }
     /// Returns the ranks that share this one's memory, itself included, in ascending order.
-    const std::vector<int>& onNode() const { return onNode_; }
+    const std::vector<int>& onNode() const { return channel_->onNode; }
     int indexOnNode() const;
+    /// Returns the number of threads of this process that are ranks, of this group or of another.
+    int ranksInProcess() const { return channel_->ranksInProcess; }
+    bool areThreads() const { return ranksInProcess() > 1; }
 
-    /// Returns how many ranks a launcher has started at least, or 0 if it does not say, or nothing without a launcher.
-    static std::optional<long> launchedCount();
-    static bool isCudaAware();
-    /// Returns the MPI library's name and version, or nothing in a build without MPI.
-    static std::optional<std::string> libraryVersion();
+    /// Divides the ranks in order into groups, and returns this one's.
+    Ranks split(int groupSize, Fate fate) { return Ranks(channel_->split(groupSize, fate)); }
 
     /// Sends and receives along the route. It skips the ranks marked in `skipped`, if that is given.
     void exchange(const void* sent, void* received, const Route& route, const std::vector<bool>& skipped = {});
     void sum(std::span<double> values);
-    void barrier();
+    void barrier() { gather(0); }
 
     /// Returns every rank's value, on every rank.
     template <class T> std::vector<T> gather(const T& value) {
@@ -126,11 +88,11 @@ public:
         return received;
     }
     template <class T> std::vector<T> gatherOnNode(const T& value) {
-        return swapOnNode(std::vector<T>(onNode_.size(), value));
+        return swapOnNode(std::vector<T>(onNode().size(), value));
     }
 
     /// Prints the message once, however many ranks fail, and sees to it that all of them end. It is not collective.
-    void fail(const std::string& message);
+    void fail(const std::string& message) { channel_->fail(message); }
 
     struct Traffic {
         std::int64_t bytes = 0; // sent to other ranks
@@ -138,14 +100,10 @@ public:
     } traffic;
 
 private:
-    struct Communicators;
-
-    static void printError(std::string_view where, std::string_view message);
     void swapBytes(const void* sent, void* received, std::size_t bytesEach, bool withinNode);
 
-    std::unique_ptr<Communicators> mpi_; // null on a single rank
-    int index_ = 0, size_ = 1;
-    std::vector<int> onNode_{0};
+    std::unique_ptr<Channel> channel_;
+    int size_;
 };
 
 } // namespace mdmini

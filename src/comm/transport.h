@@ -10,12 +10,12 @@ enum class Transport { Auto, Peer, CudaMpi, Staged };
 
 class CpuDevice;
 
-/// A CpuTransport moves host memory, which needs nothing but MPI to reach another rank.
+/// A CpuTransport moves host memory, which the ranks can send as it is.
 class CpuTransport {
 public:
     CpuTransport(CpuDevice& /*device*/, Ranks& ranks, Transport /*wanted*/) : ranks_(ranks) {}
     void exchange(const void* sent, void* received, const Route& route) { ranks_.exchange(sent, received, route); }
-    static std::string describe() { return "MPI"; }
+    std::string describe() const { return ranks_.areThreads() ? "shared memory" : "MPI"; }
 
 private:
     Ranks& ranks_;

@@ -28,7 +28,9 @@ struct DeviceOptions {
     bool reproducible = false;
     bool tunePme = false;
     bool graphs = true;
-    bool timesKernels = false; // Each kernel is timed by its name, one at a time and without graphs.
+    bool timesKernels = false;  // Each kernel is timed by its name, one at a time and without graphs.
+    bool isShared = false;      // Other simulations of this process keep the GPU busy too.
+    std::size_t spareBytes = 0; // Unless so much of the GPU's memory stays free, the run does not fit.
 };
 
 /// How many teams of threads an operation needs, and how many threads each could keep busy.

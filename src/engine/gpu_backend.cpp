@@ -30,21 +30,30 @@ double estimateBytes(const Model& model, const ListPlan& plan, int ranks) {
     return ranks > 1 ? forHalo * bytes / ranks : bytes;
 }
 
+std::unique_ptr<Backend> makeWithSpareMemory(const BackendJob& job, const DeviceOptions& options) {
+    std::unique_ptr<Backend> backend = makePipeline<GpuDevice>(job, options);
+    std::size_t free = 0, total = 0;
+    check(cudaMemGetInfo(&free, &total), "reporting its memory");
+    if (free < options.spareBytes) throw OutOfGpuMemory("other runs need more");
+    return backend;
+}
+
 } // namespace
 
 std::unique_ptr<Backend> makeGpuBackend(const BackendJob& job, const DeviceOptions& options) {
     DeviceOptions untuned = options;
     untuned.tunePme = false;
     try {
-        if (options.tunePme && job.decomposition == nullptr) return makePipeline<GpuDevice>(job, options);
+        if (options.tunePme && job.decomposition == nullptr) return makeWithSpareMemory(job, options);
     } catch (const Error&) {
         // A finer mesh may not fit where the input's does, and cuFFT has several errors for that. A failure with
         // another cause comes again below.
         cudaGetLastError();
     }
     try {
-        return makePipeline<GpuDevice>(job, untuned);
+        return makeWithSpareMemory(job, untuned);
     } catch (const OutOfGpuMemory&) { // By now, what the run had taken is free again.
+        cudaGetLastError();
         const double bytes =
             estimateBytes(job.model, job.lists, job.decomposition != nullptr ? job.decomposition->ranks.size() : 1);
         throw OutOfGpuMemory(fmt::format("this run needs about {:.0f} MiB", std::ceil(bytes * 0x1p-20)));

@@ -19,7 +19,7 @@ void GpuShortRange::search(Zone zone, const std::function<void()>& meanwhile) {
 void GpuShortRange::fork() { check(cudaEventRecord(forked_.get(), device_.stream()), "forking a stream"); }
 
 kernels::Queue GpuShortRange::open(Branch& branch) {
-    if (device_.isSampling()) return device_.queue();
+    if (device_.usesOneStream()) return device_.queue();
     check(cudaStreamWaitEvent(branch.stream.get(), forked_.get()), "forking a stream");
     branch.isOpen = true;
     return {branch.stream.get()};

@@ -45,6 +45,13 @@ bool confineProcess(const CpuSet& cpus) {
     return bindThread(0, cpus);
 }
 
+bool confineTeam(const CpuSet& cpus, int threads) {
+    bool confined = true;
+#pragma omp parallel num_threads(threads) reduction(&& : confined)
+    confined = bindThread(0, cpus);
+    return confined;
+}
+
 bool pinThreads(const std::vector<int>& cpus) {
     bool pinned = true;
 #pragma omp parallel num_threads(cpus.size()) reduction(&& : pinned)

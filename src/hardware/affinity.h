@@ -10,10 +10,12 @@ CpuSet inheritedCpus();
 /// Tells whether OMP_PROC_BIND, OMP_PLACES or the like has already bound the threads.
 bool openMpBindsThreads();
 
-// The next two return false if the system refuses.
+// The others return false if the system refuses.
 
 /// Restricts every thread to `cpus`, including those of the libraries and those yet to start.
 bool confineProcess(const CpuSet& cpus);
+/// Does that to the calling thread alone, with those of its OpenMP team and those that it starts later.
+bool confineTeam(const CpuSet& cpus, int threads);
 /// Pins OpenMP thread k to `cpus[k]`.
 bool pinThreads(const std::vector<int>& cpus);
 

@@ -57,7 +57,9 @@ void Log::write(std::string_view text) {
 
 void Log::writeAndShow(std::string_view text) {
     write(text);
-    if (file_ != nullptr) tellUser(fmt::format("{}\n", text));
+    if (file_ == nullptr) return;
+    if (show_) show_(text);
+    else tellUser(fmt::format("{}\n", text));
 }
 
 void Log::writeIfPossible(std::string_view text) {

@@ -1,6 +1,8 @@
 // Writes the log, in those layouts of mdrun's that scripts look for.
 #pragma once
 
+#include <functional>
+
 #include "io/edr.h"
 #include "io/output_file.h"
 #include "io/terminal.h"
@@ -10,8 +12,10 @@ namespace mdmini {
 /// The log of a run. It does not own its file, which must outlive it.
 class Log {
 public:
-    /// Without a file the log is silent, as it is on all ranks but one.
-    explicit Log(OutputFile* file) : file_(file) {}
+    using Show = std::function<void(std::string_view)>;
+
+    /// Without a file the log is silent, as it is on all ranks but one. `show`, if given, replaces standard error.
+    explicit Log(OutputFile* file, Show show = {}) : file_(file), show_(std::move(show)) {}
 
     /// These add a line end. The second also shows the text on standard error.
     void write(std::string_view text);
@@ -24,6 +28,7 @@ public:
 
 private:
     OutputFile* file_;
+    Show show_;
 };
 
 /// Returns the local time, as in "Mon Jan  5 11:52:25 2026".

@@ -121,9 +121,10 @@ std::string describePme(const PmeSettings& law) {
                        law.order, law.splitting);
 }
 
-NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms, const EwaldPlan& plan)
-    : ewald(plan), law(makePairSettings(input.parameters, ewald)), typeCount(input.topology.atomTypeCount + 1),
-      ljTable(square(static_cast<std::size_t>(typeCount))), typeHasLj(typeCount), ljPmeCoefficient(typeCount) {
+NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms, EwaldPlan plan)
+    : ewald(std::move(plan)), law(makePairSettings(input.parameters, ewald)),
+      typeCount(input.topology.atomTypeCount + 1), ljTable(square(static_cast<std::size_t>(typeCount))),
+      typeHasLj(typeCount), ljPmeCoefficient(typeCount) {
     const Parameters& p = input.parameters;
     const Topology& top = input.topology;
     for (int a = 0; a < top.atomTypeCount; ++a) {

@@ -20,7 +20,7 @@ PairSettings makePairSettings(const Parameters& p, const EwaldPlan& ewald);
 std::string describePme(const PmeSettings& law);
 
 struct NonbondedModel {
-    NonbondedModel(const RunInput& input, const AtomTable& atoms, const EwaldPlan& plan);
+    NonbondedModel(const RunInput& input, const AtomTable& atoms, EwaldPlan plan);
 
     EwaldPlan ewald;
     PairSettings law;

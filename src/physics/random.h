@@ -24,7 +24,7 @@ MD_HD RandomBits philox(RandomBits counter, std::uint64_t key) {
     return counter;
 }
 
-enum class RandomUse : std::uint32_t { Thermostat, Barostat, Langevin };
+enum class RandomUse : std::uint32_t { Thermostat, Barostat, Langevin, ReplicaExchange };
 
 /// A RandomStream gives the random numbers of one atom or group (`index`) on one step. They depend only on the
 /// constructor's arguments, so a repeated step draws the same ones.

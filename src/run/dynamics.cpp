@@ -1,4 +1,6 @@
 // This file has the loop of a run of dynamics: batches, checkpoints, and requests to stop.
+#include <utility>
+
 #include "run/instability.h"
 #include "run/recorder.h"
 #include "run/restart.h"
@@ -16,7 +18,8 @@ public:
     Dynamics(const Run& run, const std::optional<Checkpoint>& restart)
         : run_(run), parameters_(run.model.input.parameters), part_(restart ? restart->part + 1 : 1),
           firstNewStep_(restart ? restart->state.step : parameters_.initStep),
-          schedule_(parameters_, run.terms, run.lists.plan(), run.options.writeStructure),
+          schedule_(parameters_, run.terms, run.lists.plan(), run.options.writeStructure,
+                    run.options.exchange.interval),
           recorder_(run, schedule_, firstNewStep_), plannedEnd_(schedule_.lastStep()),
           resets_(run.options, firstNewStep_, last()) {
         if (restart) {
@@ -64,9 +67,19 @@ private:
         run_.backend.run(batch, recorder_);
         step_ += std::ssize(batch.steps);
         clock_->countSteps(std::ssize(batch.steps));
-        if (run_.showsProgress())
-            clock_->showProgress(step_ - 1, last() != never ? std::optional(last() + 1 - step_) : std::nullopt,
-                                 parameters_.dt);
+        clock_->showProgress(step_ - 1, last() != never ? std::optional(last() + 1 - step_) : std::nullopt,
+                             parameters_.dt);
+        if (run_.exchange == nullptr) heedRequests();
+        else if (schedule_.followsMeeting(step_) && step_ <= last()) meetOtherMembers();
+    }
+
+    void meetOtherMembers() {
+        if (schedule_.exchangesAfter(step_ - 1)) {
+            State own = takeState();
+            if (const std::optional<State> other = run_.exchange->attempt(
+                    std::move(own), recorder_.lastPotential, parameters_.timeAt(step_ - 1), run_.outputs.log()))
+                run_.backend.resume(*other);
+        }
         heedRequests();
     }
 
@@ -80,8 +93,8 @@ private:
         requests_ = run_.monitor.poll();
         if (!requests_.stop()) return;
         const bool hurries = requests_.urgent && !run_.options.reproducible;
-        const std::int64_t earliest = std::max(step_, firstNewStep_) + 1,
-                           stop = hurries ? earliest : schedule_.searchFrom(earliest);
+        std::int64_t stop = std::max(step_, firstNewStep_) + 1;
+        if (!hurries) stop = run_.exchange != nullptr ? schedule_.meetingFrom(stop) : schedule_.searchFrom(stop);
         if (stop >= last()) return;
         schedule_.stopAt(stop);
         clock_->endProgress();
@@ -103,8 +116,10 @@ private:
     /// Checkpoints before the last fall on searches, so that writing or resuming from one changes nothing.
     void prepareSearch() {
         anchor_.reset();
-        if (requests_.checkpointDue && step_ > firstNewStep_) {
+        if (std::exchange(requests_.checkpointDue, false) && step_ > firstNewStep_) {
             run_.outputs.writeCheckpoint(takeCheckpoint());
+            // No member may get two checkpoints ahead of another, since it keeps only the one before.
+            if (run_.exchange != nullptr) run_.membership.coupled->barrier();
             run_.monitor.noteCheckpoint();
         }
         reviewLists();
@@ -142,6 +157,7 @@ private:
         if (settings_.empty()) settings_ = settingsOf(run_.model.input);
         checkpoint.settings = settings_;
         run_.lists.store(anchor_ ? recordAtAnchor_ : run_.lists.record(), checkpoint.settings);
+        if (run_.exchange != nullptr) run_.exchange->store(checkpoint);
         run_.outputs.secure(checkpoint);
         return checkpoint;
     }
@@ -161,6 +177,7 @@ private:
         }
         if (recorder_.finalFrame && !wasStopped()) run_.outputs.writeStructure(std::move(*recorder_.finalFrame));
         recorder_.logClosing(part_, step_ - parameters_.initStep);
+        if (run_.exchange != nullptr) run_.outputs.log().write(run_.exchange->describeStatistics());
         clock_->report(parameters_.dt);
     }
 

@@ -38,6 +38,10 @@ void introduce(const Run& run, const ProcessReport& process, const std::optional
     const Parameters& p = input.parameters;
     Log& log = run.outputs.log();
     log.write(fmt::format("{}\nCommand line:\n  {}\n", process.heading, fmt::join(run.options.arguments, " ")));
+    if (!run.options.directories.empty())
+        log.write(fmt::format("This is simulation {} out of {} running as a composite GROMACS\n"
+                              "multi-simulation job. Setup for this simulation:\n",
+                              run.membership.index, run.membership.count));
     log.writeAndShow(fmt::format("Read {} (GROMACS {}): \"{}\", {} atoms.", run.options.files.input.string(),
                                  input.writer, input.topology.name, input.topology.atomCount));
     log.write(fmt::format("\n{}\nThere are: {} Atoms\n", parameters, input.topology.atomCount));
@@ -56,6 +60,7 @@ void introduce(const Run& run, const ProcessReport& process, const std::optional
     if (p.isDynamics() && !run.options.files.rerun)
         log.writeAndShow(p.nsteps < 0 ? "Running without end."
                                       : fmt::format("{} steps, {:g} ps.", steps, static_cast<double>(steps) * p.dt));
+    if (run.exchange != nullptr) log.write('\n' + run.exchange->describe());
     log.write(fmt::format("\nStarted mdrun on rank 0 {}\n", dateAndTime()));
 }
 

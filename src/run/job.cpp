@@ -14,7 +14,10 @@ void overrideInput(const Options& options, RunInput& input, std::vector<std::str
     if (options.mostConstraintFailures) p.mostConstraintFailures = *options.mostConstraintFailures;
     if (!options.pmeGrid) return;
     const IVec3 asked = *options.pmeGrid, least = p.fourierSize;
-    if (!p.usesCoulombPme() && !p.usesLjPme()) return notes.push_back("-pmegrid has no effect without PME.");
+    if (!p.usesCoulombPme() && !p.usesLjPme()) {
+        notes.emplace_back("-pmegrid has no effect without PME.");
+        return;
+    }
     if (asked.x < least.x || asked.y < least.y || asked.z < least.z || asked.x > 4 * least.x || asked.y > 4 * least.y ||
         asked.z > 4 * least.z)
         throw Error("-pmegrid must be from one to four times the input's mesh, {} {} {}, along each axis. For another, "

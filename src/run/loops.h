@@ -7,6 +7,7 @@
 #include "model/model.h"
 #include "run/list_review.h"
 #include "run/outputs.h"
+#include "run/replicas/replica_exchange.h"
 #include "run/stop_monitor.h"
 
 namespace mdmini {
@@ -21,9 +22,11 @@ struct Run {
     Outputs& outputs;
     Ranks& ranks;
     StopMonitor& monitor;
+    const Membership& membership;
+    ReplicaExchange* exchange; // null without -replex
     bool onGpu;
 
-    bool showsProgress() const { return options.verbose && ranks.isRoot(); }
+    bool showsProgress() const { return options.verbose && ranks.isRoot() && !membership.showProgress; }
 };
 
 /// A loop takes a run forward a little at a time, so that one thread can serve several.

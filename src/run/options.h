@@ -27,6 +27,13 @@ struct CheckpointOptions {
     std::optional<bool> appends; // if the user says
 };
 
+/// These are the settings of -replex, -nex and -reseed.
+struct ExchangeOptions {
+    int interval = 0; // steps; 0 without replica exchange
+    int trials = 0;   // between any two members; with 0 or 1 only neighbours swap
+    std::optional<std::uint32_t> seed;
+};
+
 /// Resources are the GPUs, ranks and threads that the user asks for. Counts of 0 are automatic.
 struct Resources {
     GpuRequest gpus;
@@ -39,6 +46,8 @@ enum class Action { Simulate, Help, Version, HardwareText, HardwareJson };
 struct Options {
     Action action = Action::Simulate;
     Files files;
+    std::vector<std::filesystem::path> directories; // of -multidir
+    ExchangeOptions exchange;
     std::optional<std::int64_t> nsteps; // -1: no limit
     std::optional<double> maxHours;
     bool writeStructure = true, backsUp = true, reproducible = false;

@@ -23,10 +23,11 @@ std::optional<OutputFile> openIfPlanned(const std::optional<PlannedFile>& file, 
 
 } // namespace
 
-Outputs::Outputs(const OutputPlan& plan, const RunInput& input)
+Outputs::Outputs(const OutputPlan& plan, const RunInput& input, Log::Show show)
     : input_(input), plan_(plan), logFile_(openIfPlanned(plan.log, plan.backups)),
       energies_(openIfPlanned(plan.energies, plan.backups)), trajectory_(openIfPlanned(plan.trajectory, plan.backups)),
-      compressed_(openIfPlanned(plan.compressed, plan.backups)), log_(logFile_ ? &*logFile_ : nullptr) {
+      compressed_(openIfPlanned(plan.compressed, plan.backups)),
+      log_(logFile_ ? &*logFile_ : nullptr, std::move(show)) {
     for (const auto& [role, file] : plan.termFiles)
         termFiles_.try_emplace(role, file.path, plan.backups, file.keptBytes);
 }

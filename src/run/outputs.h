@@ -13,7 +13,7 @@ namespace mdmini {
 /// Outputs owns the open files of a run. With an empty plan, as on all ranks but the root, it has none.
 class Outputs {
 public:
-    Outputs(const OutputPlan& plan, const RunInput& input);
+    Outputs(const OutputPlan& plan, const RunInput& input, Log::Show show);
 
     Log& log() { return log_; }
 

@@ -30,6 +30,7 @@ void Recorder::onReport(std::int64_t step, const Report& report) {
     for (const TermFile& file : files_)
         if (isDue(step, file.interval)) outputs_.writeRow(file, file.row(time, report.terms));
     lastBox_ = report.box;
+    lastPotential = valueOf(terms, "Potential");
     if (const std::optional<double> energy = namer_.conservedEnergy(terms)) {
         last_ = {time, *energy};
         if (!first_) first_ = last_;
@@ -37,7 +38,7 @@ void Recorder::onReport(std::int64_t step, const Report& report) {
 }
 
 void Recorder::logClosing(int part, std::int64_t steps) {
-    logDrift(part);
+    if (conserves_) logDrift(part);
     outputs_.logAverages(steps, namer_.fixedBox(lastBox_));
 }
 

@@ -15,7 +15,7 @@ public:
     Recorder(const Run& run, const Schedule& schedule, std::int64_t firstNewStep)
         : input_(run.model.input), files_(run.terms.files), schedule_(schedule), outputs_(run.outputs),
           lists_(run.lists), namer_(run.model, run.terms, false), notices_(run.model, run.outputs.log()),
-          firstNewStep_(firstNewStep) {}
+          firstNewStep_(firstNewStep), conserves_(run.exchange == nullptr) {}
 
     void onFrame(Frame frame) override;
     void onReport(std::int64_t step, const Report& report) override;
@@ -24,6 +24,7 @@ public:
     void logClosing(int part, std::int64_t steps);
 
     std::optional<Frame> finalFrame; // with velocities; only if the schedule asks for one
+    double lastPotential = 0;        // kJ/mol
 
 private:
     struct Sample {
@@ -40,6 +41,7 @@ private:
     EnergyNamer namer_;
     Notices notices_;
     std::int64_t firstNewStep_;
+    bool conserves_; // A swap of replicas changes the conserved energy.
     std::optional<Sample> first_, last_;
     DMat3 lastBox_{};
 };

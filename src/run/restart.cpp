@@ -8,26 +8,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool isReadableCheckpoint(const Path& path) {
-    try {
-        parseCheckpoint(InputFile(path).bytes(), path.string());
-        return true;
-    } catch (const Error&) {
-        return false;
-    }
-}
-
-Checkpoint readCheckpoint(const Path& path) {
-    try {
-        return parseCheckpoint(InputFile(path).bytes(), path.string());
-    } catch (const Error& error) {
-        const Path previous = withSuffix(path, "_prev");
-        if (!isReadableCheckpoint(previous)) throw;
-        throw Error("{}\nThe checkpoint before it is still there: continue with -cpi {}.", error.what(),
-                    previous.string());
-    }
-}
-
 void requireFit(const Checkpoint& checkpoint, const Options& options, const RunInput& input) {
     const Parameters& p = input.parameters;
     const State& state = checkpoint.state;
@@ -89,6 +69,26 @@ void noteChanges(const Checkpoint& checkpoint, const RunInput& input, std::vecto
 }
 
 } // namespace
+
+bool isReadableCheckpoint(const Path& path) {
+    try {
+        parseCheckpoint(InputFile(path).bytes(), path.string());
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+Checkpoint readCheckpoint(const Path& path) {
+    try {
+        return parseCheckpoint(InputFile(path).bytes(), path.string());
+    } catch (const Error& error) {
+        const Path previous = withSuffix(path, "_prev");
+        if (!isReadableCheckpoint(previous)) throw;
+        throw Error("{}\nThe checkpoint before it is still there: continue with -cpi {}.", error.what(),
+                    previous.string());
+    }
+}
 
 std::optional<Checkpoint> readRestart(const Options& options, const RunInput& input, std::vector<std::string>& notes) {
     const CheckpointOptions& asked = options.checkpoints;

@@ -6,6 +6,10 @@
 
 namespace mdmini {
 
+/// Throws if the file is damaged, and then points out the one before if that is not.
+Checkpoint readCheckpoint(const Path& path);
+bool isReadableCheckpoint(const Path& path);
+
 /// Returns the checkpoint, or nothing if the run starts afresh. Throws if it is damaged, or is not of this input.
 std::optional<Checkpoint> readRestart(const Options& options, const RunInput& input, std::vector<std::string>& notes);
 

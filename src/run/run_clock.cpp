@@ -15,6 +15,13 @@ double nsPerDay(std::int64_t steps, double dt, double seconds) {
 
 } // namespace
 
+std::string Progress::describe() const {
+    const std::string line = fmt::format("step {}, {:.1f} ns/day", step, nsPerDay);
+    const auto left = static_cast<std::int64_t>(std::ceil(secondsLeft.value_or(0)));
+    return secondsLeft ? fmt::format("{}, time left {}:{:02}:{:02}", line, left / 3600, left / 60 % 60, left % 60)
+                       : line;
+}
+
 void RunClock::reset(bool captures) {
     Timings& timings = backend_.timings();
     timings.waitingSeconds = 0;
@@ -22,7 +29,7 @@ void RunClock::reset(bool captures) {
     for (PartTime& part : timings.parts) // a sample of the calls stays valid, and there may be no other
         part = part.timedCalls < part.calls ? PartTime{0, part.timedCalls, part.timedSeconds} : PartTime{};
     outputs_.blockedSeconds = 0;
-    if (captures && onGpu_) capture_.emplace();
+    if (captures && run_.onGpu) capture_.emplace();
     ranks_.barrier();
     ranks_.traffic = {};
     steps_ = 0;
@@ -31,17 +38,15 @@ void RunClock::reset(bool captures) {
 }
 
 void RunClock::showProgress(std::int64_t step, std::optional<std::int64_t> stepsLeft, double dt) {
-    constexpr double pause = 0.25; // s
-    if (steps_ == 0 || (sinceProgress_ && sinceProgress_->seconds() < pause && stepsLeft != 0)) return;
-    sinceProgress_.emplace();
+    if (steps_ == 0 || !ranks_.isRoot()) return;
     const double seconds = wall_.seconds();
-    std::string line = fmt::format("step {}, {:.1f} ns/day", step, nsPerDay(steps_, dt, seconds));
-    if (stepsLeft) {
-        const auto left = static_cast<std::int64_t>(
-            std::ceil(seconds * static_cast<double>(*stepsLeft) / static_cast<double>(steps_)));
-        line += fmt::format(", time left {}:{:02}:{:02}", left / 3600, left / 60 % 60, left % 60);
-    }
-    tellUser(fmt::format("\r{:<64}", line));
+    Progress progress{lastStep_ = step, nsPerDay(steps_, dt, seconds)};
+    if (stepsLeft) progress.secondsLeft = seconds * static_cast<double>(*stepsLeft) / static_cast<double>(steps_);
+    if (run_.membership.showProgress) run_.membership.showProgress(progress);
+    if (!run_.showsProgress() || (sinceProgress_ && sinceProgress_->seconds() < Progress::pause && stepsLeft != 0))
+        return;
+    sinceProgress_.emplace();
+    tellUser(fmt::format("\r{:<64}", progress.describe()));
 }
 
 void RunClock::endProgress() {
@@ -110,7 +115,7 @@ std::string RunClock::rankTable(double wallSeconds) {
 
 void RunClock::report(std::optional<double> dt) {
     const double wall = wall_.seconds();
-    double cores = static_cast<double>(std::clock() - cpuStart_) / CLOCKS_PER_SEC;
+    double cores = static_cast<double>(std::clock() - cpuStart_) / CLOCKS_PER_SEC / ranks_.ranksInProcess();
     capture_.reset();
     endProgress();
     Log& log = outputs_.log();
@@ -125,6 +130,7 @@ void RunClock::report(std::optional<double> dt) {
                                  "(%)", "Time:", cores, wall, 100 * cores / wall));
     if (!dt) return;
     const double speed = nsPerDay(steps_, *dt, wall);
+    if (run_.membership.showProgress && ranks_.isRoot()) run_.membership.showProgress({lastStep_, speed, 0});
     log.writeAndShow(
         fmt::format("{:>25} {:>12}\nPerformance: {:12.3f} {:12.3f}", "(ns/day)", "(hour/ns)", speed, 24 / speed));
 }

@@ -14,7 +14,7 @@ class RunClock {
 public:
     /// If `captures`, a profiler's capture starts now.
     explicit RunClock(const Run& run, bool captures = true)
-        : backend_(run.backend), outputs_(run.outputs), ranks_(run.ranks), onGpu_(run.onGpu) {
+        : run_(run), backend_(run.backend), outputs_(run.outputs), ranks_(run.ranks) {
         reset(captures);
     }
 
@@ -22,7 +22,7 @@ public:
     void reset(bool captures);
     void countSteps(std::int64_t steps) { steps_ += steps; }
 
-    /// Rewrites the progress line, a few times a second at most. `dt` is in ps.
+    /// With -v, rewrites the progress line, a few times a second at most. `dt` is in ps.
     void showProgress(std::int64_t step, std::optional<std::int64_t> stepsLeft, double dt);
     /// Ends the progress line, if there is one.
     void endProgress();
@@ -35,14 +35,14 @@ private:
     std::string kernelTable() const;
     std::string rankTable(double wallSeconds);
 
+    const Run& run_;
     Backend& backend_;
     Outputs& outputs_;
     Ranks& ranks_;
-    bool onGpu_;
     std::optional<ProfilerCapture> capture_;
     Stopwatch wall_;
     std::clock_t cpuStart_ = 0;
-    std::int64_t steps_ = 0;
+    std::int64_t steps_ = 0, lastStep_ = 0;
     std::optional<Stopwatch> sinceProgress_;
 };
 

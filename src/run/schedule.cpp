@@ -2,8 +2,10 @@
 
 namespace mdmini {
 
-Schedule::Schedule(const Parameters& p, const TermRegistry& terms, const ListPlan& plan, bool finalFrame)
-    : parameters_(p), terms_(terms), plan_(plan), finalFrame_(finalFrame), first_(p.initStep) {
+Schedule::Schedule(const Parameters& p, const TermRegistry& terms, const ListPlan& plan, bool finalFrame,
+                   int exchangeInterval)
+    : parameters_(p), terms_(terms), plan_(plan), finalFrame_(finalFrame), exchangeInterval_(exchangeInterval),
+      first_(p.initStep) {
     if (p.nsteps >= 0) last_ = p.initStep + p.nsteps;
 }
 
@@ -14,11 +16,11 @@ bool Schedule::couplesTemperature(std::int64_t step) const {
 }
 
 StepWork Schedule::workAt(std::int64_t step) const {
-    const int age = ageOfList(step);
+    const int age = placeInCycle(step, plan_.outerLifetime);
     StepWork work;
     work.velocitiesCaughtUp = step == first_ && !velocitiesLag_;
     work.last = step == last_;
-    work.search = step == first_ || step == replannedAt_ || age == 0;
+    work.search = step == first_ || step == replannedAt_ || age == 0 || followsMeeting(step);
     work.prune = work.search || isDue(age, plan_.innerLifetime);
     work.energy = needsEnergy(step);
     work.report = reports(step);
@@ -42,7 +44,7 @@ StepWork Schedule::workAt(std::int64_t step) const {
 Batch Schedule::batchFrom(std::int64_t step, std::int64_t end) const {
     Batch batch{step, {workAt(step)}};
     bool hasFrame = batch.steps.front().hasFrame();
-    while (++step < end && !isDue(step, Batch::maxSteps)) { // ending on round steps makes batches repeat
+    while (++step < end && placeInCycle(step, Batch::maxSteps) != 0) { // ending on round steps makes batches repeat
         const StepWork work = workAt(step);
         if (work.search || (hasFrame && work.hasFrame())) break;
         hasFrame = hasFrame || work.hasFrame();

@@ -13,9 +13,13 @@ namespace mdmini {
 constexpr bool isDue(std::int64_t step, std::int64_t interval) { return interval > 0 && step % interval == 0; }
 
 /// A Schedule turns the intervals of the input and of the pair lists into each step's work, and steps into batches.
+///
+/// Members that exchange replicas meet after every attempt, and after every 100 steps, to agree on stopping and on
+/// checkpoints. The step after a meeting searches, so their regular searches come one step later too.
 class Schedule {
 public:
-    Schedule(const Parameters& p, const TermRegistry& terms, const ListPlan& plan, bool finalFrame);
+    Schedule(const Parameters& p, const TermRegistry& terms, const ListPlan& plan, bool finalFrame,
+             int exchangeInterval = 0);
 
     std::int64_t firstStep() const { return first_; }
     /// Returns nothing for a run without end.
@@ -33,8 +37,15 @@ public:
     void stopAt(std::int64_t step) { last_ = step; }
     /// Returns the first regular search on or after a step.
     std::int64_t searchFrom(std::int64_t step) const {
-        return step + (plan_.outerLifetime - ageOfList(step)) % plan_.outerLifetime;
+        const std::int64_t ofList = nextInCycle(step, plan_.outerLifetime);
+        return exchangeInterval_ > 0 ? std::min(ofList, meetingFrom(step)) : ofList;
     }
+    /// Returns the first step, on or after this one, that follows a meeting.
+    std::int64_t meetingFrom(std::int64_t step) const {
+        return std::min(nextInCycle(step, exchangeInterval_), nextInCycle(step, Batch::maxSteps));
+    }
+    bool followsMeeting(std::int64_t step) const { return exchangeInterval_ > 0 && meetingFrom(step) == step; }
+    bool exchangesAfter(std::int64_t step) const { return step > 0 && isDue(step, exchangeInterval_); }
 
     bool endsWithFrame(std::int64_t step) const { return finalFrame_ && step == lastStep(); }
     bool samplesEnergy(std::int64_t step) const { return isDue(step, parameters_.nstcalcenergy); }
@@ -48,11 +59,15 @@ public:
     Batch batchFrom(std::int64_t step, std::int64_t end) const;
 
 private:
-    int ageOfList(std::int64_t step) const {
-        return static_cast<int>((step % plan_.outerLifetime + plan_.outerLifetime) % plan_.outerLifetime);
+    int placeInCycle(std::int64_t step, int length) const {
+        return static_cast<int>(((step - (exchangeInterval_ > 0 ? 1 : 0)) % length + length) % length);
+    }
+    std::int64_t nextInCycle(std::int64_t step, int length) const {
+        return step + (length - placeInCycle(step, length)) % length;
     }
     bool reports(std::int64_t step) const {
         return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step) || isDue(step, plan_.checkInterval) ||
+               exchangesAfter(step) ||
                std::ranges::any_of(terms_.files, [&](const TermFile& file) { return isDue(step, file.interval); });
     }
     bool needsEnergy(std::int64_t step) const {
@@ -64,6 +79,7 @@ private:
     const TermRegistry& terms_;
     ListPlan plan_;
     bool finalFrame_;
+    int exchangeInterval_;
     std::int64_t first_;
     std::optional<std::int64_t> last_, replannedAt_;
     bool velocitiesLag_ = false; // at the first step

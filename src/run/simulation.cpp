@@ -1,6 +1,7 @@
 #include "run/simulation.h"
 
 #include "forces/pme/ewald_choice.h"
+#include "physics/box.h"
 #include "run/energy_terms.h"
 
 namespace mdmini {
@@ -15,10 +16,14 @@ ListReview planLists(const Options& options, const Model& model, const std::opti
 
 } // namespace
 
-Simulation::Simulation(Job job, Ranks& ranks, StopSources stops, const std::vector<MakeForceTerm>& makers)
-    : job_(std::move(job)), ranks_(ranks), monitor_(job_.options, ranks, std::move(stops)),
+Simulation::Simulation(Job job, Ranks& ranks, StopSources stops, const std::vector<MakeForceTerm>& makers,
+                       Membership membership)
+    : job_(std::move(job)), ranks_(ranks), membership_(std::move(membership)),
+      monitor_(job_.options, membership_.coupled != nullptr ? *membership_.coupled : ranks, std::move(stops)),
+      exchange_(membership_.coupled != nullptr ? std::make_unique<ReplicaExchange>(job_, ranks, membership_) : nullptr),
       restart_(findStart(job_, ranks)), model_(std::move(job_.input), ranks.size() > 1), forces_(model_, makers) {
     if (restart_) forces_.registry.joinState(restart_->state); // It throws if the two do not fit.
+    if (exchange_) exchange_->resume(restart_);
     if (job_.options.files.rerun) openTrajectory();
     if (!ranks.isRoot()) return;
     const int termCount = EnergyNamer(model_, forces_.registry, trajectory_.has_value()).termCount();
@@ -35,8 +40,12 @@ void Simulation::openTrajectory() {
 }
 
 void Simulation::chooseSplit(int threads) {
-    const EwaldChoice choice =
-        ranks_.gather(ranks_.isRoot() ? chooseEwald(model_, threads, onGpu_, ranks_.size()) : EwaldChoice{}).front();
+    // Replicas compare their energies, so all take one choice: that for the largest box, where the mesh is coarsest.
+    Ranks& sharers = exchange_ ? *membership_.coupled : ranks_;
+    const std::vector<double> volumes = sharers.gather(volume(model_.input.box));
+    const auto chooser = std::ranges::max_element(volumes) - volumes.begin();
+    const EwaldChoice choice = sharers.gather(
+        sharers.index() == chooser ? chooseEwald(model_, threads, onGpu_, ranks_.size()) : EwaldChoice{})[chooser];
     ewaldErrors_ = choice.describe();
     if (choice.cutoff == 0) return;
     model_.nonbonded = NonbondedModel(model_.input, model_.atoms, choice.plan(model_.input));
@@ -50,13 +59,19 @@ void Simulation::load(std::optional<int> gpu, int threads) {
     const bool tunes = options.tunePme && model_.input.parameters.isDynamics() && !trajectory_;
     if (tunes) chooseSplit(threads);
     lists_.emplace(planLists(options, model_, restart_, onGpu_));
-    backend_ = makeBackend({model_, forces_, lists_->plan(), ranks_.size() > 1 ? &decomposition_ : nullptr},
-                           {.gpu = gpu,
-                            .threads = threads,
-                            .reproducible = options.reproducible,
-                            .tunePme = tunes && !options.reproducible,
-                            .graphs = options.graphs,
-                            .timesKernels = options.timesKernels});
+    membership_.admit([&](std::size_t spareBytes) {
+        backend_ = makeBackend({model_, forces_, lists_->plan(), ranks_.size() > 1 ? &decomposition_ : nullptr},
+                               {.gpu = gpu,
+                                .threads = threads,
+                                .reproducible = options.reproducible,
+                                // Timing a mesh says nothing while other members use the GPU.
+                                .tunePme = tunes && !options.reproducible && !exchange_ && !membership_.sharesGpu,
+                                .graphs = options.graphs,
+                                .timesKernels = options.timesKernels,
+                                .isShared = membership_.sharesGpu,
+                                .spareBytes = spareBytes});
+    });
+    if (exchange_) membership_.coupled->barrier(); // No member touches a file unless all can run.
 }
 
 template <class Work> auto Simulation::logged(Work work) {
@@ -69,14 +84,16 @@ template <class Work> auto Simulation::logged(Work work) {
         const std::string message =
             describeFailure(error) + (files_.checkpoint && lacksRoom ? '\n' + outputs_->describeLastCheckpoint() : "");
         outputs_->log().writeIfPossible("\nFatal error:\n" + message);
+        if (dynamic_cast<const CommonError*>(&error) != nullptr) throw;
         throw Error("{}", message);
     }
 }
 
 void Simulation::start(const ProcessReport& process) {
-    outputs_.emplace(files_, model_.input);
+    outputs_.emplace(files_, model_.input, membership_.show);
     if (restart_) outputs_->resume(*restart_, *job_.options.checkpoints.input);
-    run_.emplace(Run{job_.options, model_, forces_.registry, *lists_, *backend_, *outputs_, ranks_, monitor_, onGpu_});
+    run_.emplace(Run{job_.options, model_, forces_.registry, *lists_, *backend_, *outputs_, ranks_, monitor_,
+                     membership_, exchange_.get(), onGpu_});
     logged([&] {
         introduce(*run_, process, restart_, job_.storedParameters, ewaldErrors_);
         if (trajectory_) loop_ = startRerun(*run_, std::move(*firstFrame_), *trajectory_);

@@ -12,7 +12,7 @@ class Simulation {
 public:
     /// Checks the job against its checkpoint and its output files. The ranks must outlive the simulation.
     Simulation(Job job, Ranks& ranks, StopSources stops = {},
-               const std::vector<MakeForceTerm>& makers = builtInForceTerms());
+               const std::vector<MakeForceTerm>& makers = builtInForceTerms(), Membership membership = {});
     Simulation(const Simulation&) = delete;
     Simulation& operator=(const Simulation&) = delete;
 
@@ -35,7 +35,9 @@ private:
 
     Job job_; // Its input has moved into the model.
     Ranks& ranks_;
+    Membership membership_;
     StopMonitor monitor_;
+    std::unique_ptr<ReplicaExchange> exchange_;
     std::optional<Checkpoint> restart_;
     Model model_;
     Layout layout_{model_.input, model_.nonbonded.ewald, ranks_.size(), job_.options.domains};

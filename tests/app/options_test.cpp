@@ -57,7 +57,7 @@ TEST(Options, MistakesAreNamed) {
         {{"-gpuid", "0"}, "Did you mean -gpu_id?"},
         {{"-notunepm"}, "Did you mean -notunepme?"},
         {{"-frobnicate"}, "-frobnicate. mdmini -h"},
-        {{"-multidir", "a", "b", "-plumed"}, "-multidir (several coupled simulations) or -plumed"},
+        {{"-tableb", "a", "b", "-plumed"}, "-plumed (PLUMED) or -tableb"},
         {{"-gpu_id", "0", "-gputasks", "0"}, "Both -gpu_id and -gputasks"},
         {{"-nb", "cpu", "-update", "gpu"}, "-update gpu asks for a GPU"},
         {{"grompp"}, "only command"},

@@ -10,7 +10,7 @@ namespace {
 using Ensemble = OnBackend;
 RUN_ON_BOTH_BACKENDS(Ensemble);
 
-constexpr double kelvin = 300, kT = boltzmann * kelvin;
+constexpr double bathKelvin = 300, kT = boltzmann * bathKelvin;
 
 /// A gamma distribution has the mean shape x scale and the variance shape x scale^2.
 template <class Measure>
@@ -33,7 +33,7 @@ TEST_P(Ensemble, VRescaleGivesTheCanonicalKineticEnergy) {
         p.integrator = integrator;
         p.tcoupl = mdp::Tcoupl::VRescale;
         p.nsttcouple = p.nstcalcenergy = 2;
-        p.temperatureGroups[0].refT = kelvin;
+        p.temperatureGroups[0].refT = bathKelvin;
         p.temperatureGroups[0].tauT = 2 * p.dt;
         p.nsteps = 30000;
         expectGamma(simulate(input), kineticEnergy, 1.5 * 4, kT, 6500);
@@ -42,7 +42,7 @@ TEST_P(Ensemble, VRescaleGivesTheCanonicalKineticEnergy) {
 
 // Constraints must take their share of the noise: a rigid triangle has six degrees of freedom, not nine.
 TEST_P(Ensemble, LangevinGivesTheCanonicalKineticEnergy) {
-    RunInput input = idealGas(3, 5, kelvin);
+    RunInput input = idealGas(3, 5, bathKelvin);
     addMolecules(input, {{16, 0, 0, {}, 0, "O"}, {2, 0, 0, {}, 0, "H"}, {2, 0, 0, {}, 0, "H"}},
                  {{1, 1, 1}, {1.08F, 1.06F, 1}, {0.92F, 1.06F, 1}}, 2);
     addInteraction(input, Function::Settle, {0, 1, 2}, {0.1, 0.16});
@@ -62,7 +62,7 @@ TEST_P(Ensemble, CRescaleGivesTheVolumeDistributionOfAnIdealGas) {
     constexpr int atoms = 12;
     const double bar = 0.1, scale = barPerPressureUnit * kT / bar;
     for (const auto type : {mdp::PcouplType::Isotropic, mdp::PcouplType::SemiIsotropic}) {
-        RunInput input = idealGas(atoms, std::cbrt(atoms * scale), kelvin);
+        RunInput input = idealGas(atoms, std::cbrt(atoms * scale), bathKelvin);
         Parameters& p = input.parameters;
         p.tcoupl = mdp::Tcoupl::VRescale;
         p.temperatureGroups[0].tauT = p.dt;

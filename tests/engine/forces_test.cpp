@@ -144,9 +144,8 @@ TEST_P(Forces, ALoneChargeHasTheWignerEnergy) {
 RunInput chargedSheets(double upperCharge, float gap, double height) {
     RunInput input = emptySystem(DMat3::diagonal({2, 2, height}));
     for (const auto& [charge, z] : {std::pair{1.0, 1.F}, {upperCharge, 1 + gap}}) {
-        std::vector<Vec3> positions;
-        for (int k = 0; k < 16; ++k)
-            positions.push_back(0.5F * IVec3{k % 4, k / 4, 0}.as<float>() + Vec3{0.1F, 0.2F, z});
+        std::vector<Vec3> positions(16);
+        for (int k = 0; k < 16; ++k) positions[k] = 0.5F * IVec3{k % 4, k / 4, 0}.as<float>() + Vec3{0.1F, 0.2F, z};
         addMolecules(input, {{23, charge, 0, {}, 0, "ION"}}, positions);
     }
     usePme(input.parameters, {32, 32, static_cast<int>(16 * height)}, 6, 1e-6);

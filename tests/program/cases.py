@@ -5,6 +5,9 @@ NOSE_HOOVER = BERENDSEN | {"tcoupl": "nose-hoover", "tau-t": "0.2 0.3", "print-n
 ISOTROPIC = {"pcoupl": "berendsen", "tau-p": 0.3, "ref-p": 800, "compressibility": 4.5e-5, "nstpcouple": 5}
 SEMI = ISOTROPIC | {"pcoupltype": "semiisotropic", "ref-p": "800 -500", "compressibility": "4.5e-5 3e-5"}
 SHEAR = ISOTROPIC | {"pcoupltype": "anisotropic", "ref-p": "900 0 -400 300 0 200", "compressibility": "4e-5 " * 6}
+V_RESCALE = BERENDSEN | {"tcoupl": "v-rescale", "ref-t": "300 300"}
+NPT = V_RESCALE | ISOTROPIC | {"pcoupl": "c-rescale", "tau-p": 2, "ref-p": 1, "nstxout-compressed": 10}
+PISTON = NOSE_HOOVER | ISOTROPIC | {"pcoupl": "parrinello-rahman", "tau-p": 1}
 RESTRAINED = {"define": "-DRESTRAIN"}
 COLD_SD = {"integrator": "sd", "tc-grps": "CHN solvent", "tau-t": "0.1 0.5", "ref-t": "0 0"}
 

@@ -16,6 +16,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 EXAMPLE = ROOT / "inputs/villin/villin.tpr"
 MDMINI = os.environ.get("MDMINI", str(ROOT / "build/mdmini"))
+AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none"]
 DOUBLE_ORACLE = shutil.which("gmx_d") is not None
 ORACLE = "gmx_d" if DOUBLE_ORACLE else "gmx"
 
@@ -103,6 +105,10 @@ def unpack_example(folder):
 
 def option_names(mdout):
     return {name.lower().replace("_", "-") for name in re.findall(r"^([\w-]+)\s*=", mdout.read_text(), re.MULTILINE)}
+
+
+def step_of(checkpoint):
+    return int(re.search(r"^step = (\d+)", gmx("dump", "-cp", checkpoint, cwd="/").stdout, re.MULTILINE)[1])
 
 
 def read_energies(path):

@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 import pytest
-from cases import BERENDSEN, ISOTROPIC, NOSE_HOOVER, SEMI, SHEAR
+from cases import BERENDSEN, ISOTROPIC, NPT, PISTON, SEMI, SHEAR, V_RESCALE
 from harness import (
     MDMINI,
     assert_same_bytes,
@@ -23,15 +23,8 @@ from harness import (
     read_trr,
     run,
     start,
+    step_of,
 )
-
-V_RESCALE = BERENDSEN | {"tcoupl": "v-rescale", "ref-t": "300 300"}
-NPT = V_RESCALE | ISOTROPIC | {"pcoupl": "c-rescale", "tau-p": 2, "ref-p": 1, "nstxout-compressed": 10}
-PISTON = NOSE_HOOVER | ISOTROPIC | {"pcoupl": "parrinello-rahman", "tau-p": 1}
-
-
-def step_of(checkpoint):
-    return int(re.search(r"^step = (\d+)", gmx("dump", "-cp", checkpoint, cwd="/").stdout, re.MULTILINE)[1])
 
 
 def assert_every_frame_once(folder, name, last):

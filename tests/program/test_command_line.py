@@ -81,7 +81,7 @@ def test_without_a_gpu_auto_says_why_and_uses_the_cpu(tmp_path):
         (["-s", EXAMPLE, "-cpo", "x" * 248], "_prev.cpt: a name may have"),
         (["-s", EXAMPLE, "-cpo", "x" * 244, "-cpnum"], "_step5000.cpt: a name may have"),
         (["-s", EXAMPLE, "-pmegrid", 42, 42, 40], "the input's mesh, 42 42 42"),
-        (["-s", EXAMPLE, "-replex", "10"], "does not support -replex"),
+        (["-s", EXAMPLE, "-membed"], "does not support -membed"),
     ],
 )
 def test_a_mistake_is_named_before_any_file_is_written(arguments, phrase, tmp_path):

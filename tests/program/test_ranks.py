@@ -3,16 +3,26 @@
 import os
 import re
 import shutil
-import signal
-import time
+from pathlib import Path
 
 import cases
 import numpy as np
 import pytest
-from harness import EXAMPLE, MDMINI, await_line, grompp, mdmini, read_energies, read_trr, rms, run, shortest, start
-
-AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
-MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none"]
+from harness import (
+    AS_ROOT,
+    EXAMPLE,
+    MDMINI,
+    MPIRUN,
+    await_line,
+    grompp,
+    mdmini,
+    read_energies,
+    read_trr,
+    rms,
+    run,
+    shortest,
+    start,
+)
 
 # Every atom flies by 0.7 nm in 100 steps, so that a quarter of them change domain, while the run stays
 # too short for rounding errors to grow. Sums over the velocities are then large, and so are their errors.
@@ -95,6 +105,14 @@ def test_restraints_and_groups_agree_with_one_rank(number, name, mixture, backen
     assert_same_run(tmp_path)
 
 
+@pytest.mark.parametrize("flags", [["-transport", "auto"], ["-transport", "staged", "-npme", 1]])
+def test_processes_give_the_results_of_threads(flags, flying_mixture, backend, tmp_path):
+    grompp(tmp_path, flying_mixture, FLYING["all-bonds"])
+    mdmini("-s", "topol", "-deffnm", "one", "-ntmpi", 4, *backend, *flags, cwd=tmp_path)
+    run(*MPIRUN, "-np", 4, MDMINI, "-s", "topol", "-deffnm", "many", *backend, *flags, cwd=tmp_path, **AS_ROOT)
+    assert_same_run(tmp_path)
+
+
 def test_a_minimisation_agrees_with_one_rank(mixture, backend, tmp_path):
     grompp(
         tmp_path,
@@ -130,6 +148,24 @@ def test_boundaries_move_to_even_out_the_load(balance, mixture, backend, tmp_pat
     assert (atoms.max() < 1.3 * atoms.mean()) if balance == "yes" else (atoms.min() == 0)
 
 
+# A gas needs almost no list buffer, yet its molecules fly far in the lifetime of a list.
+def test_a_hot_vapour_agrees_with_one_rank(mixture, backend, tmp_path):
+    lines = mixture.with_name("reference.gro").read_text().splitlines()
+    for first, last, size in ((29, 33, 1), (33, 93, 3), (93, 1253, 4)):
+        for start_line in range(first, last, size):
+            molecule = np.array([line[20:44].split() for line in lines[start_line : start_line + size]], float)
+            for k, (x, y, z) in enumerate(molecule + 7 * molecule[0], start_line):
+                lines[k] = f"{lines[k][:20]}{x:8.3f}{y:8.3f}{z:8.3f}"
+    lines[-1] = "20 20 20"
+    for name in ("vapour.gro", "reference.gro"):
+        (tmp_path / name).write_text("\n".join([*lines, ""]))
+    hot = {"gen-vel": "yes", "gen-temp": 3000, "gen-seed": 1, "continuation": "no", "fourierspacing": 0.4}
+    grompp(tmp_path, tmp_path / "vapour.gro", hot | {"verlet-buffer-tolerance": 0.5, "nsteps": 400, "nstlist": 200})
+    run_one_and_many(tmp_path, backend, ["-ntmpi", 2], "-nstlist", 200)
+    own, expected = (read_energies(tmp_path / f"{name}.edr")["Coul. recip."] for name in ("many", "one"))
+    np.testing.assert_allclose(own[:20], expected[:20], rtol=1e-3)
+
+
 def test_mpirun_runs_one_simulation_and_the_log_accounts_for_each_rank(backend, tmp_path):
     mdmini("-s", EXAMPLE, "-deffnm", "one", "-nsteps", 0, *backend, cwd=tmp_path)
     result = run(
@@ -158,7 +194,7 @@ def test_each_gpu_id_starts_a_rank_on_each_transport(backend, tmp_path):
         (["-ntmpi", 11], "ranks work: 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14,"),  # before any rank starts
         (["-ntmpi", 2, "-dd", 2, 2, 1], "makes 4 domains"),
         (["-ntmpi", 3, "-nb", "gpu"], "asks for a GPU"),  # on all ranks
-        (["-ntmpi", 3, "-g", "nowhere/md"], "error on rank 0: Cannot write"),  # on one, while the others wait for it
+        (["-ntmpi", 3, "-g", "nowhere/md"], "error: Cannot write"),  # on one, while the others wait for it
     ],
 )
 def test_an_error_ends_all_ranks_with_one_message(arguments, phrase, tmp_path):
@@ -167,29 +203,37 @@ def test_an_error_ends_all_ranks_with_one_message(arguments, phrase, tmp_path):
     assert phrase in result.stderr
 
 
-def start_endless_run(folder, *arguments):
-    process = start("-s", EXAMPLE, "-nsteps", -1, "-nb", "cpu", "-deffnm", folder / "endless", *arguments, cwd=folder)
+def test_an_error_on_one_process_ends_the_others(tmp_path):
+    arguments = ("-s", EXAMPLE, "-nb", "cpu", "-g", "nowhere/md")
+    result = run(*MPIRUN, "-np", 3, MDMINI, *arguments, cwd=tmp_path, check=False, **AS_ROOT)
+    assert (result.returncode, result.stderr.count("mdmini: error"), list(tmp_path.iterdir())) == (1, 1, [])
+    assert "error on rank 0: Cannot write" in result.stderr
+
+
+def test_ranks_leave_standard_input_to_the_script(tmp_path):
+    script = '"$0" -s "$1" -nsteps 0 -nb cpu -ntmpi 2 && cat'
+    assert run("sh", "-c", script, MDMINI, EXAMPLE, cwd=tmp_path, stdin="next\n").stdout == "next\n"
+
+
+@pytest.mark.parametrize("environment", [{}, {"OMP_PLACES": "threads"}, {"OMP_PROC_BIND": "true"}])
+def test_ranks_are_threads_of_one_process_on_cpus_of_their_own(environment, tmp_path):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("it needs two CPUs")
+    with start("-s", EXAMPLE, "-nsteps", -1, "-nb", "cpu", "-ntmpi", 2, cwd=tmp_path, **environment) as process:
+        try:
+            await_line(process, "without end")
+            threads = sorted(int(task.name) for task in Path(f"/proc/{process.pid}/task").iterdir())
+            first, second = (os.sched_getaffinity(thread) for thread in threads[:2])
+            children = run("pgrep", "-P", process.pid, cwd=tmp_path, check=False).stdout
+        finally:
+            process.kill()
+    assert (first & second, children) == (set(), "")
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_run_without_a_launcher_opens_no_socket(ranks, tmp_path):
+    process = start("-s", EXAMPLE, "-nsteps", -1, "-nb", "cpu", "-ntmpi", ranks, cwd=tmp_path)
     await_line(process, "without end")
-    return process
-
-
-def processes_writing_to(folder):
-    return run("pgrep", "-f", folder / "endless", cwd=folder, check=False).stdout.split()
-
-
-def test_a_signal_to_the_launcher_ends_every_rank(tmp_path):
-    process = start_endless_run(tmp_path, "-ntmpi", "2")
-    assert len(processes_writing_to(tmp_path)) == 4  # mdmini, the launcher and the ranks
-    process.send_signal(signal.SIGTERM)
-    assert process.wait(20) != 0
-    deadline = time.monotonic() + 10
-    while processes_writing_to(tmp_path) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert processes_writing_to(tmp_path) == []
-
-
-def test_a_single_rank_opens_no_socket(tmp_path):
-    process = start_endless_run(tmp_path)
     files = [os.readlink(entry.path) for entry in os.scandir(f"/proc/{process.pid}/fd") if int(entry.name) > 2]  # noqa: PTH115
     process.kill()
     process.wait()

@@ -12,9 +12,9 @@ std::string freeMemory() {
 } // namespace
 
 OutOfGpuMemory::OutOfGpuMemory(std::string_view need)
-    : Error("The GPU is out of memory: {}, and {}. Stop other programs on it, choose another with -gpu_id, use "
-            "several, or run with -nb cpu.",
-            need, freeMemory()) {}
+    : OutOfMemory("The GPU is out of memory: {}, and {}. Stop other programs on it, choose another with -gpu_id, use "
+                  "several, or run with -nb cpu.",
+                  need, freeMemory()) {}
 
 void check(cudaError_t status, std::string_view doing) {
     if (status != cudaSuccess)

@@ -12,7 +12,7 @@
 
 namespace mdmini {
 
-struct OutOfGpuMemory : Error {
+struct OutOfGpuMemory : OutOfMemory {
     /// `need` is as in "200 MiB are needed for the positions".
     explicit OutOfGpuMemory(std::string_view need);
 };

@@ -10,6 +10,11 @@
 
 namespace mdmini {
 
+GpuDevice::GpuDevice(const DeviceOptions& options) : GpuMemory(options.gpu.value()), options_(options) {
+    // There may be more simulations than cores, so one that waits must let the others queue their steps.
+    if (options.isShared) check(cudaSetDeviceFlags(cudaDeviceScheduleYield), "starting");
+}
+
 std::string GpuDevice::describe() const {
     return fmt::format("Every part of the step runs on GPU {}: search, pair, mesh and bonded forces, virtual sites, "
                        "update, constraints and coupling.",

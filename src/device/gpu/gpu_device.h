@@ -19,7 +19,7 @@ public:
 
     static constexpr bool queues = true;
 
-    explicit GpuDevice(const DeviceOptions& options) : GpuMemory(options.gpu.value()), options_(options) {}
+    explicit GpuDevice(const DeviceOptions& options);
 
     const DeviceOptions& options() const { return options_; }
     std::string describe() const;
@@ -74,6 +74,8 @@ public:
 
     /// While this holds, parts are being timed, and must all go on `stream()`.
     bool isSampling() const { return samplesLeft_ > 0 || options_.timesKernels; }
+    /// Where other simulations fill the GPU, a second stream gains nothing, and makes a graph slower to launch.
+    bool usesOneStream() const { return isSampling() || options_.isShared; }
     void timed(Part part, const std::function<void()>& work);
     Timings& timings();
 

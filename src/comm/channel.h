@@ -1,0 +1,57 @@
+// This file says what must carry the messages between ranks. Threads of one process do it, and so does MPI.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+
+namespace mdmini {
+
+/// A Route says which bytes of a buffer go to each rank, and where those from each arrive.
+struct Route {
+    Route() = default;
+    /// Makes a route from the numbers of items that go to and come from each rank.
+    Route(const std::vector<int>& sent, const std::vector<int>& received, std::size_t itemBytes);
+
+    std::size_t sendSize(int rank) const { return sendStart[rank + 1] - sendStart[rank]; }
+    std::size_t receiveSize(int rank) const { return receiveStart[rank + 1] - receiveStart[rank]; }
+    Route reversed() const;
+
+    std::vector<std::size_t> sendStart, receiveStart; // one more than there are ranks
+};
+
+/// The message of this failure belongs to all ranks, or says itself where it arose.
+struct CommonError : Error {
+    using Error::Error;
+};
+
+/// A Fate says whether the failure of one group of ranks ends the other groups.
+enum class Fate { Own, Shared };
+
+/// A Channel is one rank's end of the connection among a group. Ranks has the meaning of its methods.
+class Channel {
+public:
+    virtual ~Channel() = default;
+
+    virtual void exchange(const void* sent, void* received, const Route& route, const std::vector<bool>& skipped) = 0;
+    /// Sends one block to each rank, or to each on this node, and receives one from each.
+    virtual void swapBlocks(const void* sent, void* received, std::size_t bytesEach, bool withinNode) = 0;
+    virtual void sum(std::span<double> values) = 0;
+    virtual std::unique_ptr<Channel> split(int groupSize, Fate fate) = 0;
+    virtual void fail(const std::string& message) = 0;
+
+    int index = 0, size = 1;
+    std::vector<int> onNode{0};
+    int ranksInProcess = 1; // of any group
+
+protected:
+    static void printError(std::string_view where, std::string_view message);
+};
+
+/// Returns the ends of a connection among threads of this process.
+std::vector<std::unique_ptr<Channel>> connectThreads(int count);
+
+} // namespace mdmini

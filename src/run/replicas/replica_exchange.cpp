@@ -1,0 +1,110 @@
+#include "run/replicas/replica_exchange.h"
+
+#include "physics/box.h"
+#include "run/replicas/agreement.h"
+
+namespace mdmini {
+namespace {
+
+/// Returns the mean ref-p of the axes that the barostat moves, or 0 without one.
+double referencePressure(const Parameters& p) {
+    double sum = 0;
+    int axes = 0;
+    for (int axis = 0; axis < 3 && p.hasBarostat(); ++axis) {
+        if (p.compressibility[axis][axis] == 0) continue;
+        sum += p.refP[axis][axis];
+        ++axes;
+    }
+    return sum / std::max(axes, 1);
+}
+
+/// Returns the parts of a state that belong to its configuration.
+std::vector<std::span<std::byte>> movingParts(State& state) {
+    std::vector<std::span<std::byte>> parts;
+    const auto add = [&](auto... values) { (parts.push_back(std::as_writable_bytes(values)), ...); };
+    add(std::span(&state.box, 1), std::span(&state.boxVelocity, 1), std::span(&state.pressure, 1),
+        std::span(&state.barostatWork, 1), std::span(state.baths), std::span(state.x), std::span(state.v));
+    for (auto& [name, values] : state.terms) add(std::span(values));
+    return parts;
+}
+
+} // namespace
+
+ReplicaExchange::ReplicaExchange(Job& job, const Ranks& own, const Membership& membership)
+    : options_(job.options.exchange), all_(*membership.coupled), member_(membership.index), count_(membership.count),
+      atomCount_(job.input.topology.atomCount), hasBarostat_(job.input.parameters.hasBarostat()) {
+    requireExchangeable(job, all_);
+    matchCheckpoints(job, own, all_);
+    const Parameters& p = job.input.parameters;
+    replicas_ = gatherMembers(all_, count_, Replica{p.temperatureGroups[0].refT, referencePressure(p), 0, 0});
+    history_.reseed(options_.seed.value_or(static_cast<std::uint32_t>(all_.gather(p.seed).front())));
+}
+
+void ReplicaExchange::resume(const std::optional<Checkpoint>& restart) {
+    // The first member's history holds for all, since their checkpoints may come from different runs.
+    const bool provides = all_.isRoot() && restart && restart->state.terms.contains(exchangeHistoryName);
+    history_.resume(
+        all_.gatherLists(provides ? restart->state.terms.at(exchangeHistoryName) : std::vector<double>()).front());
+    if (options_.seed) history_.reseed(*options_.seed);
+}
+
+void ReplicaExchange::store(Checkpoint& checkpoint) const {
+    checkpoint.state.terms[exchangeHistoryName] = history_.numbers();
+}
+
+std::string ReplicaExchange::describe() const {
+    std::string temperatures, pressures = "\nRepl  p";
+    for (const Replica& replica : replicas_) {
+        temperatures += fmt::format(" {:5.1f}", replica.temperature);
+        pressures += fmt::format(" {:5.2f}", replica.pressure);
+    }
+    return fmt::format("Repl  There are {} replicas:\nReplica exchange in temperature\n{}{}\n"
+                       "Replica exchange interval: {}\nReplica random seed: {}\n",
+                       count_, temperatures, hasBarostat_ ? pressures : "", options_.interval, history_.seed());
+}
+
+std::optional<State> ReplicaExchange::attempt(State state, double potential, double time, Log& log) {
+    const std::int64_t step = state.step - 1;
+    Replica own = replicas_[member_];
+    own.potential = potential;
+    own.volume = volume(state.box);
+    replicas_ = gatherMembers(all_, count_, own);
+
+    const auto parity = static_cast<int>(step / options_.interval % 2);
+    const Attempt outcome = triesNeighbours() ? tryNeighbours(replicas_, parity, history_.seed(), step)
+                                              : tryAnyPairs(replicas_, options_.trials, history_.seed(), step);
+    history_.add(outcome, parity);
+    log.write(fmt::format("Replica exchange at step {} time {:.5f}\n{}", step, time,
+                          triesNeighbours() ? history_.describeNeighbours(outcome, member_, hasBarostat_)
+                                            : history_.describeAnyPairs(outcome)));
+    move(state, outcome.sources);
+    const int source = outcome.sources[member_];
+    if (source == member_) return {};
+
+    const double warming = own.temperature / replicas_[source].temperature;
+    for (Vec3& v : state.v) v = static_cast<float>(std::sqrt(warming)) * v;
+    for (BathState& bath : state.baths) bath.kinetic = warming * bath.kinetic;
+    return state;
+}
+
+void ReplicaExchange::move(State& state, const std::vector<int>& sources) {
+    state.x.resize(atomCount_);
+    state.v.resize(atomCount_);
+    const int ranksEach = all_.size() / count_;
+    PerRank<std::byte> sent(all_.size());
+    for (int rank = 0; rank < all_.size(); ++rank) {
+        const int receiver = rank / ranksEach;
+        if (receiver == member_ || sources[receiver] * ranksEach != all_.index()) continue;
+        for (const std::span<std::byte> part : movingParts(state))
+            sent[rank].insert(sent[rank].end(), part.begin(), part.end());
+    }
+    const std::vector<std::byte> received = joined(all_.swapLists(sent));
+    if (received.empty()) return;
+    std::span<const std::byte> rest = received;
+    for (const std::span<std::byte> part : movingParts(state)) {
+        std::ranges::copy(rest.first(part.size()), part.begin());
+        rest = rest.subspan(part.size());
+    }
+}
+
+} // namespace mdmini

@@ -39,6 +39,7 @@ public:
     virtual void exchange(const void* sent, void* received, const Route& route, const std::vector<bool>& skipped) = 0;
     /// Sends one block to each rank, or to each on this node, and receives one from each.
     virtual void swapBlocks(const void* sent, void* received, std::size_t bytesEach, bool withinNode) = 0;
+    virtual void pass(std::vector<std::byte>& bytes, int to, int from) = 0;
     virtual void sum(std::span<double> values) = 0;
     virtual std::unique_ptr<Channel> split(int groupSize, Fate fate) = 0;
     virtual void fail(const std::string& message) = 0;

@@ -46,6 +46,9 @@ public:
 
     /// Sends and receives along the route. It skips the ranks marked in `skipped`, if that is given.
     void exchange(const void* sent, void* received, const Route& route, const std::vector<bool>& skipped = {});
+    /// Sends the bytes to one rank, and replaces them by as many from another. Only those that pass take part, and a
+    /// collective call must come between two passes.
+    void pass(std::vector<std::byte>& bytes, int to, int from) { channel_->pass(bytes, to, from); }
     void sum(std::span<double> values);
     void barrier() { gather(0); }
 

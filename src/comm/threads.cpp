@@ -4,6 +4,8 @@
 #include <condition_variable>
 #include <numeric>
 #include <optional>
+#include <thread>
+#include <utility>
 
 #include "comm/channel.h"
 #include "device/timings.h"
@@ -26,7 +28,8 @@ public:
         const Route* route;
     };
 
-    Meeting(int size, std::shared_ptr<Alarm> sharedAlarm) : offers(size), alarm(std::move(sharedAlarm)) {}
+    Meeting(int size, std::shared_ptr<Alarm> sharedAlarm)
+        : offers(size), alarm(std::move(sharedAlarm)), letters_(size) {}
 
     /// Waits for all ranks. Throws if one has failed, unless `allWillCome`.
     void attend(bool allWillCome) {
@@ -40,17 +43,28 @@ public:
         }
         lock.unlock();
         constexpr double wakefulness = 2e-4; // s. Waking a thread takes longer than most waits within a step.
-        for (const Stopwatch watch; watch.seconds() < wakefulness;)
+        for (const Stopwatch watch; watch.seconds() < wakefulness; std::this_thread::yield())
             if (round_ != round) return;
         lock.lock();
         alarm->changed.wait(lock, [&] { return round_ != round || isCalledOff(); });
         if (round_ == round) throw CommonError("{}", *alarm->failure);
     }
 
+    /// Leaves a letter for one rank, and waits for the letter to `own`. Throws if a rank has failed instead.
+    std::vector<std::byte> pass(std::vector<std::byte> letter, int to, int own) {
+        std::unique_lock lock(alarm->mutex);
+        letters_[to] = std::move(letter);
+        alarm->changed.notify_all();
+        alarm->changed.wait(lock, [&] { return letters_[own] || alarm->failure; });
+        if (!letters_[own]) throw CommonError("{}", *alarm->failure);
+        return *std::exchange(letters_[own], {});
+    }
+
     std::vector<Offer> offers;
     std::shared_ptr<Alarm> alarm;
 
 private:
+    std::vector<std::optional<std::vector<std::byte>>> letters_;
     std::size_t present_ = 0;
     std::atomic<std::uint64_t> round_ = 0;
 };
@@ -78,6 +92,10 @@ public:
             std::copy_n(static_cast<const char*>(offer.data) + index * bytesEach, bytesEach,
                         static_cast<char*>(received) + rank * bytesEach);
         });
+    }
+
+    void pass(std::vector<std::byte>& bytes, int to, int /*from*/) override {
+        bytes = meeting_->pass(std::move(bytes), to, index);
     }
 
     void sum(std::span<double> values) override {

@@ -65,6 +65,11 @@ public:
         MPI_Alltoall(sent, count, MPI_BYTE, received, count, MPI_BYTE, withinNode ? node_ : all_);
     }
 
+    void pass(std::vector<std::byte>& bytes, int to, int from) override {
+        MPI_Sendrecv_replace(bytes.data(), messageSize(bytes.size()), MPI_BYTE, to, 0, from, 0, all_,
+                             MPI_STATUS_IGNORE);
+    }
+
     void sum(std::span<double> values) override {
         MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, all_);
     }

@@ -56,6 +56,8 @@ public:
     virtual void resume(const State& state) = 0;
     /// After `drain`, returns the state before the next step. After `Unstable`, returns that of the last search.
     virtual State state() = 0;
+    /// Returns the box of `state`, at far less cost.
+    virtual DMat3 box() = 0;
     /// This comes after `drain`. The next step must search.
     virtual void replan(const ListPlan& plan) = 0;
     /// Replaces box and positions. The next step must search.

@@ -55,6 +55,8 @@ public:
         return own;
     }
 
+    DMat3 box() override { return global_.coupling.box(); }
+
     void replan(const ListPlan& plan) override {
         global_.replan(plan);
         hasNewPlan_ = true;

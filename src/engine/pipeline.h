@@ -60,6 +60,8 @@ public:
         return stepper_.savedState();
     }
 
+    DMat3 box() override { return global_.coupling.box(); }
+
     void replan(const ListPlan& plan) override {
         global_.replan(plan);
         arrays_.allocateLists();

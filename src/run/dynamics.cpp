@@ -74,13 +74,14 @@ private:
     }
 
     void meetOtherMembers() {
-        if (schedule_.exchangesAfter(step_ - 1)) {
-            State own = takeState();
-            if (const std::optional<State> other = run_.exchange->attempt(
-                    std::move(own), recorder_.lastPotential, parameters_.timeAt(step_ - 1), run_.outputs.log()))
-                run_.backend.resume(*other);
+        bool swaps = false;
+        if (const std::int64_t step = step_ - 1; schedule_.exchangesAfter(step)) {
+            run_.backend.drain(recorder_);
+            swaps = run_.exchange->attempt(step, parameters_.timeAt(step), recorder_.lastPotential, run_.backend.box(),
+                                           run_.outputs.log());
         }
-        heedRequests();
+        heedRequests(); // All members wait for this, so it comes before the swap.
+        if (swaps) run_.backend.resume(run_.exchange->swap(takeState()));
     }
 
     void drain() {

@@ -41,6 +41,19 @@ TEST(Threads, EveryListArrivesWholeAndEverySumIsRight) {
     EXPECT_EQ(faults, std::vector(count, 0));
 }
 
+TEST(Threads, SomePassBytesRoundARingWhileTheOthersGoOn) {
+    const std::vector<int> held = onThreads(4, [](Ranks& ranks) {
+        const int own = ranks.index();
+        std::vector bytes(3, static_cast<std::byte>(own));
+        for (int round = 0; round < 100; ++round) {
+            if (own < 3) ranks.pass(bytes, (own + 1) % 3, (own + 2) % 3);
+            ranks.barrier();
+        }
+        return static_cast<int>(bytes.at(2));
+    });
+    EXPECT_EQ(held, (std::vector{2, 0, 1, 3}));
+}
+
 TEST(Threads, AFailureEndsItsGroupAndTheOthersOnlyIfTheyShareItsFate) {
     for (const Fate fate : {Fate::Own, Fate::Shared}) {
         const std::vector<std::string> ends = onThreads(4, [&](Ranks& world) -> std::string {

@@ -30,9 +30,10 @@ std::vector<std::span<std::byte>> movingParts(State& state) {
 
 } // namespace
 
-ReplicaExchange::ReplicaExchange(Job& job, const Ranks& own, const Membership& membership)
-    : options_(job.options.exchange), all_(*membership.coupled), member_(membership.index), count_(membership.count),
-      atomCount_(job.input.topology.atomCount), hasBarostat_(job.input.parameters.hasBarostat()) {
+ReplicaExchange::ReplicaExchange(Job& job, Ranks& own, const Membership& membership)
+    : options_(job.options.exchange), own_(own), all_(*membership.coupled), member_(membership.index),
+      count_(membership.count), atomCount_(job.input.topology.atomCount),
+      hasBarostat_(job.input.parameters.hasBarostat()) {
     requireExchangeable(job, all_);
     matchCheckpoints(job, own, all_);
     const Parameters& p = job.input.parameters;
@@ -63,11 +64,10 @@ std::string ReplicaExchange::describe() const {
                        count_, temperatures, hasBarostat_ ? pressures : "", options_.interval, history_.seed());
 }
 
-std::optional<State> ReplicaExchange::attempt(State state, double potential, double time, Log& log) {
-    const std::int64_t step = state.step - 1;
+bool ReplicaExchange::attempt(std::int64_t step, double time, double potential, const DMat3& box, Log& log) {
     Replica own = replicas_[member_];
     own.potential = potential;
-    own.volume = volume(state.box);
+    own.volume = volume(box);
     replicas_ = gatherMembers(all_, count_, own);
 
     const auto parity = static_cast<int>(step / options_.interval % 2);
@@ -77,34 +77,31 @@ std::optional<State> ReplicaExchange::attempt(State state, double potential, dou
     log.write(fmt::format("Replica exchange at step {} time {:.5f}\n{}", step, time,
                           triesNeighbours() ? history_.describeNeighbours(outcome, member_, hasBarostat_)
                                             : history_.describeAnyPairs(outcome)));
-    move(state, outcome.sources);
-    const int source = outcome.sources[member_];
-    if (source == member_) return {};
-
-    const double warming = own.temperature / replicas_[source].temperature;
-    for (Vec3& v : state.v) v = static_cast<float>(std::sqrt(warming)) * v;
-    for (BathState& bath : state.baths) bath.kinetic = warming * bath.kinetic;
-    return state;
+    sources_ = outcome.sources;
+    return sources_[member_] != member_;
 }
 
-void ReplicaExchange::move(State& state, const std::vector<int>& sources) {
+State ReplicaExchange::swap(State state) {
+    const int source = sources_[member_];
     state.x.resize(atomCount_);
     state.v.resize(atomCount_);
-    const int ranksEach = all_.size() / count_;
-    PerRank<std::byte> sent(all_.size());
-    for (int rank = 0; rank < all_.size(); ++rank) {
-        const int receiver = rank / ranksEach;
-        if (receiver == member_ || sources[receiver] * ranksEach != all_.index()) continue;
-        for (const std::span<std::byte> part : movingParts(state))
-            sent[rank].insert(sent[rank].end(), part.begin(), part.end());
+    std::vector<std::byte> bytes;
+    if (own_.isRoot()) {
+        for (const std::span<std::byte> part : movingParts(state)) bytes.insert(bytes.end(), part.begin(), part.end());
+        const auto receiver = static_cast<int>(std::ranges::find(sources_, member_) - sources_.begin());
+        all_.pass(bytes, receiver * own_.size(), source * own_.size());
     }
-    const std::vector<std::byte> received = joined(all_.swapLists(sent));
-    if (received.empty()) return;
-    std::span<const std::byte> rest = received;
+    if (own_.size() > 1) bytes = own_.gatherLists(bytes).front();
+    std::span<const std::byte> rest = bytes;
     for (const std::span<std::byte> part : movingParts(state)) {
         std::ranges::copy(rest.first(part.size()), part.begin());
         rest = rest.subspan(part.size());
     }
+
+    const double warming = replicas_[member_].temperature / replicas_[source].temperature;
+    for (Vec3& v : state.v) v = static_cast<float>(std::sqrt(warming)) * v;
+    for (BathState& bath : state.baths) bath.kinetic = warming * bath.kinetic;
+    return state;
 }
 
 } // namespace mdmini

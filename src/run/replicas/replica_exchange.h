@@ -13,16 +13,18 @@ namespace mdmini {
 class ReplicaExchange {
 public:
     /// Checks the members against each other, and makes their checkpoints match. It is collective over all members.
-    ReplicaExchange(Job& job, const Ranks& own, const Membership& membership);
+    ReplicaExchange(Job& job, Ranks& own, const Membership& membership);
 
     /// Takes up the history, and is collective too.
     void resume(const std::optional<Checkpoint>& restart);
     void store(Checkpoint& checkpoint) const;
 
     int interval() const { return options_.interval; }
-    /// Tries swaps after the step that has led to `state`, whose potential energy is given. Returns the state to go on
-    /// from, if that is another member's. It is collective over all members; only their roots' states need atoms.
-    std::optional<State> attempt(State state, double potential, double time, Log& log);
+    /// Tries swaps after a step, and returns whether this member is to `swap`. It is collective over all members.
+    bool attempt(std::int64_t step, double time, double potential, const DMat3& box, Log& log);
+    /// Gives this member's state away, and returns the one to go on from. Members that do not swap take no part, so
+    /// they keep the GPU busy meanwhile. Only the root's state needs atoms.
+    State swap(State state);
 
     // These two return text for the log.
     std::string describe() const;
@@ -30,14 +32,13 @@ public:
 
 private:
     bool triesNeighbours() const { return options_.trials <= 1; }
-    /// Sends this member's state to the one that gets it, and replaces it by its source's.
-    void move(State& state, const std::vector<int>& sources);
 
     ExchangeOptions options_;
-    Ranks& all_;
+    Ranks &own_, &all_;
     int member_, count_, atomCount_;
     bool hasBarostat_;
     std::vector<Replica> replicas_;
+    std::vector<int> sources_; // The last attempt gave each member the configuration of this one.
     ExchangeHistory history_{count_, 0};
 };
 

@@ -22,7 +22,7 @@ __global__ __launch_bounds__(threads, 12) void bondedForces(const __grid_constan
     if constexpr (Energy) {
         if (!terms.countsHere(index)) sums = {};
         post(globalSums, sum::bonded(terms.functionOf(index)), sums.energy);
-        post(globalSums, sum::coulombListed, sums.coulombEnergy);
+        post(globalSums, sum::coulombOf(terms.functionOf(index)), sums.coulombEnergy);
         post(globalSums, sum::virial, sums.virial);
     }
 }

@@ -21,7 +21,7 @@ __global__ __launch_bounds__(Tile::threads,
     const Box box = mesh.source.cell->box;
     const auto slotAt = [&](int k) { return mesh.bricks.atoms[std::min(k, atoms.end - 1)]; };
     int nextSlot = slotAt(atoms.begin + threadIdx.x), slotAfter = slotAt(atoms.begin + threadIdx.x + Tile::threads);
-    Float4 next = mesh.source.at(nextSlot, settings.kind);
+    Float4 next = mesh.source.at(nextSlot);
     awaitTurn(); // Only the potential is from the kernel before.
     const float* potential = mesh.potential;
     if (tile.runsAreWhole()) {
@@ -38,7 +38,7 @@ __global__ __launch_bounds__(Tile::threads,
     for (int k = atoms.begin + threadIdx.x; k - laneIndex() < atoms.end; k += Tile::threads) {
         const int slot = nextSlot;
         Float4 atom = next;
-        next = mesh.source.at(nextSlot = slotAfter, settings.kind);
+        next = mesh.source.at(nextSlot = slotAfter);
         slotAfter = slotAt(k + 2 * Tile::threads);
         const MeshPoint point = mesh.part.locate(atom, box);
         const bool counts = k < atoms.end && atom.w != 0;

@@ -13,7 +13,7 @@ __global__ void findBricks(const __grid_constant__ PmeView mesh, unsigned* keys,
     const int index = threadIndex();
     if (index >= mesh.source.count) return;
     const Bricks& bricks = mesh.bricks;
-    Float4 atom = mesh.source.at(index, mesh.part.settings.kind);
+    Float4 atom = mesh.source.at(index);
     const bool spreads = atom.w != 0;
     const MeshPoint point = mesh.part.locate(atom, mesh.source.cell->box);
     const float margin = 0.5F * Bricks::spareCells(mesh.part.settings.prolateWindow, mesh.part.settings.order);
@@ -48,7 +48,7 @@ __global__ __launch_bounds__(Tile::threads,
     const Span atoms = tile.atoms;
     if (atoms.size() == 0) return awaitTurn();
     const auto slotAt = [&](int k) { return k < atoms.end ? mesh.bricks.atoms[k] : -1; };
-    const auto load = [&](int slot) { return slot >= 0 ? mesh.source.at(slot, mesh.part.settings.kind) : Float4{}; };
+    const auto load = [&](int slot) { return slot >= 0 ? mesh.source.at(slot) : Float4{}; };
     const int firstSlot = slotAt(atoms.begin + threadIdx.x);
     int nextSlot = slotAt(atoms.begin + threadIdx.x + Tile::threads);
     MD_UNROLL

@@ -47,6 +47,7 @@ Files parseFiles(const CommandLine& given) {
     files.energies = given.file("e", "ener.edr");
     files.trajectory = given.file("o", "traj.trr");
     files.compressed = given.file("x", "traj_comp.xtc");
+    files.dhdl = given.file("dhdl", "dhdl.xvg");
     files.structure = given.file("c", "confout.gro", {".pdb", ".g96"});
     const std::vector<std::string> directories = given.words("multidir");
     if (const auto name = given.text("rerun"))
@@ -95,7 +96,7 @@ GpuRequest parseGpuRequest(const CommandLine& given, Notes& notes) {
     GpuRequest request;
     request.processor = processorOf("nb");
     parseNamedGpus(given, request);
-    for (const char* part : {"nb", "pme", "pmefft", "bonded", "update"}) {
+    for (const char* part : {"nb", "pme", "pmefft", "nbfe", "bonded", "update"}) {
         if (processorOf(part) == Processor::Gpu && request.source.empty())
             request.source = fmt::format("-{} gpu", part);
         if (processorOf(part) == Processor::Cpu && request.processor != Processor::Cpu)

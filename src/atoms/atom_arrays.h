@@ -57,6 +57,8 @@ public:
                 .status = status_,
                 .batchStart = batchStart_};
     }
+    /// Only slow growth writes to the masses.
+    float* masses() const { return mass_.data(); }
     ColumnGrid grid() const {
         ColumnGrid filled = columns_;
         filled.sortedKeys = sortedKeys_.data();
@@ -114,12 +116,13 @@ private:
     Array<int> slotType_{device_, "slot types", slotCount_}, atomOf_{device_, "slot atoms", slotCount_};
 
     // These are in atom order.
-    Array<int> slotOf_{device_, "atom slots", localCount()}, atomType_{device_, "atom types", domain_.atoms.type};
+    Array<int> slotOf_{device_, "atom slots", localCount()},
+        atomType_{device_, "atom types", domain_.atoms.plainTypes(model_.nonbonded.typeCount - 1)};
     Array<int> globalIndex_{device_, "atom numbers", domain_.globalIndex};
     Array<Float4> v_{device_, "velocities", packAll(domain_.v, domain_.atoms.inverseMass)};
     Array<float> mass_{device_, "masses", domain_.atoms.mass};
     Array<AtomTraits> traits_{device_, "atom groups", domain_.atoms.traits};
-    Snapshot<Device> saved_{{device_, "saved positions", packAll(domain_.x, domain_.atoms.charge)},
+    Snapshot<Device> saved_{{device_, "saved positions", packAll(domain_.x, domain_.atoms.plainCharges())},
                             {device_, "saved velocities", localCount()}};
 
     // These serve the sort.

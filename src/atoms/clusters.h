@@ -43,6 +43,13 @@ struct ColumnGrid {
     MD_HD int slotOf(int column, int sortedIndex) const {
         return roundUp(columnStart[column], clusterSize) + clusterSize * column + sortedIndex - columnStart[column];
     }
+    /// Returns the slots of a column that may lie between two heights.
+    MD_HD Span slotsBetween(int column, float low, float high, const Box& box) const {
+        const Span all{columnStart[column], columnStart[column + 1]};
+        const int begin = lowerBound(sortedKeys, all, key(column, low, box));
+        const int end = lowerBound(sortedKeys, {begin, all.end}, key(column, high, box) + 1);
+        return {slotOf(column, begin), slotOf(column, end)};
+    }
     int slotCount(int atomCount) const { return roundUp(atomCount, clusterSize) + clusterSize * columnCount(); }
     int homeClusterCount(int homeCount) const { return divideUp(homeCount, clusterSize) + firstColumn(Zone::Halo); }
 };

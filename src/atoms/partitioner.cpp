@@ -139,7 +139,8 @@ Partition Partitioner::partition(const std::vector<Migrant>& atoms, const DMat3&
 
     const PerRank<int> haloSent = findHalos(local, ids, box), pmeSent = findPmeAtoms(local, box);
     const PerRank<Migrant> halo = ranks_.swapLists(lookUp(haloSent, [&](int k) { return local[k]; }));
-    const PerRank<int> pmeTypes = ranks_.swapLists(lookUp(pmeSent, [&](int k) { return model_.atoms.type[ids[k]]; }));
+    const PerRank<int> pmeKeys = ranks_.swapLists(
+        lookUp(pmeSent, [&](int k) { return model_.atoms.perturbed.empty() ? model_.atoms.type[ids[k]] : ids[k]; }));
     for (const Migrant& m : joined(halo)) {
         local.push_back(m);
         ids.push_back(m.atom);
@@ -152,8 +153,8 @@ Partition Partitioner::partition(const std::vector<Migrant>& atoms, const DMat3&
     }
     return {std::move(domain),
             {joined(haloSent), {sizesOf(haloSent), sizesOf(halo), sizeof(Float4)}},
-            {joined(pmeSent), {sizesOf(pmeSent), sizesOf(pmeTypes), sizeof(Float4)}},
-            joined(pmeTypes)};
+            {joined(pmeSent), {sizesOf(pmeSent), sizesOf(pmeKeys), sizeof(Float4)}},
+            joined(pmeKeys)};
 }
 
 } // namespace mdmini

@@ -24,7 +24,7 @@ struct SendList {
 struct Partition {
     Domain domain;
     SendList halo, mesh;
-    std::vector<int> pmeTypes; // of the atoms that this rank's part of the mesh receives
+    std::vector<int> pmeKeys; // of the atoms that this rank's part of the mesh receives
 };
 
 /// Margins say how far atoms may travel before a partition must be made again, in nm.

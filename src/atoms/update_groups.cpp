@@ -69,10 +69,14 @@ UpdateGroups::UpdateGroups(const Model& model)
     groups_ = byAtom(c.groups, [](const GroupAtoms& group) { return group.atoms[0]; });
     networks_ = byAtom(c.networks, [&](const Network& net) { return c.members[net.members.begin].atom; });
     listed_ = byAtom(c.listed, [](const DistanceConstraint& constraint) { return constraint.first; });
-    terms_ = Index(model.atoms.size(), [&](auto add) {
-        for (int term = 0; term < sizeOf(model.bonded.terms); ++term)
-            for (const int atom : atomsOfTerm(model.bonded, term)) add(atom, term);
-    });
+    const auto byAnyAtom = [&](const BondedTable& table) {
+        return Index(model.atoms.size(), [&](auto add) {
+            for (int term = 0; term < sizeOf(table.terms); ++term)
+                for (const int atom : atomsOfTerm(table, term)) add(atom, term);
+        });
+    };
+    terms_ = byAnyAtom(model.bonded);
+    perturbedTerms_ = byAnyAtom(model.perturbed);
 }
 
 void UpdateGroups::number(std::span<const int> atoms, int first) {
@@ -87,9 +91,10 @@ std::vector<int> UpdateGroups::missingPartners(std::span<const int> home, std::s
     number(home, 0);
     number(halo, 0);
     std::vector<int> missing;
-    for (const int term : terms_.itemsOf(home))
-        for (const int atom : atomsOfTerm(model_.bonded, term))
-            if (std::exchange(local_[atom], 0) < 0) missing.push_back(atom);
+    for (const auto& [index, table] : {std::pair{&terms_, &model_.bonded}, {&perturbedTerms_, &model_.perturbed}})
+        for (const int term : index->itemsOf(home))
+            for (const int atom : atomsOfTerm(*table, term))
+                if (std::exchange(local_[atom], 0) < 0) missing.push_back(atom);
     for (const std::span<const int> atoms : {home, halo, std::span<const int>(missing)}) forget(atoms);
     return missing;
 }
@@ -105,7 +110,10 @@ Domain UpdateGroups::domainOf(std::vector<int> atoms, int homeCount) {
 #pragma omp section
         failure.guard([&] { domain.atoms = atomsOf(atoms, homeCount); });
 #pragma omp section
-        failure.guard([&] { domain.bonded = termsOf(home); });
+        failure.guard([&] {
+            domain.bonded = termsOf(model_.bonded, terms_.itemsOf(home));
+            domain.perturbed = termsOf(model_.perturbed, perturbedTerms_.itemsOf(home));
+        });
 #pragma omp section
         failure.guard([&] { domain.sites = sitesOf(home); });
 #pragma omp section
@@ -121,6 +129,8 @@ AtomTable UpdateGroups::atomsOf(std::span<const int> atoms, int homeCount) const
     const AtomTable& all = model_.atoms;
     AtomTable table;
     for (const int atom : atoms) {
+        if (const PerturbedAtom* perturbed = all.findPerturbed(atom))
+            table.perturbed.emplace_back(*perturbed).atom = table.size();
         table.mass.push_back(all.mass[atom]);
         table.charge.push_back(all.charge[atom]);
         table.inverseMass.push_back(all.inverseMass[atom]);
@@ -136,12 +146,11 @@ AtomTable UpdateGroups::atomsOf(std::span<const int> atoms, int homeCount) const
     return table;
 }
 
-BondedTable UpdateGroups::termsOf(std::span<const int> home) const {
-    const BondedTable& all = model_.bonded;
+BondedTable UpdateGroups::termsOf(const BondedTable& all, const std::vector<int>& chosen) const {
     BondedTable table;
     std::unordered_map<int, int> stored; // where a parameter set starts in the two pools
     Function current{};
-    for (const int index : terms_.itemsOf(home)) {
+    for (const int index : chosen) {
         if (const Function function = all.batchFunction[index / BondedTable::batchSize]; function != current)
             table.finishBatches(std::exchange(current, function));
         BondedTerm term = all.terms[index];
@@ -189,9 +198,10 @@ ConstraintTable UpdateGroups::constraintsOf(std::span<const int> home) const {
         table.groupRecipe.push_back(all.groupRecipe[index]);
     }
     for (const int index : networks_.itemsOf(home)) copyNetwork(all.networks[index], table);
-    for (const int index : listed_.itemsOf(home))
-        table.listed.push_back(
-            {local_[all.listed[index].first], local_[all.listed[index].second], all.listed[index].length});
+    for (const int index : listed_.itemsOf(home)) {
+        const DistanceConstraint& c = all.listed[index];
+        table.listed.push_back({local_[c.first], local_[c.second], c.length, c.ends});
+    }
     return table;
 }
 
@@ -211,6 +221,7 @@ void UpdateGroups::copyNetwork(const Network& net, ConstraintTable& to) const {
     }
     for (int c = net.links.begin; c < net.links.end; ++c) {
         const NetworkLink& link = all.links[c];
+        to.linkLengths.push_back(all.linkLengths[c]);
         to.links.push_back({link.head + memberShift, link.tail + memberShift, link.length, link.scale,
                             shifted(link.couplings, sizeOf(to.couplings) - link.couplings.begin)});
         for (int k = link.couplings.begin; k < link.couplings.end; ++k)

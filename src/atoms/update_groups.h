@@ -41,14 +41,14 @@ private:
     void number(std::span<const int> atoms, int first);
     void forget(std::span<const int> atoms);
     AtomTable atomsOf(std::span<const int> atoms, int homeCount) const;
-    BondedTable termsOf(std::span<const int> home) const;
+    BondedTable termsOf(const BondedTable& all, const std::vector<int>& chosen) const;
     SiteTable sitesOf(std::span<const int> home) const;
     ConstraintTable constraintsOf(std::span<const int> home) const;
     void copyNetwork(const Network& net, ConstraintTable& to) const;
 
     const Model& model_;
     std::vector<int> leader_;
-    Index terms_, sites_, groups_, networks_, listed_;
+    Index terms_, perturbedTerms_, sites_, groups_, networks_, listed_;
     std::vector<int> local_; // per atom: its number in the domain being made, else -1
 };
 

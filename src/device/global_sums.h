@@ -3,6 +3,7 @@
 
 #include "base/atomics.h"
 #include "input/function_types.h"
+#include "physics/lambda.h"
 
 namespace mdmini {
 
@@ -19,9 +20,25 @@ constexpr int firstBonded = forceSquared + 1;
 constexpr int fixedCount = firstBonded + static_cast<int>(Function::DihedralRestraint) + 1;
 constexpr int perGroup = 6 + 3;
 
-MD_HD constexpr int bonded(Function function) { return firstBonded + static_cast<int>(function); }
+/// These two give the columns of a listed term. Pairs that stand in for non-bonded ones count as those.
+MD_HD constexpr int bonded(Function function) {
+    return function == Function::NonbondedPair || function == Function::LennardJones
+               ? ljShort
+               : firstBonded + static_cast<int>(function);
+}
+MD_HD constexpr int coulombOf(Function function) { return bonded(function) == ljShort ? coulombShort : coulombListed; }
 MD_HD constexpr int kinetic(int bath) { return fixedCount + perGroup * bath; }
 MD_HD constexpr int momentum(int comGroup) { return kinetic(comGroup) + 6; }
+
+/// A free-energy run has these further columns, counted from its first. Only steps with a report fill them.
+namespace perturbed {
+constexpr int slopes = 0; // of soft-core pairs and listed terms, by component of lambda
+constexpr int kineticSlope = slopes + lambdaCount, constraintSlope = kineticSlope + 1;
+/// The meshes of an end state fill columns like the first of a plain run, from this one on.
+MD_HD constexpr int meshes(int state) { return constraintSlope + 1 + state * (ljPme + 1); }
+/// This is what the soft-core pairs and listed terms would gain in a foreign state.
+MD_HD constexpr int foreign(int state) { return meshes(2) + state; }
+} // namespace perturbed
 } // namespace sum
 
 /// An operation that returns this adds its energy to the column that it is run with, and its virial to the system's.
@@ -45,6 +62,8 @@ struct GlobalSums {
     int width;
     bool exact; // The totals must not depend on the order of the additions.
 
+    /// Returns the same sums with the columns counted from `column`.
+    MD_HD GlobalSums from(int column) const { return {rows + column, totals + column, width, exact}; }
     MD_HD double* row(unsigned worker) const { return rows + static_cast<std::size_t>(worker % rowCount) * width; }
 
     /// An exact sum cuts the value into four ranges of digits, each with rows of its own. A range leaves 20 bits of

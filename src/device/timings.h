@@ -18,6 +18,7 @@ enum class Part {
     Pair,
     HaloPair,
     Bonded,
+    Perturbed,
     Reduce,
     Spread,
     Fft,
@@ -35,13 +36,14 @@ struct PartName {
     const char* range;      // in a profiler, whose filters are easier without blanks and commas
 };
 
-constexpr std::array<PartName, 17> partNames{{{"Partition (on the host)", "partition"},
+constexpr std::array<PartName, 18> partNames{{{"Partition (on the host)", "partition"},
                                               {"Sort into clusters", "sort"},
                                               {"Pair search", "search"},
                                               {"Pruning", "prune"},
                                               {"Pair forces", "pair"},
                                               {"Halo pair forces", "halo-pair"},
                                               {"Bonded forces", "bonded"},
+                                              {"Perturbed forces", "perturbed"},
                                               {"Sum of threads' forces", "reduce"},
                                               {"Mesh spread", "spread"},
                                               {"Mesh FFT", "fft"},

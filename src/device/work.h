@@ -13,6 +13,9 @@ enum class Motion : std::uint8_t {
     None,          // for a rerun
 };
 
+/// These are the states of a free-energy run whose energies a step works out, beside its own.
+enum class Foreign : std::uint8_t { None, Written, All };
+
 /// A StepWork lists what one step does beside computing forces.
 struct StepWork {
     Motion motion = Motion::Integrate;
@@ -22,6 +25,7 @@ struct StepWork {
     bool prune = false;              // make the inner list
     bool energy = false;             // sum energies and the virial
     bool report = false;             // ... and send them to the host
+    Foreign foreign = Foreign::None; // only with a report
     bool kinetic = false;            // sum the kinetic energy
     bool thermostat = false;         // couple the temperature before the move
     bool accelerateBox = false;      // Parrinello-Rahman, which also acts before the move

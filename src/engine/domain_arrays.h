@@ -3,6 +3,7 @@
 
 #include "engine/global_state.h"
 #include "forces/bonded/bonded_arrays.h"
+#include "forces/perturbed/perturbed_arrays.h"
 #include "forces/pme/pme_atoms.h"
 #include "integrate/site_arrays.h"
 #include "integrate/update_arrays.h"
@@ -17,15 +18,22 @@ template <ComputeDevice Device> struct DomainArrays {
     }
 
     /// Gives the pair lists the radii and the room that `global` now asks for.
-    void allocateLists() { pairs.allocateLists(global.plan, global.capacity); }
+    void allocateLists() {
+        pairs.allocateLists(global.plan, global.capacity);
+        perturbed.allocateList(global.capacity);
+    }
 
-    PmeAtoms pmeAtoms() const {
+    void addPerturbedForces(StepWork work) const {
+        perturbed.addForces(work, global.sums.view(), global.perturbedColumn());
+    }
+
+    PmeAtoms pmeAtoms(int pass) const {
         const Particles particles = atoms.particles();
         return {.count = atoms.slotCount(),
                 .xq = particles.xq,
                 .f = particles.f,
-                .type = particles.type,
-                .typeCoefficient = global.types.ljPmeCoefficient.data(),
+                .key = global.model.atoms.perturbed.empty() ? particles.type : particles.atomOf,
+                .amounts = global.meshAmounts(pass),
                 .cell = particles.cell};
     }
 
@@ -40,6 +48,7 @@ template <ComputeDevice Device> struct DomainArrays {
                              &global.coupling.view().state->batchStart};
     PairArrays<Device> pairs{global.device, global.types, atoms, domain.atoms};
     BondedArrays<Device> bonded{global.device, domain.bonded, global.model.input.parameters.tableReach()};
+    PerturbedArrays<Device> perturbed{global.device, global.model, domain, pairs, global.lambda};
     SiteArrays<Device> sites{global.device, domain.sites, atoms, global.sums};
     UpdateArrays<Device> update{global.device, domain.constraints, global.sums};
     ArrayOn<Device, Vec3> frame{global.device, "frame", CaptureFrame::boxRows + 3 * std::int64_t{domain.homeCount}};

@@ -19,12 +19,12 @@ public:
                        Transport transport)
         : device_(device), arrays_(arrays), ranks_(ranks),
           shortRange_(device, arrays.pairs, arrays.bonded, arrays.global.sums.view()),
-          transport_(device, ranks, transport), meshCount_(arrays.global.model.nonbonded.meshes.size()),
+          transport_(device, ranks, transport), passes_(arrays.global.model.nonbonded.passes),
           hasSlabs_(layout.pmeRanks().size() > 1) {
         const std::vector<PmeSettings>& all = arrays.global.model.nonbonded.meshes;
         if (layout.pmeRanks().contains(ranks.index()))
-            for (const PmeSettings& settings : all)
-                meshes_.emplace_back(device, layout.pmePart(settings, ranks.index()),
+            for (const MeshPass pass : passes_)
+                meshes_.emplace_back(device, layout.pmePart(all[pass.mesh], ranks.index()),
                                      arrays.global.model.nonbonded.ewald);
         if (hasSlabs_) planTranspose(layout, all.front());
     }
@@ -32,8 +32,8 @@ public:
     void follow(const Partition& partition) {
         halo_ = ExchangeBuffers(device_, partition.halo);
         mesh_ = ExchangeBuffers(device_, partition.mesh);
-        pmeTypes_ = {device_, "mesh atom types", partition.pmeTypes};
-        pmeForces_ = {device_, "mesh atom forces", pmeTypes_.size()};
+        pmeKeys_ = {device_, "mesh atom keys", partition.pmeKeys};
+        pmeForces_ = {device_, "mesh atom forces", pmeKeys_.size()};
     }
 
     /// Brings the halo's positions up to date outside a step.
@@ -44,6 +44,7 @@ public:
 
     void search() override {
         for (const Zone zone : {Zone::Home, Zone::Halo}) shortRange_.search(zone, [] {});
+        arrays_.perturbed.search();
         meshNeedsSorting_ = true; // Its atoms arrive with the next step.
     }
 
@@ -54,12 +55,13 @@ public:
         shortRange_.fork();
         if (Device::queues) shortRange_.addPairs(Zone::Home, work);
         receiveHalo();
-        if (meshCount_ > 0) exchange(mesh_.sent.data(), mesh_.received.data(), mesh_.route);
+        if (!passes_.empty()) exchange(mesh_.sent.data(), mesh_.received.data(), mesh_.route);
         shortRange_.fork();
         if (!Device::queues) shortRange_.addPairs(Zone::Home, work);
         shortRange_.addBonded(work);
         shortRange_.addPairs(Zone::Halo, work);
-        if (meshCount_ > 0) addLongRange(work);
+        if (!passes_.empty()) addLongRange(work);
+        arrays_.addPerturbedForces(work);
         shortRange_.join();
     }
 
@@ -104,24 +106,25 @@ private:
     }
 
     void addLongRange(StepWork work) {
-        const GlobalSums sums = arrays_.global.sums.view();
-        const PmeAtoms source{.count = countOf(pmeTypes_),
-                              .xq = mesh_.received.data(),
-                              .f = pmeForces_.data(),
-                              .type = pmeTypes_.data(),
-                              .typeCoefficient = arrays_.global.types.ljPmeCoefficient.data(),
-                              .cell = arrays_.atoms.particles().cell};
+        PmeAtoms source{.count = countOf(pmeKeys_),
+                        .xq = mesh_.received.data(),
+                        .f = pmeForces_.data(),
+                        .key = pmeKeys_.data(),
+                        .amounts = nullptr,
+                        .cell = arrays_.atoms.particles().cell};
         device_.forEach(source.count, ClearForces{source.f});
-        for (auto& mesh : meshes_) {
+        for (int k = 0; k < std::ssize(meshes_); ++k) {
+            auto& mesh = meshes_[k];
+            source.amounts = arrays_.global.meshAmounts(k);
             if (meshNeedsSorting_) mesh.followSort(source);
-            addPmeForces(
-                device_, mesh, source, work.energy ? &sums : nullptr, [&] { planesToLines(mesh); },
+            runMeshPass(
+                arrays_.global, passes_[k], work, mesh, source, [&] { planesToLines(mesh); },
                 [&] { linesToPlanes(mesh); });
         }
         meshNeedsSorting_ = false;
         // Exchanges are collective, so a rank without a slab joins in with nothing.
-        for (std::size_t k = 0; hasSlabs_ && meshes_.empty() && k < 2 * meshCount_; ++k)
-            exchange(nullptr, nullptr, transpose_);
+        const auto needed = std::ranges::count_if(passes_, [&](MeshPass pass) { return isNeeded(pass, work); });
+        for (int k = 0; hasSlabs_ && meshes_.empty() && k < 2 * needed; ++k) exchange(nullptr, nullptr, transpose_);
 
         exchange(source.f, mesh_.sent.data(), mesh_.route.reversed());
         device_.forEach(countOf(mesh_.atoms),
@@ -169,10 +172,10 @@ private:
     typename Loops<Device>::Transport transport_;
     ExchangeBuffers halo_, mesh_;
 
-    std::size_t meshCount_; // of the system
+    const std::vector<MeshPass>& passes_;
     bool hasSlabs_;
-    std::vector<typename Loops<Device>::Pme> meshes_; // this rank's parts, if any
-    Array<int> pmeTypes_;
+    std::vector<typename Loops<Device>::Pme> meshes_; // this rank's part of each pass, if any
+    Array<int> pmeKeys_;
     Array<Float4> pmeForces_;
     bool meshNeedsSorting_ = true;
     Route transpose_;

@@ -68,6 +68,8 @@ public:
         distribute(atoms, frame.box.as<double>());
     }
 
+    void setLambdas(const Lambdas& lambdas) override { global_.lambda.set(lambdas); }
+
     void keepAsBest() override {
         best_ = homeAtoms();
         bestIsHome_ = true;

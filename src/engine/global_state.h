@@ -4,6 +4,7 @@
 #include "device/sum_arrays.h"
 #include "engine/backend.h"
 #include "forces/pairs/pair_arrays.h"
+#include "forces/perturbed/lambda_arrays.h"
 #include "forces/term_arrays.h"
 #include "integrate/coupling_arrays.h"
 
@@ -22,6 +23,14 @@ template <ComputeDevice Device> struct GlobalState {
         coupling.setListRadius(plan.outerRadius);
     }
 
+    /// Returns the first of the columns in sum::perturbed.
+    int perturbedColumn() const { return forces.registry.perturbed.columns.begin; }
+    /// Returns what the keys of a mesh pass's atoms lead to; see PmeAtoms.
+    const float* meshAmounts(int pass) const {
+        if (!model.atoms.perturbed.empty()) return lambda.amountsOf(pass);
+        return model.nonbonded.meshes[pass].kind == PmeKind::Dispersion ? types.ljPmeCoefficient.data() : nullptr;
+    }
+
     Device& device;
     const Model& model;
     const ForceTerms& forces;
@@ -33,6 +42,7 @@ template <ComputeDevice Device> struct GlobalState {
     ArrayOn<Device, Status> status{device, "status", 1};
     TypeTables<Device> types{device, model.nonbonded};
     CouplingArrays<Device> coupling{device, model, plan.outerRadius, sums.totals.data(), status.data()};
+    LambdaArrays<Device> lambda{device, model, coupling.uniformTerms(), &coupling.view().state->batchStart};
     TermArrays<Device> terms{device, forces.registry, sums.totals.data(), status.data()};
 };
 

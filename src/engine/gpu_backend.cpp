@@ -25,8 +25,8 @@ double estimateBytes(const Model& model, const ListPlan& plan, int ranks) {
     double bytes =
         (perAtom + lists) * model.atoms.size() + static_cast<double>(sizeof(int) * model.atoms.exclusions.size() +
                                                                      sizeof(BondedTerm) * model.bonded.terms.size());
-    for (const PmeSettings& settings : model.nonbonded.meshes)
-        bytes += perMeshPoint * PmePart::whole(settings).storedPointCount();
+    for (const MeshPass pass : model.nonbonded.passes)
+        bytes += perMeshPoint * PmePart::whole(model.nonbonded.meshes[pass.mesh]).storedPointCount();
     return ranks > 1 ? forHalo * bytes / ranks : bytes;
 }
 

@@ -32,17 +32,25 @@ void totalSums(const SumArrays<Device>& sums, Interactions& interactions, Span c
     interactions.completeSums(columns);
 }
 
-/// Runs the stages of PME. `forward` and `back` finish and start the transforms of a mesh that is spread over ranks.
+inline bool isNeeded(MeshPass pass, StepWork work) { return pass.givesForces() || work.report; }
+
+/// Runs the stages of a mesh pass, if the step needs it. `forward` and `back` finish and start the transforms of a mesh
+/// that is spread over ranks.
 template <class Device, class Forward, class Back>
-void addPmeForces(Device& device, typename Loops<Device>::Pme& mesh, const PmeAtoms& source, const GlobalSums* sums,
-                  Forward forward, Back back) {
+void runMeshPass(const GlobalState<Device>& global, MeshPass pass, StepWork work, typename Loops<Device>::Pme& mesh,
+                 const PmeAtoms& source, Forward forward, Back back) {
+    if (!isNeeded(pass, work)) return;
+    Device& device = global.device;
+    const int state = pass.amounts == MeshPass::Amounts::StateB ? 1 : 0;
+    const GlobalSums sums =
+        global.sums.view().from(pass.givesForces() ? 0 : global.perturbedColumn() + sum::perturbed::meshes(state));
     device.timed(Part::Spread, [&] { mesh.spread(source); });
     device.timed(Part::Fft, [&] { mesh.transformForward(source); });
     forward();
-    device.timed(Part::Solve, [&] { mesh.solve(source, sums); });
+    device.timed(Part::Solve, [&] { mesh.solve(source, work.energy ? &sums : nullptr); });
     back();
     device.timed(Part::Fft, [&] { mesh.transformBack(source); });
-    device.timed(Part::Gather, [&] { mesh.gather(source); });
+    if (pass.givesForces()) device.timed(Part::Gather, [&] { mesh.gather(source); });
 }
 
 /// These are the interactions of a rank that has every atom.
@@ -51,7 +59,8 @@ public:
     WholeInteractions(Device& device, const DomainArrays<Device>& arrays)
         : device_(device), arrays_(arrays),
           shortRange_(device, arrays.pairs, arrays.bonded, arrays.global.sums.view()) {
-        for (PmeSettings settings : nonbonded().meshes) {
+        for (const MeshPass pass : nonbonded().passes) {
+            PmeSettings settings = nonbonded().meshes[pass.mesh];
             settings.size = meshes_.empty() ? Loops<Device>::Pme::chooseSize(device, settings)
                                             : meshes_.front().part().settings.size;
             meshes_.emplace_back(device, PmePart::whole(settings), nonbonded().ewald);
@@ -60,16 +69,17 @@ public:
 
     void search() override {
         shortRange_.search(Zone::Home, [&] {
-            for (auto& mesh : meshes_) mesh.followSort(arrays_.pmeAtoms());
+            for (int k = 0; k < std::ssize(meshes_); ++k) meshes_[k].followSort(arrays_.pmeAtoms(k));
+            arrays_.perturbed.search();
         });
     }
 
     void addForces(StepWork work) override {
-        const GlobalSums sums = arrays_.global.sums.view();
         shortRange_.fork();
-        for (auto& mesh : meshes_)
-            addPmeForces(
-                device_, mesh, arrays_.pmeAtoms(), work.energy ? &sums : nullptr, [] {}, [] {});
+        for (int k = 0; k < std::ssize(meshes_); ++k)
+            runMeshPass(
+                arrays_.global, nonbonded().passes[k], work, meshes_[k], arrays_.pmeAtoms(k), [] {}, [] {});
+        arrays_.addPerturbedForces(work);
         shortRange_.addBonded(work);
         shortRange_.addPairs(Zone::Home, work);
         shortRange_.join();
@@ -79,7 +89,10 @@ public:
 
     std::vector<std::string> describe() const {
         std::vector<std::string> lines{device_.describe()};
-        for (const auto& mesh : meshes_) lines.push_back(describePme(mesh.part().settings));
+        for (PmeSettings settings : nonbonded().meshes) {
+            settings.size = meshes_.front().part().settings.size;
+            lines.push_back(describePme(settings));
+        }
         const IVec3 asked = arrays_.global.model.input.parameters.fourierSize;
         if (const IVec3 size = meshes_.empty() ? asked : meshes_.front().part().settings.size;
             size != asked && !nonbonded().meshes.front().polynomialSplit)
@@ -95,7 +108,7 @@ private:
     Device& device_;
     const DomainArrays<Device>& arrays_;
     typename Loops<Device>::ShortRange shortRange_;
-    std::vector<typename Loops<Device>::Pme> meshes_;
+    std::vector<typename Loops<Device>::Pme> meshes_; // one for each pass
 };
 
 } // namespace mdmini

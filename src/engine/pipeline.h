@@ -69,6 +69,8 @@ public:
 
     void setPositions(const Frame& frame) override { adopt(frame.x, frame.box.as<double>()); }
 
+    void setLambdas(const Lambdas& lambdas) override { global_.lambda.set(lambdas); }
+
     void keepAsBest() override {
         if (!best_) best_ = arrays_.atoms.makeSnapshot();
         arrays_.atoms.save(*best_);
@@ -114,7 +116,7 @@ private:
     }
 
     void adopt(const std::vector<Vec3>& x, const DMat3& box) {
-        device_.upload(arrays_.atoms.saved().xq, packAll(x, global_.model.atoms.charge));
+        device_.upload(arrays_.atoms.saved().xq, packAll(x, global_.model.atoms.plainCharges()));
         stepper_.adoptSavedPositions(box);
     }
 

@@ -64,7 +64,7 @@ public:
     /// The atoms must have slots for the state's box. `x` and `v` are those of this rank's atoms. Giving them
     /// slots wrapped the positions, but the first search must start from the bits that an unbroken run has.
     void resume(const State& state, const std::vector<Vec3>& x, const std::vector<Vec3>& v) {
-        device_.upload(atoms_.saved().xq, packAll(x, arrays_.domain.atoms.charge));
+        device_.upload(atoms_.saved().xq, packAll(x, arrays_.domain.atoms.plainCharges()));
         device_.upload(atoms_.saved().v, packAll(v, arrays_.domain.atoms.inverseMass));
         coupling_.setSaved(state);
         terms_.setSaved(state);
@@ -103,6 +103,7 @@ public:
 private:
     /// `offset` is the step's place in its batch, and `report` the number of reports before it there.
     void runStep(StepWork work, int offset, int report) {
+        if (parameters_.growsLambda()) growLambda(offset);
         interactions_.addForces(work);
         atoms_.foldForces();
         addTermForces(work, offset);
@@ -120,6 +121,24 @@ private:
         }
         close(work, offset, report);
         if (integrates) arrays_.sites.place(1);
+    }
+
+    void growLambda(int offset) {
+        const LambdaArrays<Device>& lambda = arrays_.global.lambda;
+        lambda.grow(offset);
+        if (perturbsMasses_)
+            device_.forEach(arrays_.perturbed.atomCount(), GrowMasses{atoms_.particles(), atoms_.masses(),
+                                                                      arrays_.perturbed.atoms(), lambda.lambdas()});
+        if (perturbsMasses_ || perturbsConstraints_)
+            arrays_.update.growConstraints(atoms_.particles(), lambda.lambdas(), parameters_.freeEnergy->deltaLambda);
+    }
+
+    /// Leap-frog takes half of it before the move and half after, as for the kinetic energy itself.
+    void sumKineticSlope(StepWork work) {
+        if (!work.report || !perturbsMasses_) return;
+        sums_.add(arrays_.perturbed.atomCount(),
+                  SumKineticSlope{atoms_.particles(), arrays_.perturbed.atoms(), velocityVerlet() ? 1 : 0.5F},
+                  arrays_.global.perturbedColumn() + sum::perturbed::kineticSlope);
     }
 
     void addTermForces(StepWork work, int offset) {
@@ -144,8 +163,12 @@ private:
                                 work.thermostat ? coupling.baths : nullptr,
                                 work.accelerateBox ? coupling.state : nullptr,
                                 !velocityVerlet() && !work.accelerateBox};
+        sumKineticSlope(work);
         if (langevin) move(Langevin{leapFrog, coupling}, work.energy);
         else move(leapFrog, work.energy);
+        if (!velocityVerlet()) sumKineticSlope(work);
+        if (work.report)
+            arrays_.update.sumConstraintSlope(arrays_.global.perturbedColumn() + sum::perturbed::constraintSlope);
     }
 
     /// Brings the velocities from half a step ago to now.
@@ -166,6 +189,8 @@ private:
             if (work.kinetic || work.removeComMotion) sumMotion();
             if (work.report) arrays_.update.sumConstraintError(atoms_.particles());
             totalSums(sums_, interactions_, {sum::virial, sum::kinetic(motionGroups_)});
+            if (work.report && parameters_.freeEnergy)
+                totalSums(sums_, interactions_, arrays_.global.forces.registry.perturbed.columns);
             coupling_.closeStep(work, offset, report);
             if (work.report) terms_.fillReport(report);
             rescale(work);
@@ -207,6 +232,9 @@ private:
     const TermArrays<Device>& terms_ = arrays_.global.terms;
     const Parameters& parameters_ = arrays_.global.model.input.parameters;
     int motionGroups_ = arrays_.global.model.input.motionGroupCount();
+    const Topology& topology_ = arrays_.global.model.input.topology;
+    bool perturbsMasses_ = parameters_.freeEnergy && topology_.perturbs(&AtomState::mass);
+    bool perturbsConstraints_ = parameters_.freeEnergy && topology_.perturbsConstraints();
     float dt_ = static_cast<float>(parameters_.dt);
 };
 

@@ -36,7 +36,7 @@ MD_MULTIVERSION void addBatch(const BondedTerms& terms, int batch, AddForce addF
         const BondedResult term = terms.evaluate(index, addForce);
         if (sums == nullptr || !terms.countsHere(index)) continue;
         (*sums)[sum::bonded(terms.functionOf(index))] += term.energy;
-        (*sums)[sum::coulombListed] += term.coulombEnergy;
+        (*sums)[sum::coulombOf(terms.functionOf(index))] += term.coulombEnergy;
         for (std::size_t k = 0; k < term.virial.size(); ++k) (*sums)[sum::virial + k] += term.virial[k];
     }
 }

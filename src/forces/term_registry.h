@@ -65,7 +65,10 @@ struct TermFile {
 class TermRegistry {
 public:
     explicit TermRegistry(const RunInput& input)
-        : columns{sum::kinetic(input.motionGroupCount()), sum::kinetic(input.motionGroupCount())} {}
+        : columns{sum::kinetic(input.motionGroupCount()), sum::kinetic(input.motionGroupCount())} {
+        if (const std::optional<FreeEnergy>& fe = input.parameters.freeEnergy)
+            perturbed = addSums(sum::perturbed::foreign(fe->allStates().end));
+    }
 
     /// The energy gets this name in the log and the energy file, just before "Potential".
     TermEnergy addEnergy(std::string name) {
@@ -99,6 +102,7 @@ public:
     TermValues zeros() const { return {columns, std::vector<double>(columns.size() + initialState.size())}; }
 
     Span columns;
+    TermSums perturbed{}; // of a free-energy run
     std::vector<std::pair<std::string, TermEnergy>> energies;
     std::map<std::string, TermState> states;
     std::vector<double> initialState;

@@ -41,7 +41,7 @@ constexpr std::array<FunctionInfo, functionCount> makeTable() {
     set(Gb14, {"GB 1-4 Pol.", 2, "rrrrr", true});
     set(Pair, {"LJ-14", 2, "rrrr", true});
     set(ChargedPair, {"LJ-14", 2, "rrrrr", true});
-    set(NonbondedPair, {"LJC Pairs NB", 2, "rrrr", false});
+    set(NonbondedPair, {"LJC Pairs NB", 2, "rrrr", true});
     set(LennardJones, {"LJ (SR)", 2, "rr", false});
     set(Buckingham, {"Buck.ham (SR)", 2, "rrr", false});
     set(Polarization, {"Polarization", 2, "r", false});
@@ -70,6 +70,17 @@ constexpr std::array<FunctionInfo, functionCount> makeTable() {
     set(SiteN, {"Virtual site N", 2, "ir", true});
     set(DensityFitting, {"Density fitting", 0, "", false, 117});
     set(NeuralPotential, {"NN Potential", 0, "", false, 137});
+
+    const auto haveStateB = [&](int count, std::initializer_list<Function> functions) {
+        for (const Function function : functions) table.at(static_cast<int>(function)).perturbable = count;
+    };
+    haveStateB(1, {Constraint, UnconnectedConstraint});
+    haveStateB(2,
+               {Bond, GromosBond, HarmonicPotential, Angle, GromosAngle, RestrictedAngle, LinearAngle, ProperDihedral,
+                RestrictedDihedral, ImproperDihedral, PeriodicImproper, Pair, AngleRestraint, AngleRestraintZ});
+    haveStateB(3, {Morse, DihedralRestraint});
+    haveStateB(4, {RestraintPotential, UreyBradley});
+    haveStateB(6, {RyckaertBellemans, BendingTorsion, FourierDihedral, PositionRestraint});
     return table;
 }
 

@@ -82,6 +82,7 @@ struct FunctionInfo {
     std::string_view layout;
     bool supported = false;
     int sinceVersion = 0; // the first tpx version that has the type
+    int perturbable = 0;  // So many values come first for state A, and are then repeated for B.
 };
 
 const FunctionInfo& info(Function function);

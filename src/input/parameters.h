@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/vec.h"
+#include "input/free_energy.h"
 #include "physics/thermostat.h"
 
 namespace mdmini {
@@ -91,13 +93,15 @@ struct Parameters {
     double tauP = 0;
     DMat3 refP{}, compressibility{};
     mdp::RefcoordScaling refcoordScaling{};
-    std::vector<DVec3> posresCom; // box fractions: one for all, or one per centre-of-mass group
+    Ends<std::vector<DVec3>> posresCom; // box fractions: one for all, or one per centre-of-mass group
 
     bool shake = false;
     double shakeTolerance = 0;
     int lincsOrder = 4, lincsIterations = 1;
     std::uint64_t mostConstraintFailures = 1000; // from GMX_MAXCONSTRWARN, not the .tpr
     std::vector<IVec3> freezeDims;
+
+    std::optional<FreeEnergy> freeEnergy; // Without it, state B is ignored.
 
     /// These are the .mdp names of switched-on methods whose own settings are not kept, such as "pull".
     std::vector<std::string> otherMethods;
@@ -115,6 +119,22 @@ struct Parameters {
         for (const TemperatureGroup& group : temperatureGroups) sum += group.degreesOfFreedom;
         return sum;
     }
+    /// Returns the temperature of the ensemble, unless it has none or is annealed.
+    std::optional<double> constantTemperature() const {
+        if (ensembleTemperature >= 0) return ensembleTemperature;
+        const auto isAsFirst = [&](const TemperatureGroup& group) {
+            return group.annealing == mdp::Annealing::No && group.refT == temperatureGroups.front().refT;
+        };
+        const bool isCoupled = hasThermostat() || integrator == mdp::Integrator::Sd;
+        return isCoupled && std::ranges::all_of(temperatureGroups, isAsFirst)
+                   ? std::optional(temperatureGroups.front().refT)
+                   : std::nullopt;
+    }
+    Lambdas lambdasAt(std::int64_t step) const { return freeEnergy ? freeEnergy->at(step) : Lambdas{}; }
+    Lambdas startLambdas() const { return lambdasAt(initStep); }
+    bool growsLambda() const { return freeEnergy && freeEnergy->grows(); }
+    /// Returns the interval of derivatives and foreign energies, or 0 if there are none.
+    int nstdhdl() const { return freeEnergy ? freeEnergy->nstdhdl : 0; }
     double cutoff() const { return std::max(rcoulomb, rvdw); }
     /// Returns where mdrun's table for listed pairs ends, in nm, unless mdrun widens the pair list.
     double tableReach() const { return rlist + tableExtension; }

@@ -12,6 +12,7 @@ struct Frame {
     double time = 0;
     Mat3 box{};
     std::vector<Vec3> x, v, f;
+    std::optional<double> lambda{}; // A .trr has the component Lambda::Fep.
 };
 
 /// Everything in a .tpr that a run needs.

@@ -73,7 +73,6 @@ std::string_view topologyName(Function function) {
     switch (function) {
     case Function::DistanceRestraint: return "disre, [ distance_restraints ]";
     case Function::OrientationRestraint: return "orire, [ orientation_restraints ]";
-    case Function::NonbondedPair: return "couple-intramol, [ pairs_nb ]";
     default: return function >= Function::Polarization ? "polarisable shells" : "tabulated bonded terms";
     }
 }
@@ -99,6 +98,19 @@ void checkTopology(Reasons& reasons, const Topology& top) {
         top.forEachInteraction(function,
                                [&](const Interaction& c) { flexible = flexible || top.sets[c.set].values[0] == 0; });
     if (flexible) reasons.emplace_back("flexible constraints (length 0 in [ constraints ])");
+}
+
+void checkFreeEnergy(Reasons& reasons, const RunInput& input) {
+    const Parameters& p = input.parameters;
+    const FreeEnergy& fe = *p.freeEnergy;
+    if (fe.histogramSize > 0 && !fe.separateFile)
+        reasons.push_back(fmt::format("dh-hist-size = {} (supported: 0)", fe.histogramSize));
+    if (fe.scAlpha != 0 && fe.scRPower != 6)
+        reasons.push_back(fmt::format("sc-r-power = {:g} (supported: 6)", fe.scRPower));
+    if (p.slabGeometry && p.usesCoulombPme()) reasons.emplace_back("ewald-geometry = 3dc with free-energy");
+    for (const Function function : {Function::RestrictedAngle, Function::RestrictedDihedral, Function::BendingTorsion})
+        if (input.topology.perturbs(function))
+            reasons.push_back(fmt::format("a state B for the energy term \"{}\"", info(function).name));
 }
 
 /// Refuses values that grompp never writes, and that would make a run hang or divide by zero.
@@ -130,6 +142,11 @@ void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
         require(std::min({n.x, n.y, n.z}) >= p.pmeOrder && n.x * n.y * n.z < 2e9 && !isAbsurd,
                 "fourier-nx, -ny or -nz");
     }
+    if (const std::optional<FreeEnergy>& fe = p.freeEnergy) {
+        require(!fe->namesState() || fe->allStates().contains(fe->state), "init-lambda-state");
+        require(std::isfinite(fe->initLambda + fe->deltaLambda), "init-lambda or delta-lambda");
+        require(fe->scAlpha == 0 || fe->scPower == 1 || fe->scPower == 2, "sc-power");
+    }
     require(std::ranges::all_of(input.x, isFinite) && std::ranges::all_of(input.v, isFinite), "coordinate or velocity");
 
     if (!(longestCutoff(input.box) >= p.cutoff()))
@@ -146,6 +163,7 @@ std::vector<std::string> unsupportedFeatures(const RunInput& input) {
     checkDynamics(reasons, input.parameters);
     checkNonbonded(reasons, input.parameters);
     checkTopology(reasons, input.topology);
+    if (input.parameters.freeEnergy) checkFreeEnergy(reasons, input);
     return reasons;
 }
 

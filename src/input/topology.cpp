@@ -13,6 +13,12 @@ bool Topology::uses(Function function) const {
     });
 }
 
+bool Topology::perturbs(Function function) const {
+    bool found = false;
+    forEachInteraction(function, [&](const Interaction& entry) { found = found || sets[entry.set].isPerturbed(); });
+    return found;
+}
+
 std::string Topology::describeAtom(int atom) const {
     std::string text = fmt::format("atom {}", atom + 1);
     forEachLabel([&](const AtomLabel& label) {

@@ -3,24 +3,33 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/vec.h"
 #include "input/function_types.h"
+#include "physics/lambda.h"
 
 namespace mdmini {
 
 enum class ParticleType { Atom, Nucleus, Shell, Bond, VirtualSite };
 
-struct Atom {
+/// An AtomState is what free energy can change in an atom.
+struct AtomState {
     double mass = 0, charge = 0; // u, e
     int type = 0;
+    bool operator==(const AtomState&) const = default;
+};
+
+/// An atom is in state A, unless it is perturbed.
+struct Atom : AtomState {
     ParticleType particle{};
     int residue = 0;
     std::string name;
-    int atomicNumber = 0; // not positive if it is unknown
+    int atomicNumber = 0;              // not positive if it is unknown
+    std::optional<AtomState> stateB{}; // only if it differs
 };
 
 struct Residue {
@@ -43,13 +52,22 @@ struct MoleculeType {
 /// A MoleculeBlock is a run of `count` consecutive molecules of one type.
 struct MoleculeBlock {
     int type = 0, count = 0;
-    std::vector<DVec3> restraintPositions; // none, or one for every atom of the block
+    Ends<std::vector<DVec3>> restraintPositions; // none, or one for every atom of the block
 };
 
 /// A ParameterSet holds an interaction's values in the order of FunctionInfo::layout, with angles in radians.
 struct ParameterSet {
     Function function{};
     std::array<double, 12> values{};
+
+    /// Returns the set with the values of that state, 0 for A or 1 for B, in the places of A's.
+    ParameterSet inState(int state) const {
+        ParameterSet set = *this;
+        const int count = info(function).perturbable;
+        std::copy_n(values.begin() + state * count, count, set.values.begin());
+        return set;
+    }
+    bool isPerturbed() const { return inState(1).values != values; }
 };
 
 enum class GroupKind { Temperature = 0, Freeze = 3, CentreOfMass = 6, Compressed = 7 };
@@ -96,6 +114,19 @@ struct Topology {
 
     /// Tells whether any molecule that is present, or the intermolecular list, has the function.
     bool uses(Function function) const;
+    /// Tells whether any entry of the function has a state B that differs.
+    bool perturbs(Function function) const;
+    /// Tells whether any atom that is present has a state B with another value of this property.
+    template <class T> bool perturbs(T AtomState::*property) const {
+        return std::ranges::any_of(blocks, [&](const MoleculeBlock& block) {
+            return block.count > 0 && std::ranges::any_of(moleculeTypes[block.type].atoms, [&](const Atom& atom) {
+                       return atom.stateB && *atom.stateB.*property != atom.*property;
+                   });
+        });
+    }
+    bool perturbsConstraints() const {
+        return perturbs(Function::Constraint) || perturbs(Function::UnconnectedConstraint);
+    }
     /// Returns a text such as "atom 17 (CA of ALA 2)", counting atoms from 1 as users do.
     std::string describeAtom(int atom) const;
 

@@ -48,10 +48,8 @@ struct CouplingSettings {
     double thermostatInterval;
     double ensembleTemperature; // negative: the first bath's
     PressureCoupling barostat;
-    DispersionCorrection dispersion;
-    double netChargeEnergy;
+    UniformTerms uniform; // These follow lambda.
     bool exactNetChargeVirial;
-    double coulombSelfEnergy, ljSelfEnergy;
     double cutoff, listRadius;
     int bathCount, comGroupCount;
 };
@@ -198,8 +196,8 @@ private:
         // With the input's own split, a net charge gets GROMACS's virial, -E / V. The true one is -E / 2.
         const double boxVolume = volume(state->box);
         const double netCharge =
-            settings->netChargeEnergy / (boxVolume * (settings->exactNetChargeVirial ? 2 : boxVolume));
-        const double uniform = settings->dispersion.virial(boxVolume) - netCharge;
+            settings->uniform.netChargeEnergy / (boxVolume * (settings->exactNetChargeVirial ? 2 : boxVolume));
+        const double uniform = settings->uniform.dispersion.virial(boxVolume) - netCharge;
         const DMat3 virial = expandTensor(totals + sum::virial) + uniform * DMat3::identity();
         report.box = state->box;
         report.kinetic = kinetic;
@@ -210,11 +208,13 @@ private:
     MD_HD void completeReport(Measurements& report) const {
         const double boxVolume = volume(report.box);
         for (int k = 0; k < sum::fixedCount; ++k) report.sums[k] = totals[k];
-        report.sums[sum::coulombShort] += settings->coulombSelfEnergy;
-        report.sums[sum::ljShort] += settings->ljSelfEnergy;
-        report.sums[sum::coulombPme] += settings->netChargeEnergy / boxVolume;
-        report.dispersionEnergy = settings->dispersion.energy(boxVolume);
-        report.dispersionPressure = -2 * barPerPressureUnit * settings->dispersion.virial(boxVolume) / boxVolume;
+        report.sums[sum::coulombShort] += settings->uniform.coulombSelfEnergy;
+        report.sums[sum::ljShort] += settings->uniform.ljSelfEnergy;
+        report.sums[sum::coulombPme] += settings->uniform.netChargeEnergy / boxVolume;
+        report.dispersionEnergy = settings->uniform.dispersion.energy(boxVolume);
+        report.dispersionPressure =
+            -2 * barPerPressureUnit * settings->uniform.dispersion.virial(boxVolume) / boxVolume;
+        report.lambdas = settings->uniform.lambdas;
         report.boxVelocity = state->boxVelocity;
         report.couplingEnergy = state->thermostatEnergy + state->barostatWork;
         if (settings->barostat.method == Barostat::ParrinelloRahman)

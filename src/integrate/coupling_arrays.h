@@ -28,6 +28,8 @@ public:
                 .cell = cell_.data(),
                 .status = status_};
     }
+    /// The result points into the device's memory.
+    UniformTerms* uniformTerms() const { return &settings_.data()->uniform; }
     bool anneals() const { return annealingPoints_.size() > 0; }
     /// Waits for the device.
     DMat3 box() const { return device_.download(state_).front().box; }

@@ -13,6 +13,7 @@ namespace mdmini {
 /// The part of a report that has a fixed size. The device fills it.
 struct Measurements {
     std::array<double, sum::fixedCount> sums;
+    Lambdas lambdas;
     DMat3 box, boxVelocity;
     DMat3 virial, kinetic, pressure;
     double dispersionEnergy, dispersionPressure;

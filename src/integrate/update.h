@@ -193,6 +193,7 @@ template <class Rule> struct SolveNetworks {
     const Network* networks;
     NetworkSolver arrays;
     SolvedMember* solved;
+    float* linkForces; // Unless it is null, it gets the force with which each link has pushed its atoms apart.
 
     template <class Team> MD_HD Tensor operator()(int index, Team team) const {
         const Network net = networks[index];
@@ -223,6 +224,10 @@ template <class Rule> struct SolveNetworks {
             solved[k].atom = solver.members[k].borrowed ? -1 : solver.members[k].atom;
             solved[k].v = solver.velocity[k];
         });
+        if (linkForces != nullptr)
+            team.forEach(net.links, [&](int c) {
+                linkForces[c] = solver.isOwn(c) ? atoms.rule.forcePerImpulse * solver.scratch[c].impulse : 0;
+            });
         return virial;
     }
 };

@@ -3,6 +3,7 @@
 
 #include "device/sum_arrays.h"
 #include "integrate/atom_passes.h"
+#include "integrate/perturbed_update.h"
 #include "integrate/update.h"
 
 namespace mdmini {
@@ -35,7 +36,9 @@ public:
 
     /// Moves the home atoms by one of the rules in integrate/moves.h, and keeps their constraints.
     template <class Rule> void move(const Mobility<Rule>& atoms, bool sumsVirial) const {
-        device_.forEachTeam(teams_, SolveNetworks<Rule>{atoms, networks_.data(), networkSolver(), solved_.data()},
+        device_.forEachTeam(teams_,
+                            SolveNetworks<Rule>{atoms, networks_.data(), networkSolver(), solved_.data(),
+                                                hasPerturbedLinks_ ? linkForces_.data() : nullptr},
                             sums_.view(), sumsVirial ? sum::virial : -1);
         const auto groups = static_cast<int>(groups_.size());
         const int count = groups + static_cast<int>(solved_.size());
@@ -53,6 +56,20 @@ public:
     void sumConstraintError(const Particles& particles) const {
         sums_.add(static_cast<int>(listed_.size()), SumConstraintError{particles, listed_.data()},
                   sum::constraintError);
+    }
+
+    /// Adds the derivative of the last move's constraints with respect to lambda to this column.
+    void sumConstraintSlope(int column) const {
+        sums_.add(static_cast<int>(linkForces_.size()), SumConstraintSlope{linkForces_.data(), linkLengths_.data()},
+                  column);
+    }
+
+    /// This comes before each step of slow growth, once the atoms have their masses. `lambdas` are on the device.
+    void growConstraints(const Particles& particles, const Lambdas* lambdas, double perStep) const {
+        const auto links = static_cast<int>(links_.size()), members = static_cast<int>(members_.size());
+        device_.forEach(links + members + static_cast<int>(listed_.size()),
+                        GrowConstraints{particles, lambdas, perStep, links, members, links_.data(), linkLengths_.data(),
+                                        couplings_.data(), members_.data(), listed_.data()});
     }
 
 private:
@@ -97,6 +114,10 @@ private:
     Array<float> matrix_{device_, "LINCS matrix", couplings_.size()};
     Array<Vec3> velocity_{device_, "member velocities", members_.size()};
     Array<SolvedMember> solved_{device_, "solved members", members_.size()};
+
+    bool hasPerturbedLinks_ = std::ranges::any_of(table_.listed, &DistanceConstraint::isPerturbed);
+    Array<Ends<float>> linkLengths_{device_, "link lengths", table_.linkLengths};
+    Array<float> linkForces_{device_, "link forces", hasPerturbedLinks_ ? links_.size() : 0};
 };
 
 } // namespace mdmini

@@ -6,7 +6,7 @@
 
 #include "input/run_input.h"
 #include "input/state.h"
-#include "io/edr.h"
+#include "io/dhdl.h"
 #include "io/output_file.h"
 
 namespace mdmini {
@@ -19,6 +19,7 @@ struct EnergyHistory {
     int termCount = 0;
     EnergySums sinceFrame, wholeRun;
     std::int64_t stepsSinceFrame = 0, steps = 0; // that were done before the checkpoint's
+    DhdlHistory dhdl{};
 };
 
 /// Settings are the values of .mdp options, by name.

@@ -14,7 +14,8 @@ constexpr int startMagic = 171817, endMagic = 171819;
 // Three sets of bits say which entries follow, in this order.
 namespace state {
 enum Entry {
-    Box = 1,
+    LambdaVector,
+    Box,
     RelativeBox,
     BoxVelocity,
     Pressure,
@@ -23,6 +24,7 @@ enum Entry {
     X,
     V,
     Friction = 18,
+    LambdaState = 24,
     BarostatWork = 27
 };
 }
@@ -40,8 +42,22 @@ enum Entry {
 };
 }
 namespace energy {
-enum Entry { TermCount, SquaredDeviations, Total, Samples, RunTotal, RunSamples, Steps, RunSteps };
-}
+enum Entry {
+    TermCount,
+    SquaredDeviations,
+    Total,
+    Samples,
+    RunTotal,
+    RunSamples,
+    Steps,
+    RunSteps,
+    DhdlCount,
+    DhdlColumns,
+    DhdlTime,
+    DhdlLambda
+};
+constexpr unsigned dhdlEntries = 0xFU << DhdlCount;
+} // namespace energy
 
 enum class Type { Integer, Float, Double };
 

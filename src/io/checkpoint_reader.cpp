@@ -82,10 +82,11 @@ private:
         for (unsigned* entries : {&stateEntries_, &kineticEntries_, &energyEntries_}) *entries = in_.get<unsigned>();
         const std::vector<int> otherSections = in_.integers(5);
         if (std::ranges::count(otherSections, 0) < std::ssize(otherSections) ||
-            energyEntries_ >= bit(cpt::energy::RunSteps + 1))
-            throw Error("{} is from a run with free energy, pulling or another method that mdmini does not have, or is "
-                        "damaged. Continue it with gmx mdrun.",
-                        in_.fileName());
+            (energyEntries_ & ~cpt::energy::dhdlEntries) >= bit(cpt::energy::DhdlCount))
+            throw Error(
+                "{} is from a run with expanded ensembles, pulling or another method that mdmini does not have, or is "
+                "damaged. Continue it with gmx mdrun.",
+                in_.fileName());
         modular_ = version_ >= 22 && in_.integer() != 0;
         checkpoint_.state.velocitiesLag =
             isOwn_ ? !caughtUp : modular_ || checkpoint_.integrator != mdp::Integrator::MdVv;
@@ -179,6 +180,12 @@ private:
         history.wholeRun.samples = count(RunSamples, has(RunTotal));
         history.stepsSinceFrame = count(Steps);
         history.steps = count(RunSteps);
+        if ((energyEntries_ & dhdlEntries) == 0) return;
+        history.dhdl.columns.resize(in_.checkedCount(in_.integer(), 2 * sizeof(int)));
+        for (std::vector<float>& column : history.dhdl.columns)
+            for (const double value : array()) column.push_back(static_cast<float>(value));
+        history.dhdl.startTime = array(1)[0];
+        array(1); // init-lambda
     }
 
     FileMark readMark() {

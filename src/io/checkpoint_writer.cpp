@@ -17,6 +17,7 @@ constexpr int writtenVersion = 20;
 unsigned stateEntries(const Parameters& p) {
     using namespace cpt::state;
     unsigned entries = bit(cpt::state::Box) | bit(X) | bit(V);
+    if (p.freeEnergy) entries |= bit(LambdaVector) | bit(LambdaState);
     if (p.hasThermostat())
         entries |= p.tcoupl == mdp::Tcoupl::NoseHoover ? bit(FrictionIntegral) | bit(Friction) : bit(RemovedEnergy);
     if (!p.hasBarostat()) return entries;
@@ -31,6 +32,7 @@ unsigned energyEntries(const EnergyHistory& history) {
     unsigned entries = bit(TermCount) | bit(Steps) | bit(RunSteps);
     if (history.sinceFrame.samples > 0) entries |= bit(SquaredDeviations) | bit(Total) | bit(Samples);
     if (history.wholeRun.samples > 0) entries |= bit(RunTotal) | bit(RunSamples);
+    if (!history.dhdl.columns.empty()) entries |= dhdlEntries;
     return entries;
 }
 
@@ -81,6 +83,8 @@ public:
             return values;
         };
         const int chainLength = std::max(parameters_.noseHooverChainLength, 1);
+        const Lambdas lambdas = parameters_.lambdasAt(s.step);
+        entry(LambdaVector, std::vector(lambdas.values.begin(), lambdas.values.end()));
         entry(cpt::state::Box, elementsOf(s.box));
         entry(RelativeBox, elementsOf(relativeBox(s.box, parameters_)));
         entry(BoxVelocity, elementsOf(s.boxVelocity));
@@ -90,8 +94,10 @@ public:
         entry(X, s.x);
         entry(V, s.v);
         entry(Friction, ofBaths(&BathState::friction, chainLength));
+        if (const std::optional<FreeEnergy>& fe = parameters_.freeEnergy)
+            put(1, static_cast<int>(cpt::Type::Integer), fe->state);
         entry(BarostatWork, std::vector{s.barostatWork});
-        if (s.hasKinetic) kinetic(s.baths);
+        if (s.hasKinetic) kinetic(s.baths, kineticSlope(s));
     }
 
     void energies(const EnergyHistory& history) {
@@ -106,6 +112,12 @@ public:
             put(history.wholeRun.samples);
         }
         put(history.stepsSinceFrame, history.steps);
+        if (history.dhdl.columns.empty()) return;
+        put(static_cast<int>(history.dhdl.columns.size()));
+        for (const std::vector<float>& column : history.dhdl.columns)
+            array(std::vector<double>(column.begin(), column.end()));
+        array(std::vector{history.dhdl.startTime});
+        array(std::vector{parameters_.freeEnergy.value().initLambda});
     }
 
     void files(const std::vector<FileMark>& marks) {
@@ -149,7 +161,18 @@ private:
         put(static_cast<int>(3 * vectors.size()), static_cast<int>(cpt::Type::Float), vectors);
     }
 
-    void kinetic(const std::vector<BathState>& baths) {
+    /// Returns dK/dlambda, which only GROMACS reads.
+    double kineticSlope(const State& s) const {
+        double slope = 0;
+        if (parameters_.freeEnergy)
+            input_.topology.forEachMolecule([&](const MoleculeType& molecule, int index) {
+                for (const Atom& atom : molecule.atoms)
+                    slope += (atom.stateB.value_or(atom).mass - atom.mass) * norm2(s.v[index++]) / 2;
+            });
+        return slope;
+    }
+
+    void kinetic(const std::vector<BathState>& baths, double slope) {
         const auto count = static_cast<int>(baths.size());
         std::vector<double> tensors;
         for (const BathState& bath : baths) std::ranges::copy(elementsOf(bath.kinetic), std::back_inserter(tensors));
@@ -157,7 +180,7 @@ private:
         for (int entry = cpt::kinetic::HalfStep; entry <= cpt::kinetic::VelocityScale; ++entry) {
             if (entry >= cpt::kinetic::FullScale) array(std::vector(baths.size(), 1.0));
             else if (entry == cpt::kinetic::LambdaSlope || entry == cpt::kinetic::CosineMomentum)
-                array(std::vector{0.0});
+                array(std::vector{entry == cpt::kinetic::LambdaSlope ? slope : 0});
             else {
                 put(count);
                 array(tensors);

@@ -27,20 +27,32 @@ std::string encodeEdrHeader(const EnergyTerms& terms) {
     return out.take();
 }
 
-std::string encodeEdrFrame(const EdrFrame& frame, const EnergyTerms& terms, const EnergySums& sums) {
+std::string encodeEdrFrame(const EdrFrame& frame, const EnergyTerms& terms, const EnergySums& sums,
+                           const std::vector<EdrBlock>& blocks) {
     const auto termCount = static_cast<int>(terms.size());
     const int storedSamples = sums.samples > 1 ? static_cast<int>(sums.samples) : 0;
     XdrWriter out;
     out.put(frameMarker, frameMagic, formatVersion, frame.time, frame.step, storedSamples, frame.stepsCovered,
             frame.dt);
-    out.put(termCount, 0, 0);                          // no blocks
+    out.put(termCount, 0, static_cast<int>(blocks.size()));
+    XdrWriter data;
+    for (const EdrBlock& block : blocks) {
+        out.put(block.id, static_cast<int>(block.parts.size()));
+        for (const auto& part : block.parts)
+            std::visit(
+                [&](const auto& values) {
+                    out.put(static_cast<int>(part.index()), static_cast<int>(values.size()));
+                    for (const auto value : values) data.put(value);
+                },
+                part);
+    }
     out.put(4 * termCount * int{sizeof(float)}, 0, 0); // readers insist on this size, whatever follows
     for (int k = 0; k < termCount; ++k) {
         out.put(static_cast<float>(terms[k].value));
         if (storedSamples > 0)
             out.put(static_cast<float>(sums.squaredDeviations[k]), static_cast<float>(sums.total[k]));
     }
-    return out.take();
+    return out.take() + data.take();
 }
 
 } // namespace mdmini

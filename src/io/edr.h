@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace mdmini {
@@ -28,8 +29,15 @@ struct EdrFrame {
     double time, dt;
 };
 
+/// An EdrBlock holds the further data of a method. The kinds of part are in the order of their numbers in the file.
+struct EdrBlock {
+    int id;
+    std::vector<std::variant<std::vector<int>, std::vector<float>, std::vector<double>>> parts;
+};
+
 std::string encodeEdrHeader(const EnergyTerms& terms);
 /// `sums` covers the samples since the frame before.
-std::string encodeEdrFrame(const EdrFrame& frame, const EnergyTerms& terms, const EnergySums& sums);
+std::string encodeEdrFrame(const EdrFrame& frame, const EnergyTerms& terms, const EnergySums& sums,
+                           const std::vector<EdrBlock>& blocks = {});
 
 } // namespace mdmini

@@ -59,12 +59,21 @@ std::string coupling(const Parameters& p) {
            row("refcoord-scaling", p.refcoordScaling);
 }
 
+std::string freeEnergy(const Parameters& p) {
+    if (!p.freeEnergy) return row("free-energy", "no");
+    const FreeEnergy& fe = *p.freeEnergy;
+    return row("free-energy", "yes") + row("init-lambda", fe.initLambda) + row("init-lambda-state", fe.state) +
+           row("delta-lambda", fe.deltaLambda) + row("nstdhdl", fe.nstdhdl) + row("n-lambdas", fe.states.size()) +
+           row("calc-lambda-neighbors", fe.neighbours) + row("sc-alpha", fe.scAlpha) + row("sc-power", fe.scPower) +
+           row("sc-sigma", fe.scSigma) + row("sc-coul", fe.scCoulomb) +
+           row("sc-function", fe.softCore == mdp::SoftCoreFunction::Gapsys ? "gapsys" : "beutler");
+}
+
 std::string algorithms(const Parameters& p) {
     return row("constraint-algorithm", p.shake ? "Shake" : "Lincs") + row("continuation", p.continuation) +
            row("shake-tol", p.shakeTolerance) + row("lincs-order", p.lincsOrder) +
            row("lincs-iter", p.lincsIterations) + row("nwall", 0) + row("pull", false) + row("awh", false) +
-           row("rotation", false) + row("free-energy", "no") + row("simulated-tempering", false) +
-           row("swapcoords", "no");
+           row("rotation", false) + freeEnergy(p) + row("simulated-tempering", false) + row("swapcoords", "no");
 }
 
 std::string groupOptions(const Parameters& p) {

@@ -149,16 +149,7 @@ private:
 
 } // namespace
 
-void skipFreeEnergy(XdrReader& in, int version, Names& active) {
-    note(active, in.integer() != 0, "free-energy");
-    in.skip("idd");
-    const int lambdas = in.count();
-    for (int component = 0; component < (lambdas > 0 ? 7 : 0); ++component) {
-        in.skip("d", lambdas);
-        in.skip("b", 7);
-    }
-    in.skip("rirrbiiiidi");
-    in.skip(version >= 125 ? "irrri" : "i");
+void skipMovingStates(XdrReader& in, int version, int lambdas, Names& active) {
     if (note(active, in.boolean(), "simulated-tempering")) {
         in.skip("irr");
         in.skip("r", lambdas);

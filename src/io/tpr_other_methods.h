@@ -13,8 +13,8 @@ using Numbers = std::map<std::string, double>;
 
 // Each function adds to `active` the .mdp names of the methods that it finds switched on.
 
-/// Skips free energy, simulated tempering and expanded ensemble.
-void skipFreeEnergy(XdrReader& in, int version, Names& active);
+/// Skips simulated tempering and expanded ensemble, for a table of so many lambda states.
+void skipMovingStates(XdrReader& in, int version, int lambdas, Names& active);
 /// Skips AdResS, pulling, AWH, enforced rotation and interactive MD.
 void skipSteering(XdrReader& in, int version, Names& active);
 /// Skips walls, electric fields, ion swapping, QM/MM and the options of modules. Returns the options of the module

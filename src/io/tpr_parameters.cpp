@@ -16,7 +16,7 @@ public:
         readCutoffs();
         readEwald();
         readCoupling();
-        tpr::skipFreeEnergy(in_, version_, parameters_.otherMethods);
+        readFreeEnergy();
         readAlgorithms();
         tpr::skipSteering(in_, version_, parameters_.otherMethods);
         readGroupOptions();
@@ -127,9 +127,43 @@ private:
                parameters_.compressibility);
         parameters_.refcoordScaling = static_cast<mdp::RefcoordScaling>(in_.index(3, "refcoord-scaling value"));
         const int centres = version_ >= 135 ? in_.count() : 1;
-        for (int k = 0; k < centres; ++k) parameters_.posresCom.push_back(in_.vector());
-        in_.skip("rrr", centres); // state B
+        for (std::vector<DVec3>& ofState : parameters_.posresCom)
+            for (int k = 0; k < centres; ++k) ofState.push_back(in_.vector());
         fields(parameters_.shakeTolerance);
+    }
+
+    void readLambdaTable(FreeEnergy& fe) {
+        fe.states.resize(in_.checkedCount(in_.integer(), sizeof(Lambdas)));
+        fe.listed = {Lambda::Fep};
+        for (int component = 0; component < lambdaCount && !fe.states.empty(); ++component) {
+            for (Lambdas& state : fe.states) state.values.at(component) = in_.get<double>();
+            fe.listed.clear(); // Every component repeats the flags of all.
+            for (int k = 0; k < lambdaCount; ++k)
+                if (in_.boolean()) fe.listed.push_back(Lambda{k});
+        }
+    }
+
+    void readFreeEnergy() {
+        const bool isOn = in_.integer() != 0;
+        FreeEnergy fe;
+        fields(fe.state);
+        fe.initLambda = in_.get<double>();
+        fe.deltaLambda = in_.get<double>();
+        readLambdaTable(fe);
+        fields(fe.scAlpha, fe.scPower, fe.scRPower, fe.scSigma, fe.scCoulomb, fe.nstdhdl);
+        fe.separateFile = in_.integer() == 0;
+        fe.writesDerivatives = in_.integer() == 0;
+        fields(fe.histogramSize);
+        in_.skip("d"); // dh-hist-spacing
+        fields(fe.printedEnergy);
+        if (version_ >= 125) {
+            fe.softCore = static_cast<mdp::SoftCoreFunction>(in_.index(2, "sc-function value"));
+            fields(fe.gapsysLj, fe.gapsysCoulomb, fe.gapsysSigma);
+        }
+        fields(fe.neighbours);
+        tpr::skipMovingStates(in_, version_, fe.allStates().size(), parameters_.otherMethods);
+        if (!parameters_.isDynamics()) fe.deltaLambda = 0;
+        if (isOn) parameters_.freeEnergy = std::move(fe);
     }
 
     void readAlgorithms() {

@@ -59,6 +59,8 @@ private:
             for (std::size_t k = 0; k < layout.size(); ++k)
                 set.values.at(k) =
                     layout[k] == 'i' ? in_.integer() : in_.real() * (layout[k] == 'd' ? radiansPerDegree : 1);
+            if (const int count = info(set.function).perturbable; std::ssize(layout) == count) // It has no state B.
+                std::copy_n(set.values.begin(), count, set.values.begin() + count);
             top_.sets.push_back(set);
         }
     }
@@ -87,11 +89,15 @@ private:
 
     Atom readAtom(int residueCount) {
         Atom atom;
-        atom.mass = in_.real();
-        atom.charge = in_.real();
-        in_.skip("rr"); // state B
-        atom.type = in_.checkedIndex(in_.shortInteger(), top_.atomTypeCount, "atom type");
-        in_.shortInteger(); // state B
+        AtomState stateB;
+        const std::array<AtomState*, 2> states{&atom, &stateB};
+        for (AtomState* state : states) {
+            state->mass = in_.real();
+            state->charge = in_.real();
+        }
+        for (AtomState* state : states)
+            state->type = in_.checkedIndex(in_.shortInteger(), top_.atomTypeCount, "atom type");
+        if (stateB != *states[0]) atom.stateB = stateB;
         atom.particle = static_cast<ParticleType>(in_.integer());
         atom.residue = in_.index(residueCount, "residue");
         atom.atomicNumber = in_.integer();
@@ -131,11 +137,12 @@ private:
             block.count = in_.count();
             in_.skip("i"); // atoms per molecule
             const int blockAtoms = in_.checkedCount(block.count * std::ssize(top_.moleculeTypes[block.type].atoms));
-            for (int k = in_.count(); k > 0; --k) block.restraintPositions.push_back(in_.vector());
-            // gmx convert-tpr -n leaves the positions of the whole system behind, so they are dropped. Any restraint
-            // that needs one is refused later.
-            if (std::ssize(block.restraintPositions) != blockAtoms) block.restraintPositions.clear();
-            in_.skip("rrr", in_.integer()); // state B
+            for (std::vector<DVec3>& positions : block.restraintPositions) {
+                for (int k = in_.count(); k > 0; --k) positions.push_back(in_.vector());
+                // gmx convert-tpr -n leaves the positions of the whole system behind, so they are dropped. Any
+                // restraint that needs one is refused later.
+                if (std::ssize(positions) != blockAtoms) positions.clear();
+            }
             atomCount += blockAtoms;
             top_.blocks.push_back(std::move(block));
         }

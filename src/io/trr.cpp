@@ -17,7 +17,8 @@ std::string encodeTrrFrame(const Frame& frame) {
     XdrWriter out;
     out.put(trrMagic, static_cast<int>(title.size() + 1), title);
     out.put(0, 0, int{sizeof(Mat3)}, 0, 0, 0, 0, blockSize(frame.x), blockSize(frame.v), blockSize(frame.f));
-    out.put(atomCount, static_cast<int>(frame.step), 0, static_cast<float>(frame.time), 0.F);
+    out.put(atomCount, static_cast<int>(frame.step), 0, static_cast<float>(frame.time),
+            static_cast<float>(frame.lambda.value_or(0)));
     out.put(frame.box, frame.x, frame.v, frame.f);
     return out.take();
 }
@@ -36,7 +37,7 @@ Frame decodeTrrFrame(XdrReader& in) {
     frame.step = in.integer();
     in.skip("i");
     frame.time = in.real();
-    in.skip("r"); // lambda
+    frame.lambda = in.real();
     frame.box = in.matrix().as<float>();
     in.skip("r", (virialSize != 0 ? 9 : 0) + (pressureSize != 0 ? 9 : 0));
     frame.x = in.vectors(xSize != 0 ? atomCount : 0);

@@ -17,16 +17,35 @@ AtomTraits traitsOf(const RunInput& input, int atom) {
             static_cast<std::uint8_t>((frozen.x != 0 ? 1 : 0) + (frozen.y != 0 ? 2 : 0) + (frozen.z != 0 ? 4 : 0))};
 }
 
+PerturbedAtom inSinglePrecision(int atom, const Ends<AtomState>& ends) {
+    return {atom,
+            {static_cast<float>(ends[0].mass), static_cast<float>(ends[1].mass)},
+            {static_cast<float>(ends[0].charge), static_cast<float>(ends[1].charge)},
+            {ends[0].type, ends[1].type}};
+}
+
+AtomState typicalState(const Ends<AtomState>& ends, const Topology& top, double massLambda) {
+    const auto stronger = [&](auto strength) { return strength(ends[1]) > strength(ends[0]) ? ends[1] : ends[0]; };
+    return {mix(ends[0].mass, ends[1].mass, massLambda),
+            stronger([](const AtomState& state) { return std::abs(state.charge); }).charge,
+            stronger([&](const AtomState& state) { return top.c6(state.type, state.type); }).type};
+}
+
 } // namespace
 
 AtomTable::AtomTable(const RunInput& input) {
     constexpr int allAxes = 7;
     const bool dynamics = input.parameters.isDynamics();
+    const double massLambda = input.parameters.startLambdas()[Lambda::Mass];
     input.topology.forEachMolecule([&](const MoleculeType& molecule, int first) {
         for (int a = 0; a < std::ssize(molecule.atoms); ++a) {
-            const Atom& atom = molecule.atoms[a];
+            const Atom& stored = molecule.atoms[a];
+            const bool isPerturbed = input.parameters.freeEnergy && stored.stateB;
+            const Ends<AtomState> ends{stored, isPerturbed ? *stored.stateB : stored};
+            const AtomState atom = isPerturbed ? typicalState(ends, input.topology, massLambda) : ends[0];
+            if (isPerturbed) perturbed.push_back(inSinglePrecision(first + a, ends));
             traits.push_back(traitsOf(input, first + a));
-            const bool moves = atom.particle != ParticleType::VirtualSite && traits.back().frozenAxes != allAxes;
+            const bool moves = stored.particle != ParticleType::VirtualSite && traits.back().frozenAxes != allAxes;
             if (moves && dynamics && !(atom.mass > 0))
                 throw Error("{} has no mass but is not a virtual site. Correct the topology and rerun gmx grompp.",
                             input.topology.describeAtom(first + a));
@@ -35,8 +54,10 @@ AtomTable::AtomTable(const RunInput& input) {
             inverseMass.push_back(moves ? static_cast<float>(dynamics ? 1 / atom.mass : 1) : 0);
             type.push_back(atom.type);
             anyFrozen = anyFrozen || traits.back().frozenAxes != 0;
-            totalMass += atom.mass;
-            totalCharge += atom.charge;
+            for (const int state : {0, 1}) {
+                totalMass[state] += ends[state].mass;
+                totalCharge[state] += ends[state].charge;
+            }
 
             exclusions.push_back(first + a);
             for (int k = molecule.exclusionStart[a]; k < molecule.exclusionStart[a + 1]; ++k)
@@ -45,6 +66,28 @@ AtomTable::AtomTable(const RunInput& input) {
             exclusionStart.push_back(static_cast<int>(exclusions.size()));
         }
     });
+}
+
+const PerturbedAtom* AtomTable::findPerturbed(int atom) const {
+    const auto found = std::ranges::lower_bound(perturbed, atom, {}, &PerturbedAtom::atom);
+    return found != perturbed.end() && found->atom == atom ? &*found : nullptr;
+}
+
+PerturbedAtom AtomTable::endsOf(int atom) const {
+    if (const PerturbedAtom* found = findPerturbed(atom)) return *found;
+    return {atom, {mass[atom], mass[atom]}, {charge[atom], charge[atom]}, {type[atom], type[atom]}};
+}
+
+std::vector<float> AtomTable::plainCharges() const {
+    std::vector<float> plain = charge;
+    for (const PerturbedAtom& hidden : perturbed) plain[hidden.atom] = 0;
+    return plain;
+}
+
+std::vector<int> AtomTable::plainTypes(int inert) const {
+    std::vector<int> plain = type;
+    for (const PerturbedAtom& hidden : perturbed) plain[hidden.atom] = inert;
+    return plain;
 }
 
 double effectiveDensity(const std::vector<Vec3>& positions, const DMat3& box, double cutoff) {

@@ -31,9 +31,9 @@ DVec3 flatBottomAxes(int geometry) {
 }
 
 /// Returns a parameter set in the order of physics/bonded.h. Most sets already start with their values in that order.
-Values formulaValues(const RunInput& input, Function function, int set) {
+Values formulaValues(const RunInput& input, Function function, const ParameterSet& set) {
     const Topology& top = input.topology;
-    const auto& v = top.sets[set].values;
+    const auto& v = set.values;
     const double coulomb = coulombScale(input.parameters);
     switch (function) {
     case Function::ProperDihedral:
@@ -43,6 +43,7 @@ Values formulaValues(const RunInput& input, Function function, int set) {
     case Function::Cmap: return correctionMapValues(top, static_cast<int>(v[0]));
     case Function::Pair: return {v[0], v[1], coulomb * top.fudgeQq, 0};
     case Function::ChargedPair: return {v[3], v[4], 0, coulomb * v[0] * v[1] * v[2]};
+    case Function::NonbondedPair: return {v[2], v[3], 0, coulomb * v[0] * v[1]};
     case Function::PositionRestraint: return {v[3], v[4], v[5]};
     case Function::FlatBottomRestraint: {
         const DVec3 axes = flatBottomAxes(static_cast<int>(v[0]));
@@ -64,20 +65,23 @@ public:
     }
 
     /// Returns the fixed part of the atom's reference in nm, and then the part that scales, in box fractions.
-    Values of(int atom) const {
+    Values of(int atom, int state) const {
         const auto& [first, block] = *std::prev(blockAt_.upper_bound(atom));
-        if (block->restraintPositions.empty())
+        if (block->restraintPositions.at(state).empty()) state = 0;
+        const std::vector<DVec3>& positions = block->restraintPositions.at(state);
+        if (positions.empty())
             throw Error("{} is restrained but has no reference position. Rerun gmx grompp with -r.",
                         input_.topology.describeAtom(atom));
-        const DVec3 p = block->restraintPositions[atom - first];
+        const DVec3 p = positions[atom - first];
         if (input_.parameters.refcoordScaling == mdp::RefcoordScaling::All) return {0, 0, 0, p.x, p.y, p.z};
-        const DVec3 centre = input_.parameters.refcoordScaling == mdp::RefcoordScaling::Com ? centreFor(atom) : DVec3{};
+        const DVec3 centre =
+            input_.parameters.refcoordScaling == mdp::RefcoordScaling::Com ? centreFor(atom, state) : DVec3{};
         return {p.x, p.y, p.z, centre.x, centre.y, centre.z};
     }
 
 private:
-    DVec3 centreFor(int atom) const {
-        const std::vector<DVec3>& centres = input_.parameters.posresCom;
+    DVec3 centreFor(int atom, int state) const {
+        const std::vector<DVec3>& centres = input_.parameters.posresCom.at(state);
         constexpr int firstVersionWithGroups = 135;
         const std::size_t group = input_.formatVersion >= firstVersionWithGroups ? atoms_.traits[atom].comGroup : 0;
         return group < centres.size() ? centres[group] : DVec3{};
@@ -93,33 +97,91 @@ bool exertsForce(Function function) {
            (function < Function::Gb12 || function > Function::Gb14);
 }
 
+/// Works out the parameters of a term in either state.
+class TermParameters {
+public:
+    TermParameters(const RunInput& input, const AtomTable& atoms)
+        : input_(input), atoms_(atoms), references_(input, atoms) {}
+
+    bool isPerturbed(Function function, const Interaction& entry) const {
+        if (!input_.parameters.freeEnergy) return false;
+        if (input_.topology.sets[entry.set].isPerturbed()) return true;
+        if (function == Function::PositionRestraint) return plain(function, entry, 0) != plain(function, entry, 1);
+        return function == Function::Pair &&
+               (atoms_.findPerturbed(entry.atoms[0]) != nullptr || atoms_.findPerturbed(entry.atoms[1]) != nullptr);
+    }
+
+    Values plain(Function function, const Interaction& entry, int state = 0) const {
+        Values values = info(function).atoms == 1 ? references_.of(entry.atoms[0], state) : Values{};
+        std::ranges::copy(formulaValues(input_, function, input_.topology.sets[entry.set].inState(state)),
+                          std::back_inserter(values));
+        return values;
+    }
+
+    Values perturbed(Function function, const Interaction& entry) const {
+        Values both;
+        for (const int state : {0, 1}) {
+            Values values = plain(function, entry, state);
+            if (function == Function::Pair)
+                values[2] *=
+                    double{atoms_.endsOf(entry.atoms[0]).charge[state]} * atoms_.endsOf(entry.atoms[1]).charge[state];
+            values.resize(BondedTable::endWidth);
+            both.insert(both.end(), values.begin(), values.end());
+        }
+        return both;
+    }
+
+private:
+    const RunInput& input_;
+    const AtomTable& atoms_;
+    References references_;
+};
+
 } // namespace
 
-BondedTable::BondedTable(const RunInput& input, const AtomTable& atoms) {
-    const References references(input, atoms);
-    const auto store = [&](const Values& values) {
-        setStarts.push_back(static_cast<int>(pool.size()));
-        for (const double value : values) pool.push_back(static_cast<float>(value));
-        return setStarts.back();
-    };
+BondedTable::BondedTable(const RunInput& input, const AtomTable& atoms, Kind kind) {
+    const bool takesPerturbed = kind == Kind::Perturbed;
+    if (takesPerturbed && !input.parameters.freeEnergy) return;
+    const TermParameters values(input, atoms);
     std::vector<int> stored(input.topology.sets.size(), -1);
     // The costly formulas come late in the numbering, and should start first.
     for (int id = functionCount - 1; id >= 0; --id) {
         const auto function = static_cast<Function>(id);
         if (!exertsForce(function)) continue;
         input.topology.forEachInteraction(function, [&](const Interaction& entry) {
-            if (info(function).atoms == 1) {
-                Values values = references.of(entry.atoms[0]);
-                std::ranges::copy(formulaValues(input, function, entry.set), std::back_inserter(values));
-                terms.push_back({store(values), entry.atoms});
-                return;
-            }
-            if (stored[entry.set] < 0) stored[entry.set] = store(formulaValues(input, function, entry.set));
-            terms.push_back({stored[entry.set], entry.atoms});
+            if (values.isPerturbed(function, entry) != takesPerturbed) return;
+            int& place = stored[entry.set];
+            if (takesPerturbed) place = store(values.perturbed(function, entry));
+            else if (place < 0 || info(function).atoms == 1) place = store(values.plain(function, entry));
+            terms.push_back({place, entry.atoms});
         });
         finishBatches(function);
     }
+    if (takesPerturbed) addExcludedPairs(input, atoms);
     setStarts.push_back(static_cast<int>(pool.size()));
+}
+
+int BondedTable::store(const Values& values) {
+    setStarts.push_back(static_cast<int>(pool.size()));
+    for (const double value : values) pool.push_back(static_cast<float>(value));
+    return setStarts.back();
+}
+
+void BondedTable::addExcludedPairs(const RunInput& input, const AtomTable& atoms) {
+    const Topology& top = input.topology;
+    for (const PerturbedAtom& own : atoms.perturbed)
+        for (int k = atoms.exclusionStart[own.atom]; k < atoms.exclusionStart[own.atom + 1]; ++k) {
+            const PerturbedAtom other = atoms.endsOf(atoms.exclusions[k]);
+            if (other.atom <= own.atom && atoms.findPerturbed(other.atom) != nullptr) continue;
+            Values values(2 * endWidth);
+            for (const int state : {0, 1}) {
+                const int a = own.type[state], b = other.type[state];
+                values[state * endWidth] = input.parameters.usesLjPme() ? std::sqrt(top.c6(a, a) * top.c6(b, b)) : 0;
+                values[state * endWidth + 2] = coulombScale(input.parameters) * own.charge[state] * other.charge[state];
+            }
+            terms.push_back({store(values), {own.atom, other.atom}});
+        }
+    finishBatches(Function::LennardJones);
 }
 
 void BondedTable::finishBatches(Function function) {

@@ -93,11 +93,16 @@ void storeGroups(ConstraintTable& table, std::vector<SmallGroup> groups) {
 
 } // namespace
 
-std::vector<DistanceConstraint> listedConstraints(const Topology& top) {
+std::vector<DistanceConstraint> listedConstraints(const RunInput& input) {
+    const double lambda = input.parameters.startLambdas()[Lambda::Bonded];
     std::vector<DistanceConstraint> constraints;
     for (const Function function : {Function::Constraint, Function::UnconnectedConstraint})
-        top.forEachInteraction(function, [&](const Interaction& c) {
-            constraints.push_back({c.atoms[0], c.atoms[1], static_cast<float>(top.sets[c.set].values[0])});
+        input.topology.forEachInteraction(function, [&](const Interaction& c) {
+            const auto& lengths = input.topology.sets[c.set].values;
+            const Ends<float> ends{static_cast<float>(lengths[0]), static_cast<float>(lengths[1])};
+            const bool isPerturbed = input.parameters.freeEnergy && ends[0] != ends[1];
+            constraints.push_back(
+                {c.atoms[0], c.atoms[1], mix(ends[0], ends[1], lambda), isPerturbed ? ends : Ends<float>{}});
         });
     return constraints;
 }
@@ -117,7 +122,7 @@ ConstraintTable::ConstraintTable(const RunInput& input, const AtomTable& atoms, 
                                  bool separateMolecules)
     : method{input.parameters.shake, input.parameters.lincsOrder, input.parameters.lincsIterations,
              std::max(static_cast<float>(input.parameters.shakeTolerance), 5e-7F)}, // what single precision can reach
-      listed(listedConstraints(input.topology)) {
+      listed(listedConstraints(input)) {
     const auto cannotMove = [&](const DistanceConstraint& c) {
         return atoms.inverseMass[c.first] + atoms.inverseMass[c.second] == 0;
     };
@@ -129,8 +134,9 @@ ConstraintTable::ConstraintTable(const RunInput& input, const AtomTable& atoms, 
     std::vector<SmallGroup> small;
     std::vector<ConstraintSet> large;
     for (const ConstraintSet set : splitIntoCoupledSets(all, atoms.size())) {
-        if (auto triangle = asTriangle(set)) small.push_back(*triangle);
-        else if (auto star = asStar(set)) small.push_back(*star);
+        std::optional<SmallGroup> group = asTriangle(set);
+        if (!group) group = asStar(set);
+        if (group && std::ranges::none_of(set, &DistanceConstraint::isPerturbed)) small.push_back(*group);
         else large.push_back(set);
     }
     const int solvesPerStep = input.parameters.integrator == mdp::Integrator::Sd ? 2 : 1;

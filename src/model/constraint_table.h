@@ -10,11 +10,14 @@ namespace mdmini {
 
 struct DistanceConstraint {
     int first, second;
-    float length; // nm
+    float length;       // nm; in slow growth, as it is now
+    Ends<float> ends{}; // the lengths in the two states; zeros unless they differ
+
+    MD_HD bool isPerturbed() const { return ends[0] != ends[1]; }
 };
 
 /// Returns every constraint that is not part of a rigid water.
-std::vector<DistanceConstraint> listedConstraints(const Topology& top);
+std::vector<DistanceConstraint> listedConstraints(const RunInput& input);
 /// Returns the three constraints of each rigid water ([ settles ]).
 std::vector<DistanceConstraint> waterConstraints(const Topology& top);
 
@@ -40,6 +43,7 @@ struct ConstraintTable {
     ConstraintTable(const RunInput& input, const AtomTable& atoms, const SiteTable& sites, bool separateMolecules);
 
     // The small groups are sorted by shape. Every atom that is not a virtual site is in one, or in a network.
+    // Perturbed constraints are always in networks.
     std::vector<GroupAtoms> groups;
     std::vector<int> groupRecipe;
     std::vector<GroupRecipe> recipes;
@@ -48,6 +52,7 @@ struct ConstraintTable {
     std::vector<Network> networks;
     std::vector<NetworkMember> members;
     std::vector<NetworkLink> links;
+    std::vector<Ends<float>> linkLengths; // as in DistanceConstraint
     std::vector<LinkEnd> ends;
     std::vector<LinkCoupling> couplings;
     std::vector<Span> colours;

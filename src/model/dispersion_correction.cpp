@@ -6,15 +6,16 @@ namespace mdmini {
 namespace {
 
 /// Returns the mean of `coefficient(typeA, typeB)` over all pairs that are not excluded.
-template <class Coefficient> double meanOverPairs(const AtomTable& atoms, int typeCount, Coefficient coefficient) {
+template <class Coefficient>
+double meanOverPairs(const AtomTable& atoms, const std::vector<int>& types, int typeCount, Coefficient coefficient) {
     std::vector<double> population(typeCount);
-    for (const int type : atoms.type) ++population[type];
+    for (const int type : types) ++population[type];
     double sum = 0;
     for (int a = 0; a < typeCount; ++a)
         for (int b = 0; b < typeCount; ++b) sum += population[a] * population[b] * coefficient(a, b);
     for (int atom = 0; atom < atoms.size(); ++atom)
         for (int k = atoms.exclusionStart[atom]; k < atoms.exclusionStart[atom + 1]; ++k)
-            sum -= coefficient(atoms.type[atom], atoms.type[atoms.exclusions[k]]);
+            sum -= coefficient(types[atom], types[atoms.exclusions[k]]);
     const double pairs = square<double>(atoms.size()) - static_cast<double>(atoms.exclusions.size());
     return pairs > 0 ? sum / pairs : 0;
 }
@@ -56,17 +57,20 @@ void addPower(DispersionCorrection& sum, const Parameters& p, int power, double 
 
 } // namespace
 
-DispersionCorrection makeDispersionCorrection(const RunInput& input, const AtomTable& atoms) {
+DispersionCorrection makeDispersionCorrection(const RunInput& input, const AtomTable& atoms, int state) {
     const Parameters& p = input.parameters;
     const Topology& top = input.topology;
     DispersionCorrection sum;
     if (p.dispCorr == mdp::DispCorr::No) return sum;
-    const double c6 = meanOverPairs(atoms, top.atomTypeCount, [&](int a, int b) {
+    std::vector<int> types = atoms.type;
+    for (const PerturbedAtom& atom : atoms.perturbed) types[atom.atom] = atom.type.at(state);
+    const double c6 = meanOverPairs(atoms, types, top.atomTypeCount, [&](int a, int b) {
         return top.c6(a, b) - (p.usesLjPme() ? std::sqrt(top.c6(a, a) * top.c6(b, b)) : 0);
     });
     addPower(sum, p, 6, -c6, atoms.size());
     if (p.dispCorr == mdp::DispCorr::AllEner || p.dispCorr == mdp::DispCorr::AllEnerPres)
-        addPower(sum, p, 12, meanOverPairs(atoms, top.atomTypeCount, [&](int a, int b) { return top.c12(a, b); }),
+        addPower(sum, p, 12,
+                 meanOverPairs(atoms, types, top.atomTypeCount, [&](int a, int b) { return top.c12(a, b); }),
                  atoms.size());
     return sum;
 }

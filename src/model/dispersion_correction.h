@@ -16,6 +16,7 @@ struct DispersionCorrection {
     MD_HD double virial(double boxVolume) const { return virialTimesVolume / boxVolume; }
 };
 
-DispersionCorrection makeDispersionCorrection(const RunInput& input, const AtomTable& atoms);
+/// `state` is 0 for A and 1 for B.
+DispersionCorrection makeDispersionCorrection(const RunInput& input, const AtomTable& atoms, int state);
 
 } // namespace mdmini

@@ -9,11 +9,12 @@ namespace mdmini {
 /// atoms that act on them. With one rank it is the whole system, and there is no halo.
 struct Domain {
     static Domain wholeSystem(const Model& m) {
-        return {m.atoms, m.bonded, m.sites, m.constraints, m.input.x, m.input.v, {}, m.atoms.size(), false};
+        return {m.atoms,   m.bonded,  m.perturbed, m.sites,        m.constraints,
+                m.input.x, m.input.v, {},          m.atoms.size(), false};
     }
 
     AtomTable atoms;
-    BondedTable bonded; // every term with a home atom
+    BondedTable bonded, perturbed; // every term with a home atom
     SiteTable sites;
     ConstraintTable constraints;
     std::vector<Vec3> x, v;

@@ -117,7 +117,7 @@ std::vector<Inertia> inertiasOfAtoms(const Model& model) {
     std::vector<Inertia> inertias(mass.size());
     std::ranges::transform(mass, inertias.begin(), [](float own) { return Inertia{own > 0 ? own : 0, 0, 0}; });
     const Topology& top = model.input.topology;
-    for (const auto& constraints : {listedConstraints(top), waterConstraints(top)})
+    for (const auto& constraints : {listedConstraints(model.input), waterConstraints(top)})
         for (const DistanceConstraint& c : constraints)
             for (const auto& [atom, partner] : {std::pair{c.first, c.second}, std::pair{c.second, c.first}})
                 if (mass[partner] > std::max(inertias[atom].partnerMass, lightestPartner * mass[atom]) && c.length > 0)

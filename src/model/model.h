@@ -4,7 +4,6 @@
 #include "model/atom_table.h"
 #include "model/bonded_table.h"
 #include "model/constraint_table.h"
-#include "model/dispersion_correction.h"
 #include "model/nonbonded.h"
 #include "model/site_table.h"
 
@@ -15,15 +14,14 @@ struct Model {
     /// `forDomains` keeps molecules apart in the tables, so that they can be dealt out to ranks.
     explicit Model(RunInput source, bool forDomains = false)
         : input(std::move(source)), atoms(input), nonbonded(input, atoms, EwaldPlan(input.parameters)),
-          dispersion(makeDispersionCorrection(input, atoms)), bonded(input, atoms), sites(input.topology),
+          bonded(input, atoms), perturbed(input, atoms, BondedTable::Kind::Perturbed), sites(input.topology),
           constraints(input, atoms, sites, forDomains),
           startDensity(effectiveDensity(input.x, input.box, input.parameters.cutoff())) {}
 
     RunInput input;
     AtomTable atoms;
     NonbondedModel nonbonded;
-    DispersionCorrection dispersion;
-    BondedTable bonded;
+    BondedTable bonded, perturbed;
     SiteTable sites;
     ConstraintTable constraints;
     double startDensity; // the effective one of the input, in atoms per nm^3

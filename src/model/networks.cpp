@@ -76,6 +76,7 @@ void addNetwork(ConstraintTable& table, std::vector<DistanceConstraint> constrai
         endsAt[c.first].push_back({count(table.links), 1});
         endsAt[c.second].push_back({count(table.links), -1});
         table.links.push_back({0, 0, c.length, 1 / std::sqrt(inverseMass[c.first] + inverseMass[c.second]), {}});
+        table.linkLengths.push_back(c.ends);
     }
     for (const auto& [atom, ends] : endsAt) {
         for (const LinkEnd& end : ends)

@@ -135,25 +135,49 @@ NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms, Ew
         if (ewald.dispersion) ljPmeCoefficient[a] = static_cast<float>(std::sqrt(top.c6(a, a)));
     }
 
-    double charge2 = 0, dispersion = 0;
-    float largestCharge = 0;
-    for (int a = 0; a < atoms.size(); ++a) {
-        charge2 += square<double>(atoms.charge[a]);
-        dispersion += top.c6(atoms.type[a], atoms.type[a]);
-        largestCharge = std::max(largestCharge, std::abs(atoms.charge[a]));
-    }
-    const double scale = coulombScale(p);
     if (ewald.coulomb) {
-        meshes.push_back(ewald.meshFor(PmeKind::Coulomb, law.coulombScale, largestCharge));
+        const float largest = std::abs(std::ranges::max(atoms.charge, {}, [](float q) { return std::abs(q); }));
+        meshes.push_back(ewald.meshFor(PmeKind::Coulomb, law.coulombScale, largest));
         coulombShortfall = p.rcoulomb - ewald.coulomb->cutoff;
-        coulombSelfEnergy = ewald.coulomb->selfEnergy(scale * charge2);
-        netChargeEnergy = scale * ewald.coulomb->netChargeEnergy(atoms.totalCharge);
-    } else { // An atom has half of what an excluded pair has at r = 0.
-        coulombSelfEnergy = scale * charge2 * law.smoothEnergy.constant / 2;
     }
-    if (ewald.dispersion) {
-        meshes.push_back(ewald.meshFor(PmeKind::Dispersion, 1, std::ranges::max(ljPmeCoefficient)));
-        ljSelfEnergy = ewald.dispersion->selfEnergy(dispersion);
+    if (ewald.dispersion) meshes.push_back(ewald.meshFor(PmeKind::Dispersion, 1, std::ranges::max(ljPmeCoefficient)));
+    planPasses(p, atoms);
+    uniform[0] = uniformTerms(input, atoms, 0);
+    uniform[1] = atoms.perturbed.empty() ? uniform[0] : uniformTerms(input, atoms, 1);
+}
+
+UniformTerms NonbondedModel::uniformTerms(const RunInput& input, const AtomTable& atoms, int state) const {
+    double charge2 = 0, dispersion = 0;
+    for (int a = 0; a < atoms.size(); ++a) {
+        const PerturbedAtom atom = atoms.endsOf(a);
+        charge2 += square<double>(atom.charge.at(state));
+        dispersion += input.topology.c6(atom.type.at(state), atom.type.at(state));
+    }
+    const double scale = coulombScale(input.parameters);
+    UniformTerms terms{};
+    terms.dispersion = makeDispersionCorrection(input, atoms, state);
+    if (ewald.coulomb) {
+        terms.coulombSelfEnergy = ewald.coulomb->selfEnergy(scale * charge2);
+        terms.netChargeEnergy = scale * ewald.coulomb->netChargeEnergy(atoms.totalCharge.at(state));
+    } else { // An atom has half of what an excluded pair has at r = 0.
+        terms.coulombSelfEnergy = scale * charge2 * law.smoothEnergy.constant / 2;
+    }
+    if (ewald.dispersion) terms.ljSelfEnergy = ewald.dispersion->selfEnergy(dispersion);
+    return terms;
+}
+
+void NonbondedModel::planPasses(const Parameters& p, const AtomTable& atoms) {
+    using enum MeshPass::Amounts;
+    for (int mesh = 0; mesh < std::ssize(meshes); ++mesh) {
+        passes.push_back({mesh, Mixed});
+        const PmeKind kind = meshes[mesh].kind;
+        const auto changes = [&](const PerturbedAtom& atom) {
+            return amountsOf(atom, kind)[0] != amountsOf(atom, kind)[1];
+        };
+        if (std::ranges::none_of(atoms.perturbed, changes)) continue;
+        const double lambda = p.startLambdas()[lambdaOf(kind)];
+        if (p.freeEnergy->varies() || (lambda != 0 && lambda != 1)) passes.push_back({mesh, Difference});
+        passes.insert(passes.end(), {{mesh, StateA}, {mesh, StateB}});
     }
 }
 

@@ -171,8 +171,9 @@ struct NetworkSolver {
         return sum;
     }
 
-private:
     MD_HD bool isOwn(int c) const { return !members[links[c].head].borrowed; }
+
+private:
     MD_HD Vec3 relativeVelocity(int c) const { return velocity[links[c].head] - velocity[links[c].tail]; }
     MD_HD float stretchRate(int c) const { return dot(scratch[c].direction, relativeVelocity(c)); }
     MD_HD Vec3 movedBond(int c, float dt) const {

@@ -7,6 +7,7 @@
 
 #include "base/constants.h"
 #include "physics/box.h"
+#include "physics/lambda.h"
 #include "physics/pme_window.h"
 
 namespace mdmini {
@@ -77,6 +78,8 @@ MD_HD Vec3 meshForce(Vec3 gradient, float amount, const Box& box, IVec3 size) {
 }
 
 enum class PmeKind { Coulomb, Dispersion };
+
+constexpr Lambda lambdaOf(PmeKind kind) { return kind == PmeKind::Coulomb ? Lambda::Coulomb : Lambda::Vdw; }
 
 struct PmeSettings {
     PmeKind kind;

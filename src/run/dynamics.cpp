@@ -77,7 +77,7 @@ private:
         bool swaps = false;
         if (const std::int64_t step = step_ - 1; schedule_.exchangesAfter(step)) {
             run_.backend.drain(recorder_);
-            swaps = run_.exchange->attempt(step, parameters_.timeAt(step), recorder_.lastPotential, run_.backend.box(),
+            swaps = run_.exchange->attempt(step, parameters_.timeAt(step), recorder_.lastEnergies, run_.backend.box(),
                                            run_.outputs.log());
         }
         heedRequests(); // All members wait for this, so it comes before the swap.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "run/free_energy.h"
+
 namespace mdmini {
 namespace {
 
@@ -19,7 +21,9 @@ EnergyNamer::EnergyNamer(const Model& model, const TermRegistry& registry, bool 
     for (int id = 0; id < functionCount; ++id) {
         const auto function = static_cast<Function>(id);
         const bool implicitSolvent = function >= Function::Gb12 && function <= Function::Gb14;
-        if (isBonded(function) && !implicitSolvent && model.input.topology.uses(function)) bonded_.push_back(function);
+        if (isBonded(function) && !implicitSolvent && function != Function::NonbondedPair &&
+            model.input.topology.uses(function))
+            bonded_.push_back(function);
     }
 }
 
@@ -27,7 +31,11 @@ EnergyTerms EnergyNamer::name(const Report& report) const {
     EnergyTerms terms;
     addPotential(terms, report);
     if (!rerun_) addThermodynamics(terms, report);
-    if (parameters_.hasBarostat()) addBox(terms, report.box);
+    if (parameters_.freeEnergy) addLambdaSlopes(terms, report);
+    if (const auto count = static_cast<double>(model_.constraints.listed.size());
+        count > 0 && !parameters_.shake && !rerun_)
+        terms.push_back({"Constr. rmsd", "", std::sqrt(report.sums[sum::constraintError] / count)});
+    if (parameters_.hasBarostat()) addBox(terms, report);
     if (rerun_) return terms;
     if (parameters_.hasBarostat() && isDiagonal(parameters_.refP)) addEnthalpy(terms, report.box);
     addTensors(terms, report);
@@ -35,6 +43,14 @@ EnergyTerms EnergyNamer::name(const Report& report) const {
         terms.push_back({observable.name, observable.unit, observable.value(report.terms)});
     addBaths(terms, report.baths);
     return terms;
+}
+
+DhdlSample EnergyNamer::dhdl(const Report& report, const EnergyTerms& terms) const {
+    DhdlSample sample = sampleFreeEnergy(model_, registry_, report);
+    sample.potential = valueOf(terms, "Potential");
+    sample.kinetic = trace(report.kinetic);
+    sample.volumeWork = volumeWork(report.box);
+    return sample;
 }
 
 int EnergyNamer::termCount() const {
@@ -49,9 +65,9 @@ std::optional<double> EnergyNamer::conservedEnergy(const EnergyTerms& terms) con
     return term != terms.end() ? std::optional(term->value) : std::nullopt;
 }
 
-EnergyTerms EnergyNamer::fixedBox(const DMat3& box) const {
+EnergyTerms EnergyNamer::fixedBox(const Report& report) const {
     EnergyTerms terms;
-    if (!parameters_.hasBarostat()) addBox(terms, box);
+    if (!parameters_.hasBarostat()) addBox(terms, report);
     return terms;
 }
 
@@ -97,8 +113,14 @@ void EnergyNamer::addThermodynamics(EnergyTerms& terms, const Report& report) co
     }
     if (parameters_.dispCorr != mdp::DispCorr::No) terms.push_back({"Pres. DC", "bar", report.dispersionPressure});
     terms.push_back({"Pressure", "bar", trace(report.pressure) / 3});
-    if (const auto count = static_cast<double>(model_.constraints.listed.size()); count > 0 && !parameters_.shake)
-        terms.push_back({"Constr. rmsd", "", std::sqrt(report.sums[sum::constraintError] / count)});
+}
+
+void EnergyNamer::addLambdaSlopes(EnergyTerms& terms, const Report& report) const {
+    constexpr std::array names{"dVremain/dl", "dEkin/dl", "dVcoul/dl", "dVvdw/dl", "dVbonded/dl", "dVrestraint/dl"};
+    const Lambdas slopes = sampleFreeEnergy(model_, registry_, report).slopes;
+    for (const Lambda component : parameters_.freeEnergy->listed)
+        if (component != Lambda::Temperature)
+            terms.push_back({names.at(static_cast<int>(component)), energyUnit, slopes[component]});
 }
 
 void EnergyNamer::addBoxElements(EnergyTerms& terms, std::string_view prefix, const DMat3& values,
@@ -113,17 +135,23 @@ void EnergyNamer::addBoxElements(EnergyTerms& terms, std::string_view prefix, co
     add(2, 1);
 }
 
-void EnergyNamer::addBox(EnergyTerms& terms, const DMat3& box) const {
+void EnergyNamer::addBox(EnergyTerms& terms, const Report& report) const {
+    const DMat3& box = report.box;
+    const double mass = mix(model_.atoms.totalMass[0], model_.atoms.totalMass[1], report.lambdas[Lambda::Mass]);
     if (isDiagonal(parameters_.compressibility))
         for (int axis = 0; axis < 3; ++axis)
             terms.push_back({fmt::format("Box-{}", axisNames[axis]), "nm", box[axis][axis]});
     else addBoxElements(terms, "Box-", box, "nm");
     terms.push_back({"Volume", "nm^3", volume(box)});
-    terms.push_back({"Density", "kg/m^3", kgPerM3PerDensityUnit * model_.atoms.totalMass / volume(box)});
+    terms.push_back({"Density", "kg/m^3", kgPerM3PerDensityUnit * mass / volume(box)});
+}
+
+double EnergyNamer::volumeWork(const DMat3& box) const {
+    return volume(box) * trace(parameters_.refP) / 3 / barPerPressureUnit;
 }
 
 void EnergyNamer::addEnthalpy(EnergyTerms& terms, const DMat3& box) const {
-    const double work = volume(box) * trace(parameters_.refP) / 3 / barPerPressureUnit;
+    const double work = volumeWork(box);
     terms.push_back({"pV", energyUnit, work});
     terms.push_back({"Enthalpy", energyUnit, valueOf(terms, "Total Energy") + work});
 }

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "integrate/report.h"
-#include "io/edr.h"
+#include "io/dhdl.h"
 #include "model/model.h"
 
 namespace mdmini {
@@ -17,17 +17,21 @@ public:
     EnergyNamer(const Model& model, const TermRegistry& registry, bool rerun);
 
     EnergyTerms name(const Report& report) const;
+    /// This is for a free-energy run. `terms` are those that `name` has made of the report.
+    DhdlSample dhdl(const Report& report, const EnergyTerms& terms) const;
 
     int termCount() const;
     /// Returns "Conserved En.", or without any coupling the total energy. Returns nothing if the run lacks that term.
     std::optional<double> conservedEnergy(const EnergyTerms& terms) const;
     /// Returns the terms of the box, for a run of dynamics that lacks them because it has no barostat.
-    EnergyTerms fixedBox(const DMat3& box) const;
+    EnergyTerms fixedBox(const Report& report) const;
 
 private:
     void addPotential(EnergyTerms& terms, const Report& report) const;
     void addThermodynamics(EnergyTerms& terms, const Report& report) const;
-    void addBox(EnergyTerms& terms, const DMat3& box) const;
+    void addLambdaSlopes(EnergyTerms& terms, const Report& report) const;
+    double volumeWork(const DMat3& box) const;
+    void addBox(EnergyTerms& terms, const Report& report) const;
     void addEnthalpy(EnergyTerms& terms, const DMat3& box) const;
     void addTensors(EnergyTerms& terms, const Report& report) const;
     void addBaths(EnergyTerms& terms, std::span<const BathReport> baths) const;

@@ -1,6 +1,7 @@
 #include "run/introduction.h"
 
 #include "hardware/profiler.h"
+#include "run/free_energy.h"
 
 namespace mdmini {
 namespace {
@@ -60,6 +61,7 @@ void introduce(const Run& run, const ProcessReport& process, const std::optional
     if (p.isDynamics() && !run.options.files.rerun)
         log.writeAndShow(p.nsteps < 0 ? "Running without end."
                                       : fmt::format("{} steps, {:g} ps.", steps, static_cast<double>(steps) * p.dt));
+    if (p.freeEnergy) log.write(describeLambdas("Initial", p.lambdasAt(restart ? restart->state.step : p.initStep)));
     if (run.exchange != nullptr) log.write('\n' + run.exchange->describe());
     log.write(fmt::format("\nStarted mdrun on rank 0 {}\n", dateAndTime()));
 }

@@ -3,6 +3,7 @@
 #include "input/support.h"
 #include "io/log_parameters.h"
 #include "io/tpr.h"
+#include "run/free_energy.h"
 #include "run/restart.h"
 
 namespace mdmini {
@@ -12,6 +13,7 @@ namespace {
 void overrideInput(const Options& options, RunInput& input, std::vector<std::string>& notes) {
     Parameters& p = input.parameters;
     if (options.mostConstraintFailures) p.mostConstraintFailures = *options.mostConstraintFailures;
+    if (p.freeEnergy) p.freeEnergy->isRerun = options.files.rerun.has_value();
     if (!options.pmeGrid) return;
     const IVec3 asked = *options.pmeGrid, least = p.fourierSize;
     if (!p.usesCoulombPme() && !p.usesLjPme()) {
@@ -71,6 +73,7 @@ std::optional<Checkpoint> findStart(Job& job, Ranks& ranks) {
     std::optional<Checkpoint> restart = readRestart(options, job.input, job.notes);
     if (Parameters& p = job.input.parameters; options.nsteps)
         p.nsteps = *options.nsteps + (restart && *options.nsteps >= 0 ? restart->state.step - p.initStep : 0);
+    requireLambdaFits(job.input, options.files.input.string());
     return restart;
 }
 

@@ -93,6 +93,7 @@ private:
 
     Frame bestFrame(std::int64_t step) const {
         Frame frame = run_.backend.bestFrame();
+        frame.lambda = run_.model.input.parameters.startLambdas()[Lambda::Fep];
         frame.step = step;
         frame.time = static_cast<double>(step);
         return frame;

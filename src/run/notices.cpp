@@ -35,7 +35,7 @@ void Notices::checkConstraints(std::int64_t step, const Report& report) {
 std::string Notices::describeConstraintsOf(int atom) const {
     const Topology& top = model_.input.topology;
     std::vector<std::string> partners;
-    for (const auto& constraints : {listedConstraints(top), waterConstraints(top)})
+    for (const auto& constraints : {listedConstraints(model_.input), waterConstraints(top)})
         for (const DistanceConstraint& c : constraints)
             if (c.first == atom || c.second == atom) partners.push_back(top.describeAtom(c.first + c.second - atom));
     return fmt::format("between {} and {}", top.describeAtom(atom), fmt::join(partners, " or "));

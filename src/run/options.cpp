@@ -5,7 +5,7 @@ namespace mdmini {
 Options inDirectory(Options options, const std::filesystem::path& directory) {
     Files& files = options.files;
     for (std::filesystem::path* path : {&files.input, &files.log, &files.energies, &files.trajectory, &files.compressed,
-                                        &files.structure, &files.termPrefix, &options.checkpoints.output})
+                                        &files.structure, &files.dhdl, &files.termPrefix, &options.checkpoints.output})
         *path = directory / *path;
     for (std::optional<std::filesystem::path>* path : {&files.rerun, &options.checkpoints.input})
         if (*path) *path = directory / **path;

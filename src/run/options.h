@@ -13,7 +13,7 @@ namespace mdmini {
 
 struct Files {
     std::filesystem::path directory; // The paths below already start with it. Checkpoints name files without it.
-    std::filesystem::path input, log, energies, trajectory, compressed, structure;
+    std::filesystem::path input, log, energies, trajectory, compressed, structure, dhdl;
     std::optional<std::filesystem::path> rerun;
     std::filesystem::path termPrefix; // A force term's file has this name, followed by its role.
 };

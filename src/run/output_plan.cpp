@@ -44,6 +44,7 @@ void OutputPlan::nameFiles(const Options& options, const Parameters& p, const st
     };
     log = named(files.log);
     energies = named(files.energies);
+    if (p.nstdhdl() > 0 && p.freeEnergy->separateFile && (p.isDynamics() || files.rerun)) dhdl = named(files.dhdl);
     if (files.rerun) { // which has nothing new for a trajectory but forces
         if (p.nstfout > 0) trajectory = named(files.trajectory);
         if (trajectory &&
@@ -85,7 +86,7 @@ void OutputPlan::planAppending(const Checkpoint& restart, const Path& source) {
 
 std::vector<PlannedFile*> OutputPlan::growingFiles() {
     std::vector<PlannedFile*> files;
-    for (std::optional<PlannedFile>* file : {&log, &energies, &trajectory, &compressed})
+    for (std::optional<PlannedFile>* file : {&log, &energies, &trajectory, &compressed, &dhdl})
         if (*file) files.push_back(&**file);
     for (auto& [role, file] : termFiles) files.push_back(&file);
     return files;

@@ -24,7 +24,7 @@ struct OutputPlan {
     Backups backups;
     int termCount = 0; // of the energy file
     bool numbersCheckpoints = false;
-    std::optional<PlannedFile> log, energies, trajectory, compressed;
+    std::optional<PlannedFile> log, energies, trajectory, compressed, dhdl;
     std::map<std::string, PlannedFile> termFiles; // by role
     std::optional<Path> structure, checkpoint;
     std::vector<std::string> notes;

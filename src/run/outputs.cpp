@@ -26,16 +26,20 @@ std::optional<OutputFile> openIfPlanned(const std::optional<PlannedFile>& file, 
 Outputs::Outputs(const OutputPlan& plan, const RunInput& input, Log::Show show)
     : input_(input), plan_(plan), logFile_(openIfPlanned(plan.log, plan.backups)),
       energies_(openIfPlanned(plan.energies, plan.backups)), trajectory_(openIfPlanned(plan.trajectory, plan.backups)),
-      compressed_(openIfPlanned(plan.compressed, plan.backups)),
+      compressed_(openIfPlanned(plan.compressed, plan.backups)), dhdl_(openIfPlanned(plan.dhdl, plan.backups)),
       log_(logFile_ ? &*logFile_ : nullptr, std::move(show)) {
     for (const auto& [role, file] : plan.termFiles)
         termFiles_.try_emplace(role, file.path, plan.backups, file.keptBytes);
+    if (input.parameters.nstdhdl() == 0) return;
+    dhdlTable_.emplace(input.parameters);
+    if (!input.parameters.freeEnergy->separateFile) dhdlRows_.columns.resize(dhdlTable_->columnCount());
 }
 
 void Outputs::resume(const Checkpoint& checkpoint, const Path& source) {
     lastCheckpoint_ = {source, checkpoint.state.step};
     const EnergyHistory& history = checkpoint.energies;
     lastEnergyStep_ = checkpoint.state.step - 1 - history.stepsSinceFrame;
+    if (history.dhdl.columns.size() == dhdlRows_.columns.size()) dhdlRows_ = history.dhdl;
     if (history.termCount != plan_.termCount) return; // as may be in a new part of a run from GROMACS
     sinceFrame_ = history.sinceFrame;
     wholeRun_ = history.wholeRun;
@@ -47,14 +51,14 @@ void Outputs::secure(Checkpoint& checkpoint) {
     const Stopwatch watch;
     const std::int64_t step = checkpoint.state.step, start = input_.parameters.initStep;
     checkpoint.energies = {plan_.termCount, sinceFrame_, wholeRun_, step - 1 - lastEnergyStep_.value_or(start - 1),
-                           step - start};
+                           step - start,    dhdlRows_};
     const auto markOf = [&](const OutputFile& file) {
         FileMark mark = file.secure();
         if (const std::string folder = plan_.directory / ""; mark.name.starts_with(folder))
             mark.name.erase(0, folder.size());
         return mark;
     };
-    for (const std::optional<OutputFile>* file : {&logFile_, &energies_, &trajectory_, &compressed_})
+    for (const std::optional<OutputFile>* file : {&logFile_, &energies_, &trajectory_, &compressed_, &dhdl_})
         if (*file) checkpoint.files.push_back(markOf(**file));
     for (const auto& [role, file] : termFiles_) checkpoint.termFiles[role] = markOf(file);
     blockedSeconds += watch.seconds();
@@ -102,7 +106,9 @@ void Outputs::writeEnergies(std::int64_t step, double time, const EnergyTerms& t
     const Parameters& p = input_.parameters;
     const EdrFrame frame{step, isFirst ? 1 : step - lastEnergyStep_.value(), time, p.isDynamics() ? p.dt : 0};
     energies_->write((isFirst ? encodeEdrHeader(terms) : "") +
-                     encodeEdrFrame(frame, terms, std::exchange(sinceFrame_, {})));
+                     encodeEdrFrame(frame, terms, std::exchange(sinceFrame_, {}),
+                                    dhdlTable_ ? dhdlTable_->edrBlocks(dhdlRows_) : std::vector<EdrBlock>()));
+    for (std::vector<float>& column : dhdlRows_.columns) column.clear();
     lastEnergyStep_ = step;
     lastTerms_ = terms;
     blockedSeconds += watch.seconds();
@@ -115,6 +121,11 @@ void Outputs::logAverages(std::int64_t steps, const EnergyTerms& constants) {
         means[k].value = wholeRun_.total[k] / static_cast<double>(wholeRun_.samples);
     means.insert(means.end(), constants.begin(), constants.end());
     log_.writeAverages(steps, wholeRun_.samples, means);
+}
+
+void Outputs::writeDhdl(double time, const DhdlSample& sample) {
+    if (dhdl_) dhdl_->write((dhdl_->isEmpty() ? dhdlTable_->xvgHeader() : "") + dhdlTable_->xvgRow(time, sample));
+    else if (energies_) dhdlTable_->append(dhdlRows_, time, sample);
 }
 
 void Outputs::writeRow(const TermFile& file, std::string_view row) {

@@ -31,6 +31,8 @@ public:
     /// Logs the averages. `constants` are shown with them, though the energy file does not have them.
     void logAverages(std::int64_t steps, const EnergyTerms& constants);
 
+    /// Writes a row to the dhdl file, or keeps it for the next frame of the energy file.
+    void writeDhdl(double time, const DhdlSample& sample);
     /// Appends a row to a force term's file. A new file gets its header first.
     void writeRow(const TermFile& file, std::string_view row);
 
@@ -55,12 +57,14 @@ private:
 
     const RunInput& input_;
     const OutputPlan plan_;
-    std::optional<OutputFile> logFile_, energies_, trajectory_, compressed_;
+    std::optional<OutputFile> logFile_, energies_, trajectory_, compressed_, dhdl_;
     std::map<std::string, OutputFile> termFiles_; // by role
     Log log_;
     std::optional<std::pair<Path, std::int64_t>> lastCheckpoint_; // and its step
 
     EnergySums sinceFrame_, wholeRun_;
+    std::optional<DhdlTable> dhdlTable_;
+    DhdlHistory dhdlRows_;
     EnergyTerms lastTerms_;
     std::optional<std::int64_t> lastEnergyStep_;
     std::future<void> writing_; // last, so that it is waited for before the files close

@@ -2,11 +2,14 @@
 
 #include <utility>
 
+#include "run/free_energy.h"
+
 namespace mdmini {
 
 void Recorder::onFrame(Frame frame) {
     if (frame.step < firstNewStep_) return;
     frame.time = input_.parameters.timeAt(frame.step);
+    frame.lambda = input_.parameters.lambdasAt(frame.step)[Lambda::Fep];
     if (schedule_.endsWithFrame(frame.step)) finalFrame = frame;
     outputs_.writeDueFrames(std::move(frame));
 }
@@ -24,13 +27,17 @@ void Recorder::onReport(std::int64_t step, const Report& report) {
     notices_.checkConstraints(step, report);
 
     const double time = input_.parameters.timeAt(step);
+    lastEnergies.potential = valueOf(terms, "Potential");
+    if (input_.parameters.freeEnergy) lastEnergies = namer_.dhdl(report, terms);
+    if (schedule_.writesDhdl(step)) outputs_.writeDhdl(time, lastEnergies);
+    if (schedule_.logsEnergy(step) && input_.parameters.growsLambda())
+        outputs_.log().write(describeLambdas("Current", report.lambdas));
     if (schedule_.samplesEnergy(step)) outputs_.sampleEnergies(terms);
     if (schedule_.writesEnergy(step)) outputs_.writeEnergies(step, time, terms);
     if (schedule_.logsEnergy(step)) outputs_.log().writeEnergies(step, time, terms);
     for (const TermFile& file : files_)
         if (isDue(step, file.interval)) outputs_.writeRow(file, file.row(time, report.terms));
-    lastBox_ = report.box;
-    lastPotential = valueOf(terms, "Potential");
+    lastReport_ = report;
     if (const std::optional<double> energy = namer_.conservedEnergy(terms)) {
         last_ = {time, *energy};
         if (!first_) first_ = last_;
@@ -39,7 +46,7 @@ void Recorder::onReport(std::int64_t step, const Report& report) {
 
 void Recorder::logClosing(int part, std::int64_t steps) {
     if (conserves_) logDrift(part);
-    outputs_.logAverages(steps, namer_.fixedBox(lastBox_));
+    outputs_.logAverages(steps, namer_.fixedBox(lastReport_));
 }
 
 void Recorder::logDrift(int part) {

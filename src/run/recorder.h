@@ -24,7 +24,7 @@ public:
     void logClosing(int part, std::int64_t steps);
 
     std::optional<Frame> finalFrame; // with velocities; only if the schedule asks for one
-    double lastPotential = 0;        // kJ/mol
+    DhdlSample lastEnergies{};       // Without free energy, it has only the potential.
 
 private:
     struct Sample {
@@ -43,7 +43,7 @@ private:
     std::int64_t firstNewStep_;
     bool conserves_; // A swap of replicas changes the conserved energy.
     std::optional<Sample> first_, last_;
-    DMat3 lastBox_{};
+    Report lastReport_{};
 };
 
 } // namespace mdmini

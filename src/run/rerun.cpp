@@ -50,17 +50,38 @@ public:
     }
 
 private:
+    /// As in mdrun, the lambda of a .trr's frame replaces init-lambda.
+    Lambdas lambdasOf(const Frame& frame) const {
+        const FreeEnergy& settings = *run_.model.input.parameters.freeEnergy;
+        const Lambdas lambdas =
+            frame.lambda && !settings.namesState() ? Lambdas::all(*frame.lambda) : settings.at(step_);
+        if (const double fep = lambdas[Lambda::Fep]; !(fep >= 0 && fep <= FreeEnergy::mostLambda))
+            throw Error(
+                "At step {} of {}, lambda is {:g}, and so not between 0 and 1. Cut the file short with gmx trjconv -e.",
+                step_, run_.options.files.rerun->string(), fep);
+        return lambdas;
+    }
+
     void evaluate(Frame frame) {
         requireFrameFits(frame, run_.model.input, *run_.options.files.rerun);
         step_ = frames_ > 0 && frame.step == 0 ? step_ + 1 : frame.step; // A file without step numbers has zeros.
+        const Parameters& p = run_.model.input.parameters;
+        if (p.freeEnergy && p.freeEnergy->varies()) run_.backend.setLambdas(lambdasOf(frame));
         run_.backend.setPositions(frame);
-        Evaluation result(run_, namer_, Motion::None, isDue(step_, run_.model.input.parameters.nstfout));
+        Evaluation result(run_, namer_, Motion::None, isDue(step_, p.nstfout));
         notices_.tell(step_, result.report.mishaps);
         Outputs& outputs = run_.outputs;
+        if (p.nstdhdl() > 0) outputs.writeDhdl(frame.time, namer_.dhdl(result.report, result.terms));
         outputs.sampleEnergies(result.terms);
         outputs.writeEnergies(step_, frame.time, result.terms);
         outputs.log().writeEnergies(step_, frame.time, result.terms);
-        outputs.writeDueFrames({step_, frame.time, frame.box, std::move(frame.x), {}, std::move(result.frame.f)});
+        outputs.writeDueFrames({step_,
+                                frame.time,
+                                frame.box,
+                                std::move(frame.x),
+                                {},
+                                std::move(result.frame.f),
+                                result.report.lambdas[Lambda::Fep]});
         if (run_.showsProgress()) tellUser(fmt::format("\rframe {}, time {:g} ps", frames_, frame.time));
         ++frames_;
     }

@@ -138,6 +138,10 @@ Settings settingsOf(const RunInput& input) {
                                                                {"nstxout-compressed", p.nstxoutCompressed},
                                                                {"nstenergy", p.nstenergy}})
         add(option, {value});
+    if (p.freeEnergy) {
+        const Lambdas start = p.startLambdas();
+        add("lambda", {start.values.begin(), start.values.end()});
+    }
     add("ref-p", {p.refP.x.x, p.refP.y.y, p.refP.z.z});
     add("compressibility", {p.compressibility.x.x, p.compressibility.y.y, p.compressibility.z.z});
     addChoice("tcoupl", p.tcoupl);

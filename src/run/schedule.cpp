@@ -24,6 +24,8 @@ StepWork Schedule::workAt(std::int64_t step) const {
     work.prune = work.search || isDue(age, plan_.innerLifetime);
     work.energy = needsEnergy(step);
     work.report = reports(step);
+    if (writesDhdl(step)) work.foreign = Foreign::Written;
+    if (parameters_.freeEnergy && exchangesAfter(step)) work.foreign = Foreign::All;
     work.thermostat = couplesTemperature(step);
     // Leap-frog's kinetic energy at a step is the mean of those after the last move and after this one.
     work.kinetic = work.energy || (parameters_.integrator == mdp::Integrator::MdVv

@@ -50,6 +50,7 @@ public:
     bool endsWithFrame(std::int64_t step) const { return finalFrame_ && step == lastStep(); }
     bool samplesEnergy(std::int64_t step) const { return isDue(step, parameters_.nstcalcenergy); }
     bool writesEnergy(std::int64_t step) const { return isDue(step, parameters_.nstenergy) || step == lastStep(); }
+    bool writesDhdl(std::int64_t step) const { return isDue(step, parameters_.nstdhdl()); }
     bool logsEnergy(std::int64_t step) const {
         return isDue(step, parameters_.nstlog) || step == parameters_.initStep || step == lastStep();
     }
@@ -67,7 +68,7 @@ private:
     }
     bool reports(std::int64_t step) const {
         return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step) || isDue(step, plan_.checkInterval) ||
-               exchangesAfter(step) ||
+               exchangesAfter(step) || writesDhdl(step) ||
                std::ranges::any_of(terms_.files, [&](const TermFile& file) { return isDue(step, file.interval); });
     }
     bool needsEnergy(std::int64_t step) const {

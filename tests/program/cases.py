@@ -136,7 +136,7 @@ REFUSED = {
         "orire-fitgrp": "CHN",
         "topology": "[ orientation_restraints ]\n" + "".join(f"{n} {n + 1} 1 1 {n} 3 6 1 1\n" for n in range(1, 8)),
     },
-    "free-energy": DECOUPLE,
+    "dh-hist-size": DECOUPLE | {"separate-dhdl-file": "no", "dh-hist-size": 10},
     "simulated-tempering": WARM | TEMPERING,
     "acc-grps": {"acc-grps": "NA", "accelerate": "0.1 0 0"},
     "cos-acceleration": {"cos-acceleration": 0.1},

@@ -57,6 +57,7 @@ struct BondedTerms {
         case Function::ImproperDihedral: return apply<4, harmonicDihedral>(term, addForce);
         case Function::Cmap: return apply<5, correctionMap>(term, addForce);
         case Function::Pair:
+        case Function::NonbondedPair:
         case Function::ChargedPair: return apply<2, listedLj, true>(term, addForce);
         case Function::AngleRestraint: return apply<4, angleRestraint<4>>(term, addForce);
         case Function::AngleRestraintZ: return apply<2, angleRestraint<2>>(term, addForce);
@@ -69,7 +70,7 @@ struct BondedTerms {
 
 private:
     /// Evaluates a term of N atoms. Each is taken in the image nearest to the one before.
-    /// `HasCoulomb` is for 1-4 pairs alone. It adds a Coulomb term with qq = p[2] q0 q1 + p[3], booked as "Coulomb-14".
+    /// `HasCoulomb` is for listed pairs alone. It adds a Coulomb term with qq = p[2] q0 q1 + p[3].
     template <int N, auto Formula, bool HasCoulomb = false, class AddForce>
     MD_HD BondedResult apply(const BondedTerm& term, AddForce addForce) const {
         std::array<int, N> slot{};

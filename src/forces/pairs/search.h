@@ -24,6 +24,15 @@ struct ColumnWindow {
     int firstX, firstY, countY, count;
 };
 
+/// Returns the columns within `radius` of these bounds. The count is zero if there are none.
+MD_HD ColumnWindow windowAround(const ColumnGrid& grid, const Box& box, Vec3 low, Vec3 high, float radius) {
+    const Vec3 margin{radius, radius, radius}, from = low - margin, to = high + margin, edge = diagonalOf(box.vectors);
+    if (!(from.x < edge.x && from.y < edge.y && from.z < edge.z && to.x > 0 && to.y > 0 && to.z > 0)) return {};
+    const int rows = grid.columnsY, first = grid.columnAt(from, box), last = grid.columnAt(to, box);
+    const int countY = last % rows - first % rows + 1;
+    return {low, high, first / rows, first % rows, countY, (last / rows - first / rows + 1) * countY};
+}
+
 /// A Candidate is what the search needs of a slot.
 struct Candidate {
     MD_HD Candidate(const Particles& particles, int index)
@@ -63,15 +72,10 @@ public:
         }
     }
 
-    /// Returns the columns within the list radius through this shift. The count is zero if there are none.
+    /// Returns the columns within the list radius through this shift.
     MD_HD ColumnWindow window(int shift) const {
-        const Vec3 offset = in_.particles.cell->shifts[shift].xyz(), low = low_ - offset, high = high_ - offset;
-        const Vec3 margin{radius(), radius(), radius()}, from = low - margin, to = high + margin,
-                                                         edge = diagonalOf(box().vectors);
-        if (!(from.x < edge.x && from.y < edge.y && from.z < edge.z && to.x > 0 && to.y > 0 && to.z > 0)) return {};
-        const int rows = in_.grid.columnsY, first = in_.grid.columnAt(from, box()), last = in_.grid.columnAt(to, box());
-        const int countY = last % rows - first % rows + 1;
-        return {low, high, first / rows, first % rows, countY, (last / rows - first / rows + 1) * countY};
+        const Vec3 offset = in_.particles.cell->shifts[shift].xyz();
+        return windowAround(in_.grid, box(), low_ - offset, high_ - offset, radius());
     }
 
     /// Returns the slots of the window's k-th column that may be within the list radius.
@@ -90,11 +94,7 @@ public:
             square(gap(window.low.y, window.high.y, y, box().vectors.y.y / static_cast<float>(grid.columnsY)));
         if (!(spare > 0)) return {};
         const float reach = std::sqrt(spare);
-        const Span all{grid.columnStart[column], grid.columnStart[column + 1]};
-        const int begin = lowerBound(grid.sortedKeys, all, ColumnGrid::key(column, window.low.z - reach, box()));
-        const int end =
-            lowerBound(grid.sortedKeys, {begin, all.end}, ColumnGrid::key(column, window.high.z + reach, box()) + 1);
-        return {grid.slotOf(column, begin), grid.slotOf(column, end)};
+        return grid.slotsBetween(column, window.low.z - reach, window.high.z + reach, box());
     }
 
     /// Decides whether, and in which section, the cluster lists a slot that it sees through the shift `offset`.

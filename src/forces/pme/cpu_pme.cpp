@@ -18,7 +18,7 @@ template <class Window>
 MD_MULTIVERSION void gatherAtoms(const PmeAtoms& source, const PmePart part, Span own, const float* grid) {
     const Box box = source.cell->box;
     for (int index = own.begin; index < own.end; ++index) {
-        Float4 atom = source.at(index, part.settings.kind);
+        Float4 atom = source.at(index);
         const MeshPoint point = part.locate(atom, box);
         if (atom.w == 0) continue;
         const Vec3 gradient = Stencil<Window>(point, part.storedSize(), part.settings.window).gradient(grid);
@@ -32,7 +32,7 @@ MD_MULTIVERSION void sendCharges(const PmeAtoms& source, const PmePart part, con
     const Box box = source.cell->box;
     const Span own = ownShare(source.count);
     for (int index = own.begin; index < own.end; ++index) {
-        Float4 atom = source.at(index, part.settings.kind);
+        Float4 atom = source.at(index);
         const MeshPoint point = part.locate(atom, box);
         if (atom.w == 0) continue;
         const int* owners = ownerOfPlane + point.cell.x;
@@ -54,7 +54,7 @@ template <class Window>
 MD_MULTIVERSION void spreadAtoms(const PmeAtoms& source, const PmePart part, Span own, float* grid) {
     const Box box = source.cell->box;
     for (int index = own.begin; index < own.end; ++index) {
-        Float4 atom = source.at(index, part.settings.kind);
+        Float4 atom = source.at(index);
         const MeshPoint point = part.locate(atom, box);
         if (atom.w != 0)
             Stencil<Window>(point, part.storedSize(), part.settings.window)

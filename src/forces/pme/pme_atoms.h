@@ -12,15 +12,15 @@ struct PmeAtoms {
     int count;
     const Float4* xq;
     Float4* f;
-    const int* type;
-    const float* typeCoefficient;
+    const int* key;       // into `amounts`: the type, or in a free-energy run the atom
+    const float* amounts; // Without them, the charges are those in `xq`.
     const Cell* cell;
 
     /// Returns the position and the amount: the charge, or for dispersion a coefficient of the type. It is 0 for
     /// padding.
-    MD_HD Float4 at(int index, PmeKind kind) const {
+    MD_HD Float4 at(int index) const {
         const Float4 atom = xq[index];
-        return kind == PmeKind::Coulomb ? atom : pack(atom.xyz(), typeCoefficient[type[index]]);
+        return amounts == nullptr ? atom : pack(atom.xyz(), amounts[key[index]]);
     }
 };
 

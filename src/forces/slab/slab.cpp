@@ -19,7 +19,7 @@ public:
         const Particles& particles = step.particles;
         const double* moments = step.sum(particles.count, SumDipole{particles}, moments_);
         step.addForces(particles.count,
-                       AddSlabForce{particles, moments, model_.nonbonded.law.coulombScale, model_.atoms.totalCharge},
+                       AddSlabForce{particles, moments, model_.nonbonded.law.coulombScale, model_.atoms.totalCharge[0]},
                        TermEnergy{sum::coulombPme});
     }
 

@@ -7,6 +7,8 @@ namespace {
 
 void requireOneTemperature(const Parameters& p) {
     if (!p.isDynamics()) throw Error("Replica exchange needs dynamics, and this is a minimisation. Leave out -replex.");
+    if (p.growsLambda())
+        throw Error("Replica exchange needs a fixed lambda in each member. Set delta-lambda = 0 and rerun gmx grompp.");
     if (p.integrator != mdp::Integrator::Sd && (!p.hasThermostat() || p.tcoupl == mdp::Tcoupl::Berendsen))
         throw Error("Replica exchange needs a thermostat that gives the canonical ensemble. Set tcoupl = v-rescale and "
                     "rerun gmx grompp.");
@@ -27,8 +29,8 @@ public:
                 gatherMembers(all, static_cast<int>(directories.size()), std::hash<std::string>{}(bytes));
             if (const auto last = std::ranges::adjacent_find(hashes, std::not_equal_to{}); last != hashes.end())
                 throw CommonError("{} and {} differ in {}, so they cannot exchange replicas. Make all run inputs from "
-                                  "the same topology, restraint positions and .mdp file, with only ref-t and ref-p "
-                                  "changed; gmx check -s1 -s2 compares two.",
+                                  "the same topology, restraint positions and .mdp file, with only ref-t, ref-p and "
+                                  "init-lambda-state changed; gmx check -s1 -s2 compares two.",
                                   directories[0].string(), directories[last - hashes.begin() + 1].string(), name);
         }
     }
@@ -62,6 +64,10 @@ Fingerprints fingerprintsOf(const Parameters& p) {
     prints.add("rvdw or rvdw-switch", p.rvdw, p.rvdwSwitch);
     prints.add("DispCorr", p.dispCorr);
     prints.add("freezedim", p.freezeDims);
+    const FreeEnergy fe = p.freeEnergy.value_or(FreeEnergy{});
+    prints.add("free-energy, init-lambda or the tables of lambdas", p.freeEnergy.has_value(), fe.initLambda, fe.states);
+    prints.add("the soft core's settings", fe.softCore, fe.scAlpha, fe.scSigma, fe.scPower, fe.scCoulomb, fe.gapsysLj,
+               fe.gapsysCoulomb, fe.gapsysSigma);
     return prints;
 }
 
@@ -76,7 +82,8 @@ Fingerprints fingerprintsOf(const RunInput& input) {
     for (const MoleculeBlock& block : top.blocks) {
         const MoleculeType& molecule = top.moleculeTypes[block.type];
         for (const Atom& atom : molecule.atoms)
-            prints.add("their masses, charges or atom types", block.count, atom.mass, atom.charge, atom.type);
+            for (const AtomState& state : Ends<AtomState>{atom, atom.stateB.value_or(atom)})
+                prints.add("their masses, charges or atom types", block.count, state.mass, state.charge, state.type);
         prints.add("their bonded terms or exclusions", molecule.lists, molecule.exclusions);
         prints.add("their restraint positions", block.restraintPositions);
     }
@@ -115,8 +122,18 @@ void requireExchangeable(const Job& job, Ranks& all) {
     for (const Fingerprints& prints : {size, fingerprintsOf(p), fingerprintsOf(job.input)})
         prints.requireEqual(directories, all);
 
-    const std::vector<double> kelvins =
-        gatherMembers(all, static_cast<int>(directories.size()), p.temperatureGroups[0].refT);
+    const auto count = static_cast<int>(directories.size());
+    const std::vector<double> kelvins = gatherMembers(all, count, p.temperatureGroups[0].refT);
+    const std::vector<int> states = gatherMembers(all, count, p.freeEnergy ? p.freeEnergy->state : 0);
+    if (std::ranges::count(states, states.front()) < count) {
+        const auto last = std::ranges::adjacent_find(states, std::greater_equal{});
+        if (last == states.end() || std::ranges::count(kelvins, kelvins.front()) < count) return;
+        throw CommonError("Replica exchange needs lambda states that rise from each directory to the next, but {} has "
+                          "state {} and {} has state {}. List them in the order of init-lambda-state; a shell puts "
+                          "run10 before run2.",
+                          directories[last - states.begin()].string(), last[0],
+                          directories[last - states.begin() + 1].string(), last[1]);
+    }
     if (const auto last = std::ranges::adjacent_find(kelvins, std::greater_equal{}); last != kelvins.end())
         throw CommonError("Replica exchange needs temperatures that rise from each directory to the next, but {} has "
                           "{:g} K and {} has {:g} K. Give each its own ref-t, and list them in that order; a shell "

@@ -17,7 +17,8 @@ template <class T> std::vector<T> gatherMembers(Ranks& all, int memberCount, con
     return values;
 }
 
-/// Throws unless each member samples one temperature, those rise, and all else that bears on the criterion is equal.
+/// Throws unless each member samples one temperature, those or the lambda states rise, and all else that bears on the
+/// criterion is equal.
 void requireExchangeable(const Job& job, Ranks& all);
 
 /// A run may be killed when only some members have written a checkpoint. This takes those back to the one before.

@@ -16,7 +16,8 @@ Attempt withoutSwaps(std::size_t count) {
 } // namespace
 
 SwapCost::SwapCost(const Replica& a, const Replica& b)
-    : energy((1 / a.temperature - 1 / b.temperature) * (b.potential - a.potential) / boltzmann),
+    : energy(((b.energyAt(a) - a.energyAt(a)) / a.temperature + (a.energyAt(b) - b.energyAt(b)) / b.temperature) /
+             boltzmann),
       volume((a.pressure / a.temperature - b.pressure / b.temperature) * (b.volume - a.volume) /
              (boltzmann * barPerPressureUnit)) {}
 
@@ -43,6 +44,7 @@ Attempt tryAnyPairs(std::vector<Replica> replicas, int trials, std::int64_t seed
         std::swap(attempt.sources[a], attempt.sources[b]);
         std::swap(replicas[a].potential, replicas[b].potential);
         std::swap(replicas[a].volume, replicas[b].volume);
+        std::swap(replicas[a].foreign, replicas[b].foreign);
     }
     return attempt;
 }

@@ -12,12 +12,20 @@ namespace mdmini {
 struct Replica {
     double temperature, pressure; // K and bar; the pressure is 0 without a barostat
     double potential, volume;     // kJ/mol and nm^3
+    int state = 0;                // of lambda
+    std::span<const double>
+        foreign{}; // In each state, the energy is `potential` plus this. It is empty without free energy.
+
+    /// Returns this configuration's energy in the state of another replica.
+    double energyAt(const Replica& other) const { return potential + (foreign.empty() ? 0 : foreign[other.state]); }
 };
 
 /// A swap is accepted with the probability min(1, exp(-Delta)); Sugita and Okamoto, Chem. Phys. Lett. 314, 141 (1999),
 /// and with pressure Okabe et al., Chem. Phys. Lett. 335, 435 (2001). With beta = 1 / (kB T),
 ///
-///     Delta = (beta_a - beta_b) (U_b - U_a) + (beta_a p_a - beta_b p_b) (V_b - V_a)
+///     Delta = beta_a (U_a(x_b) - U_a(x_a)) + beta_b (U_b(x_a) - U_b(x_b)) + (beta_a p_a - beta_b p_b) (V_b - V_a),
+///
+/// where U_a is the energy in the lambda state of a.
 struct SwapCost {
     SwapCost(const Replica& a, const Replica& b);
 

@@ -37,7 +37,9 @@ ReplicaExchange::ReplicaExchange(Job& job, Ranks& own, const Membership& members
     requireExchangeable(job, all_);
     matchCheckpoints(job, own, all_);
     const Parameters& p = job.input.parameters;
-    replicas_ = gatherMembers(all_, count_, Replica{p.temperatureGroups[0].refT, referencePressure(p), 0, 0});
+    replicas_ = gatherMembers(
+        all_, count_,
+        Replica{p.temperatureGroups[0].refT, referencePressure(p), 0, 0, p.freeEnergy ? p.freeEnergy->state : 0});
     history_.reseed(options_.seed.value_or(static_cast<std::uint32_t>(all_.gather(p.seed).front())));
 }
 
@@ -54,21 +56,33 @@ void ReplicaExchange::store(Checkpoint& checkpoint) const {
 }
 
 std::string ReplicaExchange::describe() const {
-    std::string temperatures, pressures = "\nRepl  p";
+    std::string temperatures = "\n", states = "\n", pressures = "\nRepl  p";
     for (const Replica& replica : replicas_) {
         temperatures += fmt::format(" {:5.1f}", replica.temperature);
+        states += fmt::format(" {:3}", replica.state);
         pressures += fmt::format(" {:5.2f}", replica.pressure);
     }
-    return fmt::format("Repl  There are {} replicas:\nReplica exchange in temperature\n{}{}\n"
+    const auto differs = [&](auto member) {
+        return std::ranges::count(replicas_, replicas_.front().*member, member) < count_;
+    };
+    std::string kind = "temperature" + temperatures;
+    if (differs(&Replica::state))
+        kind =
+            differs(&Replica::temperature) ? "temperature and lambda state" + temperatures + states : "lambda" + states;
+    return fmt::format("Repl  There are {} replicas:\nReplica exchange in {}{}\n"
                        "Replica exchange interval: {}\nReplica random seed: {}\n",
-                       count_, temperatures, hasBarostat_ ? pressures : "", options_.interval, history_.seed());
+                       count_, kind, hasBarostat_ ? pressures : "", options_.interval, history_.seed());
 }
 
-bool ReplicaExchange::attempt(std::int64_t step, double time, double potential, const DMat3& box, Log& log) {
+bool ReplicaExchange::attempt(std::int64_t step, double time, const DhdlSample& energies, const DMat3& box, Log& log) {
     Replica own = replicas_[member_];
-    own.potential = potential;
+    own.potential = energies.potential;
     own.volume = volume(box);
     replicas_ = gatherMembers(all_, count_, own);
+    const bool isInLambda = std::ranges::count(replicas_, own.state, &Replica::state) < count_;
+    if (isInLambda) foreign_ = all_.gatherLists(energies.foreign);
+    for (int member = 0; isInLambda && member < count_; ++member)
+        replicas_[member].foreign = foreign_[member * own_.size()];
 
     const auto parity = static_cast<int>(step / options_.interval % 2);
     const Attempt outcome = triesNeighbours() ? tryNeighbours(replicas_, parity, history_.seed(), step)
@@ -101,6 +115,7 @@ State ReplicaExchange::swap(State state) {
     const double warming = replicas_[member_].temperature / replicas_[source].temperature;
     for (Vec3& v : state.v) v = static_cast<float>(std::sqrt(warming)) * v;
     for (BathState& bath : state.baths) bath.kinetic = warming * bath.kinetic;
+    if (replicas_[member_].state != replicas_[source].state) state.hasKinetic = false; // The masses may differ.
     return state;
 }
 

@@ -1,7 +1,8 @@
-// Replica exchange in temperature. As in mdrun, configurations move and parameters stay, so each directory's files
-// belong to one temperature.
+// Replica exchange in temperature and in lambda. As in mdrun, configurations move and parameters stay, so each
+// directory's files belong to one temperature and one state.
 #pragma once
 
+#include "io/dhdl.h"
 #include "io/log.h"
 #include "run/job.h"
 #include "run/membership.h"
@@ -21,7 +22,7 @@ public:
 
     int interval() const { return options_.interval; }
     /// Tries swaps after a step, and returns whether this member is to `swap`. It is collective over all members.
-    bool attempt(std::int64_t step, double time, double potential, const DMat3& box, Log& log);
+    bool attempt(std::int64_t step, double time, const DhdlSample& energies, const DMat3& box, Log& log);
     /// Gives this member's state away, and returns the one to go on from. Members that do not swap take no part, so
     /// they keep the GPU busy meanwhile. Only the root's state needs atoms.
     State swap(State state);
@@ -37,6 +38,7 @@ private:
     Ranks &own_, &all_;
     int member_, count_, atomCount_;
     bool hasBarostat_;
+    std::vector<std::vector<double>> foreign_; // The replicas point into these.
     std::vector<Replica> replicas_;
     std::vector<int> sources_; // The last attempt gave each member the configuration of this one.
     ExchangeHistory history_{count_, 0};

@@ -1,0 +1,73 @@
+// A domain's perturbed atoms, pairs and terms on a device. A run without free energy has none, and queues nothing.
+#pragma once
+
+#include "device/sum_arrays.h"
+#include "forces/bonded/bonded_arrays.h"
+#include "forces/pairs/pair_arrays.h"
+#include "forces/perturbed/lambda_arrays.h"
+#include "forces/perturbed/perturbed_forces.h"
+#include "model/perturbed_law.h"
+
+namespace mdmini {
+
+template <ComputeDevice Device> class PerturbedArrays {
+public:
+    PerturbedArrays(Device& device, const Model& model, const Domain& domain, const PairArrays<Device>& pairs,
+                    const LambdaArrays<Device>& lambda)
+        : device_(device), model_(model), pairs_(pairs), lambda_(lambda), terms_{device, domain.perturbed, 0},
+          atoms_(device, "perturbed atoms", domain.atoms.perturbed) {
+        std::vector<int> indexOfAtom(domain.atoms.perturbed.empty() ? 0 : domain.atoms.size(), -1);
+        for (int k = 0; k < atomCount(); ++k) indexOfAtom[domain.atoms.perturbed[k].atom] = k;
+        indexOfAtom_ = {device, "indices of perturbed atoms", indexOfAtom};
+    }
+
+    int atomCount() const { return static_cast<int>(atoms_.size()); }
+    /// The result points into the device's memory.
+    const PerturbedAtom* atoms() const { return atoms_.data(); }
+
+    void allocateList(ListCapacity plain) {
+        capacity_ = list().capacityFor(plain);
+        entries_ = {device_, "perturbed pair list", static_cast<std::size_t>(capacity_) * list().laneCount()};
+        sizes_ = {device_, "perturbed list sizes", list().laneCount()};
+    }
+
+    void search() const {
+        device_.forEach(list().laneCount(), FindPerturbedPairs{pairs_.searchInput(Zone::Home), list()});
+    }
+
+    /// The sums of sum::perturbed start at `firstColumn`.
+    void addForces(StepWork work, const GlobalSums& sums, int firstColumn) const {
+        const PairInput input = pairs_.pairInput(Zone::Home);
+        const BondedTerms terms = terms_.view(input.particles);
+        if (atomCount() + terms.count == 0) return;
+        const Parameters& p = model_.input.parameters;
+        Span foreign{};
+        if (work.foreign != Foreign::None)
+            foreign = work.foreign == Foreign::All ? p.freeEnergy->allStates() : p.freeEnergy->foreignStates();
+        device_.timed(Part::Perturbed, [&] {
+            device_.forEach(list().laneCount() + terms.count,
+                            AddPerturbedForces{list(), terms, perturbedLaw(p, model_.nonbonded), listedPerturbedLaw(p),
+                                               input.ljTable, input.ljPmeCoefficient, input.typeCount,
+                                               lambda_.lambdas(), lambda_.states(), foreign, work, sums, firstColumn});
+        });
+    }
+
+private:
+    PerturbedList list() const {
+        // A GPU needs thousands of threads, and a lane's pairs take their turns at the full latency of memory.
+        const int teamSize = Device::queues && atomCount() < 1000 ? 16 : 1;
+        return {atoms_.data(), indexOfAtom_.data(), atomCount(), teamSize, capacity_, entries_.data(), sizes_.data()};
+    }
+
+    Device& device_;
+    const Model& model_;
+    const PairArrays<Device>& pairs_;
+    const LambdaArrays<Device>& lambda_;
+    BondedArrays<Device> terms_;
+    ArrayOn<Device, PerturbedAtom> atoms_;
+    ArrayOn<Device, int> indexOfAtom_, sizes_;
+    ArrayOn<Device, ListEntry> entries_;
+    int capacity_ = 0;
+};
+
+} // namespace mdmini

@@ -17,7 +17,7 @@ void requireSeparateDirectories(const Options& options) {
                         directory.string());
         const Files& files = options.files;
         for (const fs::path& file : {files.log, files.energies, files.trajectory, files.compressed, files.structure,
-                                     options.checkpoints.output}) {
+                                     files.dhdl, options.checkpoints.output}) {
             const fs::path path = fs::weakly_canonical(directory / file);
             const fs::path* writer = writers.try_emplace(path, &directory).first->second;
             if (writer != &directory && !fs::is_character_file(path))

@@ -96,7 +96,7 @@ GpuRequest parseGpuRequest(const CommandLine& given, Notes& notes) {
     GpuRequest request;
     request.processor = processorOf("nb");
     parseNamedGpus(given, request);
-    for (const char* part : {"nb", "pme", "pmefft", "nbfe", "bonded", "update"}) {
+    for (const char* part : {"nb", "pme", "pmefft", "bonded", "update"}) {
         if (processorOf(part) == Processor::Gpu && request.source.empty())
             request.source = fmt::format("-{} gpu", part);
         if (processorOf(part) == Processor::Cpu && request.processor != Processor::Cpu)

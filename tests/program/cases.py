@@ -56,6 +56,57 @@ COMPARED = {
     "md-vv": {"integrator": "md-vv", "continuation": "no", "constraints": "all-bonds"},
 }
 
+# With free energy, GROMACS 2022 takes none of these terms.
+UNRESTRICTED = {"5 6 7 10 111": "5 6 7 1 111", "4 5 6 7 10 100 8": "", "5 6 7 8 11 2 1 -2 0.5 1.5 -1": ""}
+# The chain gets a state B for every kind of term that can have one, but those whose derivative GROMACS gets wrong.
+HYBRID_TERMS = UNRESTRICTED | {
+    " 4 C 1 CHN C4   4  0.20 14": "4 C 1 CHN C4 4 0.20 14 H -0.1 9",
+    " 9 C 2 CHN C9   9 -0.20 14": "9 C 2 CHN C9 9 -0.20 14 C 0.3 17",
+    "13 H 2 CHN H1  13  0.15 1.008": "13 H 2 CHN H1 13 0.15 1.008 HW 0 3",
+    "1 2 1 0.153 9e4": "1 2 1 0.153 9e4 0.156 7e4",
+    "3 4 3 0.153 300 12": "3 4 3 0.153 300 12 0.157 350 11",
+    "1 13 1 0.109 9e4": "1 13 1 0.109 9e4 0.111 9e4",
+    "1 6 6 0.6 50": "1 6 6 0.6 50 0.4 200",
+    "3 9 10 0.2 0.3 0.4 80": "3 9 10 0.2 0.3 0.4 80 0.25 0.33 0.38 120\n2 4 10 0.4 0.5 0.6 80 0.5 0.6 0.7 300",
+    "2 5 1\n": "2 5 1 0.3 0.2 0 0\n",
+    "1 2 3 1 111 500": "1 2 3 1 111 500 120 300",
+    "2 3 4 2 111 500": "2 3 4 2 111 500 104 700",
+    "3 4 5 5 111 400 0.25 5000": "3 4 5 5 111 400 0.25 5000 118 300 0.23 7000",
+    "1 2 3 4 9 20 3 1": "1 2 3 4 9 20 3 1 70 5 1",
+    "26.24 -31.5": "26.24 -31.5 3 -2 5 1 -4 2",
+    "3 4 5 6 5 5 -1 2 0.5": "3 4 5 6 5 5 -1 2 0.5 1 3 -2 0",
+    "6 7 8 9 2 140 20": "6 7 8 9 2 140 20 110 30",
+    "7 8 9 10 4 180 4 2": "7 8 9 10 4 180 4 2 150 1 2",
+    "1 -150 10 15": "1 -150 10 15 -140 20 5",
+    "1 1 500 300 100": "1 1 500 300 100 100 900 0",
+}
+# grompp would take a parameter of these two bonds for the length of a constraint in state B.
+HARMONIC = {"3 4 3 0.153 300 12": "3 4 1 0.153 9e4 0.157 9e4", "4 5 4 0.153 5e4 -2": "4 5 1 0.153 9e4"}
+ALCHEMY = {"free-energy": "yes", "sc-alpha": 0.5, "sc-power": 1, "sc-sigma": 0.3, "sc-coul": "yes", "nstdhdl": 5, "edits": UNRESTRICTED}
+WINDOW = ALCHEMY | {"init-lambda-state": 1, "coul-lambdas": "0 0.4 0.9 1", "vdw-lambdas": "0 0.3 0.7 1"}
+HYBRID = WINDOW | RESTRAINED | {"edits": HYBRID_TERMS, "mass-lambdas": "0.5 0.5 0.5 0.5", "continuation": "no"}
+HYBRID |= {"fep-lambdas": "0 0.2 0.5 1", "bonded-lambdas": "0 0.6 0.8 1", "restraint-lambdas": "0 0.5 0.6 1"}
+IONS = WINDOW | {"couple-moltype": "NA", "couple-lambda0": "vdw-q", "couple-lambda1": "none", "couple-intramol": "no"}
+GROWTH = ALCHEMY | {"edits": HYBRID_TERMS, "init-lambda": 0, "delta-lambda": 0.04}
+GAPSYS = {"sc-function": "gapsys", "sc-gapsys-scale-linpoint-lj": 0.95, "sc-gapsys-scale-linpoint-q": 0.4}
+
+# These must follow GROMACS's too, and so must their dhdl files. Masses are the same in all states, since
+# GROMACS 2022 leaves them out of foreign energies.
+PERTURBED = {
+    "hybrid": HYBRID | {"dhdl-print-energy": "total", "separate-dhdl-file": "yes"},
+    "hybrid-reaction-field": HYBRID | {"coulombtype": "reaction-field", "epsilon-rf": 0, "rcoulomb": 0.9, "rvdw": 0.9},
+    "hybrid-gapsys": HYBRID | GAPSYS | {"sc-gapsys-sigma-lj": 0.28},
+    "hybrid-sd": HYBRID | COLD_SD,
+    "ions-lj-pme": IONS | {"vdw-type": "pme", "dispcorr": "enerpres", "sc-power": 2, "sc-r-power": 6},
+    "ions-under-pressure": IONS | V_RESCALE | ISOTROPIC | {"tcoupl": "berendsen", "calc-lambda-neighbors": -1},
+    "ions-md-vv": IONS | {"integrator": "md-vv", "dhdl-derivatives": "no"},
+    "all-water": IONS | {"couple-moltype": "W4", "couple-intramol": "yes", "coul-lambdas": "0 0.1 0.2 1"},
+    "plain-lambda": ALCHEMY | {"couple-moltype": "CL", "couple-lambda1": "vdw", "init-lambda": 0.3, "fep-lambdas": "0.1 0.8"},
+    "growth": GROWTH,
+    "growth-all-bonds": GROWTH | {"constraints": "all-bonds", "continuation": "no", "edits": HYBRID_TERMS | HARMONIC},
+    "growth-along-table": IONS | {"delta-lambda": 0.04},
+}
+
 # Tried by tests of their own.
 MINIMISATION = {"integrator": "steep", "emtol": 50, "emstep": 0.02, "nsteps": 5, "continuation": "no", "nstxout": 0}
 COMPRESSED_GROUP = {"nstxout-compressed": 10, "compressed-x-grps": "CHN", "compressed-x-precision": 10000}
@@ -137,6 +188,8 @@ REFUSED = {
         "topology": "[ orientation_restraints ]\n" + "".join(f"{n} {n + 1} 1 1 {n} 3 6 1 1\n" for n in range(1, 8)),
     },
     "dh-hist-size": DECOUPLE | {"separate-dhdl-file": "no", "dh-hist-size": 10},
+    "free-energy = expanded": WARM | IONS | {"free-energy": "expanded", "integrator": "md-vv", "nstexpanded": 10, "tcoupl": "v-rescale"},
+    "ewald-geometry = 3dc with free-energy": DECOUPLE | {"ewald-geometry": "3dc"},
     "simulated-tempering": WARM | TEMPERING,
     "acc-grps": {"acc-grps": "NA", "accelerate": "0.1 0 0"},
     "cos-acceleration": {"cos-acceleration": 0.1},

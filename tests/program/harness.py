@@ -82,13 +82,17 @@ def oracle(*arguments, **options):
 
 
 def grompp(folder, structure, settings, *arguments, check=True):
-    """Writes topol.tpr for the mixture. A `topology` setting is text to add to its chain."""
+    """Writes topol.tpr for the mixture. A `topology` setting is text to add to its chain, and `edits` maps some of
+    the topology's text to what replaces it."""
     settings = BASE | settings
     topology = (
         (HERE / "mixture.top")
         .read_text()
         .replace("#ifdef RESTRAIN", settings.pop("topology", "") + "\n#ifdef RESTRAIN")
     )
+    for old, new in settings.pop("edits", {}).items():
+        assert topology.count(old) == 1, old
+        topology = topology.replace(old, new)
     (folder / "topol.top").write_text(topology)
     (folder / "grompp.mdp").write_text("".join(f"{name} = {value}\n" for name, value in settings.items()))
     (folder / "index.ndx").write_text(

@@ -1,6 +1,7 @@
 // The forces that depend on lambda, with their derivatives and their energies in foreign states.
 #pragma once
 
+#include "device/global_sums.h"
 #include "device/work.h"
 #include "forces/bonded/bonded_terms.h"
 #include "forces/pairs/pair_terms.h"

@@ -106,7 +106,10 @@ std::string EwaldChoice::describe() const {
 
 EwaldChoice chooseEwald(const Model& model, int threads, bool onGpu, int rankCount) {
     constexpr double coarsest = 8.5, finest = 18, finestIfShort = 12.5, growth = 1.03;
-    constexpr double margin = 0.95; // The error changes by a few percent from frame to frame.
+    // The error changes by a few percent from frame to frame. dV/dlambda has the error of the potential, which for
+    // the same error in the forces is two to three times as large on a coarse mesh.
+    constexpr double margin = 0.95;
+    const double share = model.atoms.perturbed.empty() ? 1 : 0.35;
     if (!canMeasure(model)) return {};
     const RunInput& input = model.input;
     const EwaldPlan &own = model.nonbonded.ewald, converged = convergedPlan(input);
@@ -122,7 +125,7 @@ EwaldChoice chooseEwald(const Model& model, int threads, bool onGpu, int rankCou
             choice.detuning = detuning;
             const EwaldPlan plan = choice.plan(input);
             choice.error = first.errorOf(plan);
-            const bool forcesPass = choice.error.force <= margin * limit.force;
+            const bool forcesPass = choice.error.force <= margin * share * limit.force;
             if (!forcesPass && detuning == 0) return false;
             if (forcesPass && choice.error.pressure <= limit.pressure)
                 return shaken.errorOf(plan).force <= shakenLimit.force;
@@ -139,7 +142,7 @@ EwaldChoice chooseEwald(const Model& model, int threads, bool onGpu, int rankCou
             if (suffices(choice)) return choice;
             // No error falls faster than the eighth power of the resolution, so the next few meshes may be hopeless.
             const double needed =
-                resolutionOf(size, cutoff, input.box) * std::pow(choice.error.force / limit.force, 0.125);
+                resolutionOf(size, cutoff, input.box) * std::pow(choice.error.force / (share * limit.force), 0.125);
             resolution = std::max(resolution, needed / growth);
         }
     }

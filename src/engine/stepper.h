@@ -85,6 +85,7 @@ public:
         arrays_.sites.place(0);
         if (!parameters_.isDynamics()) return;
         if (!parameters_.continuation) {
+            if (parameters_.growsLambda()) growConstraints(-1);
             if (velocityVerlet()) move(HalfKick{{0, 0}});
             else move(Retrace{{-dt_, 0}});
             measureMotion(comMotion);
@@ -129,8 +130,14 @@ private:
         if (perturbsMasses_)
             device_.forEach(arrays_.perturbed.atomCount(), GrowMasses{atoms_.particles(), atoms_.masses(),
                                                                       arrays_.perturbed.atoms(), lambda.lambdas()});
-        if (perturbsMasses_ || perturbsConstraints_)
-            arrays_.update.growConstraints(atoms_.particles(), lambda.lambdas(), parameters_.freeEnergy->deltaLambda);
+        growConstraints(1);
+    }
+
+    /// Gives the constraints the lengths that they have so many steps on.
+    void growConstraints(int steps) {
+        if (!perturbsMasses_ && !perturbsConstraints_) return;
+        arrays_.update.growConstraints(atoms_.particles(), arrays_.global.lambda.lambdas(),
+                                       steps * parameters_.freeEnergy->deltaLambda);
     }
 
     /// Leap-frog takes half of it before the move and half after, as for the kinetic energy itself.

@@ -44,12 +44,12 @@ struct GrowMasses {
     }
 };
 
-/// Makes constraints follow the atoms' masses, and gives them the lengths that the next step is to have. The items are
-/// the links of all networks, then their members, and then the listed constraints.
+/// Makes constraints follow the atoms' masses, and gives them the lengths of a lambda that is so far `ahead`. The items
+/// are the links of all networks, then their members, and then the listed constraints.
 struct GrowConstraints {
     Particles particles;
     const Lambdas* lambdas;
-    double perStep;
+    double ahead;
     int linkCount, memberCount;
     NetworkLink* links;
     const Ends<float>* linkLengths;
@@ -71,7 +71,7 @@ private:
     }
 
     MD_HD void growLength(float& length, Ends<float> ends) const {
-        if (ends[0] != ends[1]) length = mix(ends[0], ends[1], (*lambdas)[Lambda::Bonded] + perStep);
+        if (ends[0] != ends[1]) length = mix(ends[0], ends[1], (*lambdas)[Lambda::Bonded] + ahead);
     }
 
     MD_HD void growLink(int c) const {

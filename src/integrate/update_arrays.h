@@ -64,11 +64,11 @@ public:
                   column);
     }
 
-    /// This comes before each step of slow growth, once the atoms have their masses. `lambdas` are on the device.
-    void growConstraints(const Particles& particles, const Lambdas* lambdas, double perStep) const {
+    /// This comes before each move of slow growth, once the atoms have their masses. `lambdas` are on the device.
+    void growConstraints(const Particles& particles, const Lambdas* lambdas, double ahead) const {
         const auto links = static_cast<int>(links_.size()), members = static_cast<int>(members_.size());
         device_.forEach(links + members + static_cast<int>(listed_.size()),
-                        GrowConstraints{particles, lambdas, perStep, links, members, links_.data(), linkLengths_.data(),
+                        GrowConstraints{particles, lambdas, ahead, links, members, links_.data(), linkLengths_.data(),
                                         couplings_.data(), members_.data(), listed_.data()});
     }
 

@@ -83,7 +83,7 @@ def test_slow_growth_changes_the_energy_by_its_work(integrator, mixture, backend
 @pytest.mark.parametrize("settings", [IONS, HYBRID | {"constraints": "none"}])
 def test_default_ewald_settings_are_as_accurate_as_the_inputs(settings, mixture, backend, tmp_path):
     """The errors are those of dV/dlambda over ten frames."""
-    settings = settings | {"coulomb-modifier": "none", "fep-lambdas": "", "nstxout": 50}
+    settings = settings | {"coulomb-modifier": "none", "fep-lambdas": "", "nstxout": 50, "nstvout": 50}
     grompp(tmp_path, mixture, settings | {"nsteps": 500})
     mdmini("-s", "topol", "-deffnm", "frames", *backend, cwd=tmp_path)
 
@@ -97,7 +97,6 @@ def test_default_ewald_settings_are_as_accurate_as_the_inputs(settings, mixture,
     for frame in range(1, 11):
         converged = slope(frame, {"ewald-rtol": 1e-8, "pme-order": 6, "fourierspacing": 0.04}, "-notunepme")
         errors.append([slope(frame, {}) - converged, slope(frame, {}, "-notunepme") - converged])
-    print(np.array(errors).T.round(3))
     chosen, kept = np.linalg.norm(errors, axis=0)
     assert chosen <= kept
 

@@ -82,7 +82,15 @@ HYBRID_TERMS = UNRESTRICTED | {
 }
 # grompp would take a parameter of these two bonds for the length of a constraint in state B.
 HARMONIC = {"3 4 3 0.153 300 12": "3 4 1 0.153 9e4 0.157 9e4", "4 5 4 0.153 5e4 -2": "4 5 1 0.153 9e4"}
-ALCHEMY = {"free-energy": "yes", "sc-alpha": 0.5, "sc-power": 1, "sc-sigma": 0.3, "sc-coul": "yes", "nstdhdl": 5, "edits": UNRESTRICTED}
+ALCHEMY = {
+    "free-energy": "yes",
+    "sc-alpha": 0.5,
+    "sc-power": 1,
+    "sc-sigma": 0.3,
+    "sc-coul": "yes",
+    "nstdhdl": 5,
+    "edits": UNRESTRICTED,
+}
 WINDOW = ALCHEMY | {"init-lambda-state": 1, "coul-lambdas": "0 0.4 0.9 1", "vdw-lambdas": "0 0.3 0.7 1"}
 HYBRID = WINDOW | RESTRAINED | {"edits": HYBRID_TERMS, "mass-lambdas": "0.5 0.5 0.5 0.5", "continuation": "no"}
 HYBRID |= {"fep-lambdas": "0 0.2 0.5 1", "bonded-lambdas": "0 0.6 0.8 1", "restraint-lambdas": "0 0.5 0.6 1"}
@@ -101,7 +109,8 @@ PERTURBED = {
     "ions-under-pressure": IONS | V_RESCALE | ISOTROPIC | {"tcoupl": "berendsen", "calc-lambda-neighbors": -1},
     "ions-md-vv": IONS | {"integrator": "md-vv", "dhdl-derivatives": "no"},
     "all-water": IONS | {"couple-moltype": "W4", "couple-intramol": "yes", "coul-lambdas": "0 0.1 0.2 1"},
-    "plain-lambda": ALCHEMY | {"couple-moltype": "CL", "couple-lambda1": "vdw", "init-lambda": 0.3, "fep-lambdas": "0.1 0.8"},
+    "plain-lambda": ALCHEMY
+    | {"couple-moltype": "CL", "couple-lambda1": "vdw", "init-lambda": 0.3, "fep-lambdas": "0.1 0.8"},
     "growth": GROWTH,
     "growth-all-bonds": GROWTH | {"constraints": "all-bonds", "continuation": "no", "edits": HYBRID_TERMS | HARMONIC},
     "growth-along-table": IONS | {"delta-lambda": 0.04},
@@ -188,7 +197,9 @@ REFUSED = {
         "topology": "[ orientation_restraints ]\n" + "".join(f"{n} {n + 1} 1 1 {n} 3 6 1 1\n" for n in range(1, 8)),
     },
     "dh-hist-size": DECOUPLE | {"separate-dhdl-file": "no", "dh-hist-size": 10},
-    "free-energy = expanded": WARM | IONS | {"free-energy": "expanded", "integrator": "md-vv", "nstexpanded": 10, "tcoupl": "v-rescale"},
+    "free-energy = expanded": WARM
+    | IONS
+    | {"free-energy": "expanded", "integrator": "md-vv", "nstexpanded": 10, "tcoupl": "v-rescale"},
     "ewald-geometry = 3dc with free-energy": DECOUPLE | {"ewald-geometry": "3dc"},
     "simulated-tempering": WARM | TEMPERING,
     "acc-grps": {"acc-grps": "NA", "accelerate": "0.1 0 0"},

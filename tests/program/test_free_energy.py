@@ -54,7 +54,11 @@ def test_derivatives_and_foreign_energies_are_those_of_other_runs(settings, mixt
     step, own = 0.02, np.array([0.4, 0.3, 0.6, 0.5])
     states = np.array([own, *(own + step * np.eye(4)), *(own - step * np.eye(4)), [1, 0.9, 0, 0], [0, 0, 1, 1]])
     settings = settings | table_of(states) | {"calc-lambda-neighbors": -1, "dhdl-print-energy": "potential"}
-    settings = HYBRID | settings | {"edits": RERUN_TERMS, "constraints": "none", "fep-lambdas": "", "mass-lambdas": "", "dispcorr": "ener"}
+    settings = (
+        HYBRID
+        | settings
+        | {"edits": RERUN_TERMS, "constraints": "none", "fep-lambdas": "", "mass-lambdas": "", "dispcorr": "ener"}
+    )
     rows = []
     for state in range(len(states)):
         grompp(tmp_path, mixture, settings | {"init-lambda-state": state})

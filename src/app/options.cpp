@@ -53,6 +53,8 @@ Files parseFiles(const CommandLine& given) {
     if (const auto name = given.text("rerun"))
         files.rerun = findTrajectory(*name, directories.empty() ? "" : directories.front());
     if (const auto name = given.text("deffnm")) files.termPrefix = *name + '_';
+    for (const auto& [flag, role] : {std::pair{"px", "pullx"}, {"pf", "pullf"}, {"field", "field"}})
+        if (given.text(flag)) files.termFiles[role] = given.file(flag, role + std::string(".xvg"));
     return files;
 }
 

@@ -16,7 +16,10 @@ constexpr int coulombPme = coulombShort + 1, ljPme = coulombPme + 1;
 constexpr int coulombListed = ljPme + 1;
 constexpr int constraintError = coulombListed + 1; // The error is squared and relative.
 constexpr int forceSquared = constraintError + 1;
-constexpr int firstBonded = forceSquared + 1;
+/// A force that exerts a torque makes the virial asymmetric. These three are what yx, zx and zy have above xy, xz and
+/// yz.
+constexpr int skewVirial = forceSquared + 1;
+constexpr int firstBonded = skewVirial + 3;
 constexpr int fixedCount = firstBonded + static_cast<int>(Function::DihedralRestraint) + 1;
 constexpr int perGroup = 6 + 3;
 
@@ -33,9 +36,10 @@ MD_HD constexpr int momentum(int comGroup) { return kinetic(comGroup) + 6; }
 /// A free-energy run has these further columns, counted from its first. Only steps with a report fill them.
 namespace perturbed {
 constexpr int slopes = 0; // of soft-core pairs and listed terms, by component of lambda
-constexpr int kineticSlope = slopes + lambdaCount, constraintSlope = kineticSlope + 1;
+/// This is the slope of the terms that are linear in a component, or are taken to be.
+MD_HD constexpr int linear(Lambda component) { return slopes + lambdaCount + static_cast<int>(component); }
 /// The meshes of an end state fill columns like the first of a plain run, from this one on.
-MD_HD constexpr int meshes(int state) { return constraintSlope + 1 + state * (ljPme + 1); }
+MD_HD constexpr int meshes(int state) { return slopes + 2 * lambdaCount + state * (ljPme + 1); }
 /// This is what the soft-core pairs and listed terms would gain in a foreign state.
 MD_HD constexpr int foreign(int state) { return meshes(2) + state; }
 } // namespace perturbed

@@ -63,7 +63,7 @@ public:
     /// Replaces box and positions. The next step must search.
     virtual void setPositions(const Frame& frame) = 0;
     /// This is for a rerun. It comes before `setPositions`, and changes neither masses nor constraints.
-    virtual void setLambdas(const Lambdas& lambdas) = 0;
+    virtual void setProgress(std::int64_t step, const Lambdas& lambdas) = 0;
 
     /// Remembers positions and forces after a step with Motion::ProjectForces.
     virtual void keepAsBest() = 0;

@@ -37,6 +37,14 @@ template <ComputeDevice Device> struct DomainArrays {
                 .cell = particles.cell};
     }
 
+    /// Returns each atom's number on this rank, or -1, if force terms may ask for it.
+    std::vector<int> findHomeAtoms() const {
+        if (global.forces.terms.empty() || !domain.hasHalo) return {};
+        std::vector<int> index(global.model.atoms.size(), -1);
+        for (int atom = 0; atom < domain.homeCount; ++atom) index[domain.globalIndex[atom]] = atom;
+        return index;
+    }
+
     const GlobalState<Device>& global;
     const Domain domain;
     AtomArrays<Device> atoms{global.device,
@@ -51,6 +59,7 @@ template <ComputeDevice Device> struct DomainArrays {
     PerturbedArrays<Device> perturbed{global.device, global.model, domain, pairs, global.lambda};
     SiteArrays<Device> sites{global.device, domain.sites, atoms, global.sums};
     UpdateArrays<Device> update{global.device, domain.constraints, global.sums};
+    ArrayOn<Device, int> homeIndex{global.device, "home atoms' numbers", findHomeAtoms()};
     ArrayOn<Device, Vec3> frame{global.device, "frame", CaptureFrame::boxRows + 3 * std::int64_t{domain.homeCount}};
 };
 

@@ -68,7 +68,7 @@ public:
         distribute(atoms, frame.box.as<double>());
     }
 
-    void setLambdas(const Lambdas& lambdas) override { global_.lambda.set(lambdas); }
+    void setProgress(std::int64_t step, const Lambdas& lambdas) override { global_.setProgress(step, lambdas); }
 
     void keepAsBest() override {
         best_ = homeAtoms();

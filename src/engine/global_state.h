@@ -23,6 +23,11 @@ template <ComputeDevice Device> struct GlobalState {
         coupling.setListRadius(plan.outerRadius);
     }
 
+    void setProgress(std::int64_t step, const Lambdas& lambdas) const {
+        device.transfer(&coupling.view().state->batchStart, &step, sizeof(step));
+        if (model.input.parameters.freeEnergy) lambda.set(lambdas);
+    }
+
     /// Returns the first of the columns in sum::perturbed.
     int perturbedColumn() const { return forces.registry.perturbed.columns.begin; }
     /// Returns what the keys of a mesh pass's atoms lead to; see PmeAtoms.

@@ -69,7 +69,7 @@ public:
 
     void setPositions(const Frame& frame) override { adopt(frame.x, frame.box.as<double>()); }
 
-    void setLambdas(const Lambdas& lambdas) override { global_.lambda.set(lambdas); }
+    void setProgress(std::int64_t step, const Lambdas& lambdas) override { global_.setProgress(step, lambdas); }
 
     void keepAsBest() override {
         if (!best_) best_ = arrays_.atoms.makeSnapshot();

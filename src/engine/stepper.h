@@ -81,7 +81,10 @@ public:
     /// Constrains a fresh start, places the virtual sites, and measures the kinetic energy.
     void prepareStart() {
         const StepWork comMotion{.removeComMotion = true}, kinetic{.kinetic = true};
-        if (!parameters_.continuation) move(Displace{{1, 0}, 0});
+        if (!parameters_.continuation) {
+            move(Displace{{1, 0}, 0});
+            constrainTerms({.motion = Motion::None}, 0);
+        }
         arrays_.sites.place(0);
         if (!parameters_.isDynamics()) return;
         if (!parameters_.continuation) {
@@ -145,7 +148,7 @@ private:
         if (!work.report || !perturbsMasses_) return;
         sums_.add(arrays_.perturbed.atomCount(),
                   SumKineticSlope{atoms_.particles(), arrays_.perturbed.atoms(), velocityVerlet() ? 1 : 0.5F},
-                  arrays_.global.perturbedColumn() + sum::perturbed::kineticSlope);
+                  arrays_.global.perturbedColumn() + sum::perturbed::linear(Lambda::Mass));
     }
 
     void addTermForces(StepWork work, int offset) {
@@ -154,6 +157,10 @@ private:
             TermForces<Device>(arrays_, interactions_, work, offset).addAll();
             atoms_.foldForces();
         });
+    }
+
+    void constrainTerms(StepWork work, int offset) {
+        TermForces<Device>(arrays_, interactions_, work, offset).constrainAll();
     }
 
     void integrate(StepWork work, int offset) {
@@ -173,9 +180,11 @@ private:
         sumKineticSlope(work);
         if (langevin) move(Langevin{leapFrog, coupling}, work.energy);
         else move(leapFrog, work.energy);
+        constrainTerms(work, offset);
         if (!velocityVerlet()) sumKineticSlope(work);
         if (work.report)
-            arrays_.update.sumConstraintSlope(arrays_.global.perturbedColumn() + sum::perturbed::constraintSlope);
+            arrays_.update.sumConstraintSlope(arrays_.global.perturbedColumn() +
+                                              sum::perturbed::linear(Lambda::Bonded));
     }
 
     /// Brings the velocities from half a step ago to now.

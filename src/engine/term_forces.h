@@ -10,22 +10,29 @@ template <ComputeDevice Device> class TermForces final : public TermStep {
 public:
     /// `offset` is the step's place in its batch.
     TermForces(const DomainArrays<Device>& arrays, Interactions& interactions, StepWork flags, int offset)
-        : TermStep(flags, arrays.atoms.particles(),
-                   {.batchStart = arrays.atoms.particles().batchStart,
-                    .offset = offset,
-                    .tinit = arrays.global.model.input.parameters.tinit,
-                    .dt = arrays.global.model.input.parameters.dt},
-                   arrays.global.sums.view(), arrays.global.device.gpuQueue()),
+        : TermStep(
+              flags, arrays.atoms.particles(),
+              {.batchStart = arrays.atoms.particles().batchStart,
+               .offset = offset,
+               .tinit = arrays.global.model.input.parameters.tinit,
+               .dt = arrays.global.model.input.parameters.isDynamics() ? arrays.global.model.input.parameters.dt : 0},
+              {arrays.domain.hasHalo ? arrays.homeIndex.data() : nullptr}, arrays.global.lambda.lambdas(),
+              arrays.global.sums.view(), arrays.global.perturbedColumn(), arrays.global.device.gpuQueue()),
           global_(arrays.global), interactions_(interactions) {}
 
     void addAll() const {
         for (const std::unique_ptr<ForceTerm>& term : global_.forces.terms) term->addForces(*this);
         if (!work.energy) return;
-        for (const auto& [name, energy] : global_.forces.registry.energies) total({energy.column, energy.column + 1});
+        for (const auto& [name, energy] : global_.forces.registry.energies)
+            totalColumns({energy.column, energy.column + 1});
+    }
+
+    void constrainAll() const {
+        for (const std::unique_ptr<ForceTerm>& term : global_.forces.terms) term->constrain(*this);
     }
 
 private:
-    void total(Span columns) const override { totalSums(global_.sums, interactions_, columns); }
+    void totalColumns(Span columns) const override { totalSums(global_.sums, interactions_, columns); }
     double* stateData() const override { return global_.terms.state(); }
     const void* tableData(int index) const override { return global_.terms.table(index); }
     void transfer(void* to, const void* from, std::size_t bytes) const override {

@@ -1,10 +1,12 @@
 #include "forces/force_term.h"
 
+#include "forces/field/field.h"
+#include "forces/pull/pull.h"
 #include "forces/slab/slab.h"
 
 namespace mdmini {
 
-std::vector<MakeForceTerm> builtInForceTerms() { return {makeSlabCorrection}; }
+std::vector<MakeForceTerm> builtInForceTerms() { return {makeSlabCorrection, makeElectricField, makePull}; }
 
 ForceTerms::ForceTerms(const Model& model, const std::vector<MakeForceTerm>& makers) : registry(model.input) {
     for (const MakeForceTerm& make : makers)

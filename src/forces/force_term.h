@@ -17,6 +17,9 @@ public:
     /// Queues the term's operations, after the other forces and before those on virtual sites are handed on. A GPU
     /// records them once and replays them, so except on a step with `work.onHost` they must depend on `step` alone.
     virtual void addForces(const TermStep& step) = 0;
+    /// Queues what corrects the atoms after the move of a step of dynamics, and after the other constraints. With
+    /// Motion::None, it is the start of a run that is no continuation.
+    virtual void constrain(const TermStep& /*step*/) {}
 };
 
 /// Makes a term and registers what it needs, or returns null if the input does not ask for it. Every rank calls it.

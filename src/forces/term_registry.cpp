@@ -5,11 +5,10 @@
 namespace mdmini {
 
 TermState TermRegistry::addState(const std::string& name, const std::vector<double>& initial) {
-    const auto first = static_cast<int>(initialState.size());
-    const TermState state{{first, first + static_cast<int>(initial.size())}};
+    const TermState state = addScratch(initial.size());
     if (!states.emplace(name, state).second)
         throw Error("Two force terms have a state named \"{}\". Rename one.", name);
-    initialState.insert(initialState.end(), initial.begin(), initial.end());
+    std::ranges::copy(initial, initialState.begin() + state.places.begin);
     return state;
 }
 
@@ -27,6 +26,12 @@ std::vector<double> TermRegistry::joinState(const State& stored) const {
         std::ranges::copy(values, joined.begin() + places.begin);
     }
     return joined;
+}
+
+std::optional<std::string> TermRegistry::firstAlarm(const TermValues& values) const {
+    for (const TermAlarm& alarm : alarms)
+        if (std::optional<std::string> reason = alarm(values)) return reason;
+    return {};
 }
 
 void TermRegistry::splitState(const std::vector<double>& joined, State& to) const {

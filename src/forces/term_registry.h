@@ -5,6 +5,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "device/global_sums.h"
@@ -54,13 +55,24 @@ struct Observable {
     std::function<double(const TermValues&)> value;
 };
 
-/// A text file that gets a row every `interval` steps of dynamics. It is ROLE.xvg, or with -deffnm NAME_ROLE.xvg.
+/// A text file that gets a row every `interval` steps of dynamics or a rerun. Unless a flag names it, it is ROLE.xvg,
+/// or with -deffnm NAME_ROLE.xvg.
 struct TermFile {
+    enum class Naming {
+        Usual,
+        Short,      // With -deffnm it is NAME.xvg, if that is free.
+        OnlyByFlag, // Without its flag, it is not written.
+    };
+
     std::string role, header;
     int interval;
     /// Returns the row with its line end. The time is in ps.
     std::function<std::string(double time, const TermValues&)> row;
+    Naming naming = Naming::Usual;
 };
+
+/// A TermAlarm returns why the run must not go on, if that is so.
+using TermAlarm = std::function<std::optional<std::string>(const TermValues&)>;
 
 class TermRegistry {
 public:
@@ -81,6 +93,11 @@ public:
     /// Checkpoints know the state by its name. Every rank has a copy, and must change it alike. Each report copies it
     /// to the host, so it should be small.
     TermState addState(const std::string& name, const std::vector<double>& initial);
+    /// This is state that checkpoints do not keep. It starts as zeros, also in a run that continues.
+    TermState addScratch(std::size_t count) {
+        initialState.resize(initialState.size() + count);
+        return {{static_cast<int>(initialState.size() - count), static_cast<int>(initialState.size())}};
+    }
     template <class T> TermTable<T> addTable(const std::vector<T>& values) {
         const std::span bytes = std::as_bytes(std::span(values));
         tables.emplace_back(bytes.begin(), bytes.end());
@@ -88,6 +105,8 @@ public:
     }
     void addObservable(Observable observable) { observables.push_back(std::move(observable)); }
     void addFile(TermFile file) { files.push_back(std::move(file)); }
+    /// It is asked at least every 100 steps. Dynamics then stops soon after, with a checkpoint and an error.
+    void addAlarm(TermAlarm alarm) { alarms.push_back(std::move(alarm)); }
     /// Steps at this interval may wait for the device, and are never repeated after a list overflow. That is slower,
     /// since their batches run without graphs.
     void needHostEvery(int interval) { hostIntervals.push_back(interval); }
@@ -98,6 +117,7 @@ public:
     /// differs.
     std::vector<double> joinState(const State& stored) const;
     void splitState(const std::vector<double>& joined, State& to) const;
+    std::optional<std::string> firstAlarm(const TermValues& values) const;
     /// Returns a report's values before any step has been run.
     TermValues zeros() const { return {columns, std::vector<double>(columns.size() + initialState.size())}; }
 
@@ -109,6 +129,7 @@ public:
     std::vector<std::vector<std::byte>> tables;
     std::vector<Observable> observables;
     std::vector<TermFile> files;
+    std::vector<TermAlarm> alarms;
     std::vector<int> hostIntervals;
 };
 

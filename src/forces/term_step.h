@@ -19,6 +19,16 @@ struct StepClock {
     MD_HD double time() const { return tinit + static_cast<double>(step()) * dt; }
 };
 
+/// Finds atoms by their numbers in the whole system.
+struct HomeAtoms {
+    const int* index; // null on a single rank
+
+    /// Returns the atom's number on this rank, or -1 if it is at home on another.
+    MD_HD int find(int number) const { return index != nullptr ? index[number] : number; }
+    /// This holds on just one rank, which can add what all ranks know to the sums.
+    MD_HD bool leads() const { return find(0) >= 0; }
+};
+
 /// Its methods queue operations (device/device.h). For a GPU, a .cu file must instantiate each operation's kernels,
 /// with MD_FOR_EACH_KERNEL for `forEach` and with MD_SUM_KERNELS for the other two.
 class TermStep {
@@ -26,6 +36,13 @@ public:
     StepWork work;
     Particles particles;
     StepClock clock;
+    HomeAtoms home;
+    const Lambdas* lambdas; // on the device; zeros without free energy
+    /// An operation may add to these by itself: on an energy step to the virial and its term's energy, and at any step
+    /// to its term's sums, for `total`.
+    GlobalSums sums;
+    int perturbedColumn; // Steps with a report take the columns of sum::perturbed from here on. It is 0 without free
+                         // energy.
 
     template <class Op> void forEach(int count, const Op& op) const {
 #ifdef MDMINI_HAS_CUDA
@@ -44,11 +61,15 @@ public:
 
     /// The operation returns an array with an element for each of the sums. The result points to their totals over all
     /// ranks, which later operations may read.
-    template <class Op> const double* sum(int count, const Op& op, TermSums sums) const {
-        requireRoom(sums.columns.size(), decltype(op(0)){}.size());
-        add(count, op, sums.columns.begin);
-        total(sums.columns);
-        return sums_.totals + sums.columns.begin;
+    template <class Op> const double* sum(int count, const Op& op, TermSums own) const {
+        requireRoom(own.columns.size(), decltype(op(0)){}.size());
+        add(count, op, own.columns.begin);
+        return total(own);
+    }
+    /// Totals what operations have added to these sums, and returns the same pointer.
+    const double* total(TermSums own) const {
+        totalColumns(own.columns);
+        return sums.totals + own.columns.begin;
     }
 
     // These point into the device's memory, and so are for operations.
@@ -66,24 +87,25 @@ public:
     }
 
 protected:
-    TermStep(StepWork flags, const Particles& atoms, StepClock time, GlobalSums sums, const kernels::Queue* gpu)
-        : work(flags), particles(atoms), clock(time), sums_(sums), gpu_(gpu) {}
+    TermStep(StepWork flags, const Particles& atoms, StepClock time, HomeAtoms finder, const Lambdas* lambda,
+             GlobalSums all, int firstPerturbed, const kernels::Queue* gpu)
+        : work(flags), particles(atoms), clock(time), home(finder), lambdas(lambda), sums(all),
+          perturbedColumn(firstPerturbed), gpu_(gpu) {}
     ~TermStep() = default;
 
 private:
     template <class Op> void add(int count, const Op& op, int column) const {
 #ifdef MDMINI_HAS_CUDA
-        if (gpu_ != nullptr) return count > 0 ? kernels::sum(*gpu_, count, op, sums_, column) : void();
+        if (gpu_ != nullptr) return count > 0 ? kernels::sum(*gpu_, count, op, sums, column) : void();
 #endif
-        sumOnCpu(count, op, sums_, column);
+        sumOnCpu(count, op, sums, column);
     }
 
-    virtual void total(Span columns) const = 0;
+    virtual void totalColumns(Span columns) const = 0;
     virtual double* stateData() const = 0;
     virtual const void* tableData(int index) const = 0;
     virtual void transfer(void* to, const void* from, std::size_t bytes) const = 0;
 
-    GlobalSums sums_;
     [[maybe_unused]] const kernels::Queue* gpu_; // null on the CPU
 };
 

@@ -8,6 +8,7 @@
 
 #include "base/vec.h"
 #include "input/free_energy.h"
+#include "input/pull.h"
 #include "physics/thermostat.h"
 
 namespace mdmini {
@@ -102,8 +103,10 @@ struct Parameters {
     std::vector<IVec3> freezeDims;
 
     std::optional<FreeEnergy> freeEnergy; // Without it, state B is ignored.
+    std::optional<Pull> pull;
+    std::array<ElectricField, 3> field{};
 
-    /// These are the .mdp names of switched-on methods whose own settings are not kept, such as "pull".
+    /// These are the .mdp names of switched-on methods whose own settings are not kept, such as "awh".
     std::vector<std::string> otherMethods;
 
     bool isDynamics() const { return integrator != mdp::Integrator::Steep; }
@@ -132,6 +135,10 @@ struct Parameters {
     }
     Lambdas lambdasAt(std::int64_t step) const { return freeEnergy ? freeEnergy->at(step) : Lambdas{}; }
     Lambdas startLambdas() const { return lambdasAt(initStep); }
+    bool hasField() const {
+        return std::ranges::any_of(field, [](const ElectricField& f) { return f.amplitude != 0; });
+    }
+    bool dependsOnTime() const { return pull || hasField(); }
     bool growsLambda() const { return freeEnergy && freeEnergy->grows(); }
     /// Returns the interval of derivatives and foreign energies, or 0 if there are none.
     int nstdhdl() const { return freeEnergy ? freeEnergy->nstdhdl : 0; }

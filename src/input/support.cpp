@@ -113,6 +113,15 @@ void checkFreeEnergy(Reasons& reasons, const RunInput& input) {
             reasons.push_back(fmt::format("a state B for the energy term \"{}\"", info(function).name));
 }
 
+void checkPull(Reasons& reasons, const Parameters& p) {
+    const std::vector<PullCoordinate>& coordinates = p.pull->coordinates;
+    if (std::ranges::count(coordinates, mdp::PullType::External, &PullCoordinate::type) > 0)
+        reasons.emplace_back("pull-coord1-type = external-potential, or the same for another coordinate");
+    if (std::ranges::any_of(coordinates, &PullCoordinate::isConstraint) &&
+        (p.integrator == mdp::Integrator::MdVv || !p.isDynamics()))
+        reasons.emplace_back("pull constraints with integrator = md-vv or steep (use an umbrella, or md or sd)");
+}
+
 /// Refuses values that grompp never writes, and that would make a run hang or divide by zero.
 void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
     const Parameters& p = input.parameters;
@@ -163,6 +172,7 @@ std::vector<std::string> unsupportedFeatures(const RunInput& input) {
     checkDynamics(reasons, input.parameters);
     checkNonbonded(reasons, input.parameters);
     checkTopology(reasons, input.topology);
+    if (input.parameters.pull) checkPull(reasons, input.parameters);
     if (input.parameters.freeEnergy) checkFreeEnergy(reasons, input);
     return reasons;
 }

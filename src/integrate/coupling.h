@@ -198,7 +198,9 @@ private:
         const double netCharge =
             settings->uniform.netChargeEnergy / (boxVolume * (settings->exactNetChargeVirial ? 2 : boxVolume));
         const double uniform = settings->uniform.dispersion.virial(boxVolume) - netCharge;
-        const DMat3 virial = expandTensor(totals + sum::virial) + uniform * DMat3::identity();
+        const double* skew = totals + sum::skewVirial;
+        const DMat3 virial = expandTensor(totals + sum::virial) +
+                             DMat3{{uniform, 0, 0}, {skew[0], uniform, 0}, {skew[1], skew[2], uniform}};
         report.box = state->box;
         report.kinetic = kinetic;
         report.virial = virial;

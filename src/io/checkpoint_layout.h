@@ -25,7 +25,8 @@ enum Entry {
     V,
     Friction = 18,
     LambdaState = 24,
-    BarostatWork = 27
+    BarostatWork = 27,
+    PullCentres
 };
 }
 namespace kinetic {

@@ -83,10 +83,10 @@ private:
         const std::vector<int> otherSections = in_.integers(5);
         if (std::ranges::count(otherSections, 0) < std::ssize(otherSections) ||
             (energyEntries_ & ~cpt::energy::dhdlEntries) >= bit(cpt::energy::DhdlCount))
-            throw Error(
-                "{} is from a run with expanded ensembles, pulling or another method that mdmini does not have, or is "
-                "damaged. Continue it with gmx mdrun.",
-                in_.fileName());
+            throw Error("{} is from a run with expanded ensembles, averaged pull output or another method that mdmini "
+                        "does not have, or is "
+                        "damaged. Continue it with gmx mdrun.",
+                        in_.fileName());
         modular_ = version_ >= 22 && in_.integer() != 0;
         checkpoint_.state.velocitiesLag =
             isOwn_ ? !caughtUp : modular_ || checkpoint_.integrator != mdp::Integrator::MdVv;
@@ -141,6 +141,7 @@ private:
             case V: s.v = vectors(); break;
             case Friction: toBaths(&BathState::friction, chainLength_); break;
             case BarostatWork: s.barostatWork = array(1)[0]; break;
+            case PullCentres: s.terms[pullCentresName] = array(); break;
             default: array();
             }
         }

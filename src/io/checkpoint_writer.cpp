@@ -17,6 +17,7 @@ constexpr int writtenVersion = 20;
 unsigned stateEntries(const Parameters& p) {
     using namespace cpt::state;
     unsigned entries = bit(cpt::state::Box) | bit(X) | bit(V);
+    if (p.pull && p.pull->followsPreviousCentre) entries |= bit(PullCentres);
     if (p.freeEnergy) entries |= bit(LambdaVector) | bit(LambdaState);
     if (p.hasThermostat())
         entries |= p.tcoupl == mdp::Tcoupl::NoseHoover ? bit(FrictionIntegral) | bit(Friction) : bit(RemovedEnergy);
@@ -97,6 +98,7 @@ public:
         if (const std::optional<FreeEnergy>& fe = parameters_.freeEnergy)
             put(1, static_cast<int>(cpt::Type::Integer), fe->state);
         entry(BarostatWork, std::vector{s.barostatWork});
+        if ((entries_ & bit(PullCentres)) != 0) array(s.terms.at(pullCentresName));
         if (s.hasKinetic) kinetic(s.baths, kineticSlope(s));
     }
 

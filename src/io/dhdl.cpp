@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "io/xvg.h"
+
 namespace mdmini {
 namespace {
 
@@ -66,7 +68,7 @@ std::string DhdlTable::legendOf(Column column) const {
                        settings_.states[settings_.state][component]);
 }
 
-std::string DhdlTable::xvgHeader() const {
+std::string DhdlTable::header() const {
     const bool hasStates = !settings_.states.empty();
     const std::string title = fmt::format("dH/d{}{}", lambdaSign, hasStates ? fmt::format(" and {}", deltaH) : "");
     std::string subtitle;
@@ -80,18 +82,15 @@ std::string DhdlTable::xvgHeader() const {
     } else if (settings_.deltaLambda == 0) {
         subtitle += fmt::format("{} = {:.4f}", lambdaSign, settings_.initLambda);
     }
-    std::string text = fmt::format("@    title \"{0}\"\n@    xaxis  label \"Time (ps)\"\n"
-                                   "@    yaxis  label \"{0} (kJ/mol [{1}]\\S-1\\N)\"\n@TYPE xy\n@ subtitle \"{2}\"\n",
-                                   title, lambdaSign, subtitle);
-    for (std::size_t k = 0; hasStates && k < columns_.size(); ++k)
-        text += fmt::format("@ s{} legend \"{}\"\n", k, legendOf(columns_[k]));
-    return text;
+    std::vector<std::string> legends;
+    for (std::size_t k = 0; hasStates && k < columns_.size(); ++k) legends.push_back(legendOf(columns_[k]));
+    return xvgHeader({title, fmt::format(R"({} (kJ/mol [{}]\S-1\N))", title, lambdaSign), legends, subtitle});
 }
 
-std::string DhdlTable::xvgRow(double time, const DhdlSample& sample) const {
-    std::string row = fmt::format("{:.4f}", time);
-    for (const Column column : columns_) row += fmt::format(" {:#.8g}", valueOf(column, sample));
-    return row + '\n';
+std::string DhdlTable::row(double time, const DhdlSample& sample) const {
+    std::string text = fmt::format("{:.4f}", time);
+    for (const Column column : columns_) text += fmt::format(" {:#.8g}", valueOf(column, sample));
+    return text + '\n';
 }
 
 void DhdlTable::append(DhdlHistory& history, double time, const DhdlSample& sample) const {

@@ -27,8 +27,9 @@ public:
     /// The parameters must be those of a free-energy run.
     explicit DhdlTable(const Parameters& p);
 
-    std::string xvgHeader() const;
-    std::string xvgRow(double time, const DhdlSample& sample) const;
+    // These two are for dhdl.xvg.
+    std::string header() const;
+    std::string row(double time, const DhdlSample& sample) const;
 
     std::size_t columnCount() const { return columns_.size(); }
     void append(DhdlHistory& history, double time, const DhdlSample& sample) const;

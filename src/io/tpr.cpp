@@ -58,6 +58,11 @@ void checkGroups(const XdrReader& in, const RunInput& input) {
     check(GroupKind::Temperature, input.parameters.temperatureGroups.size(), "temperature group");
     if (!input.parameters.freezeDims.empty())
         check(GroupKind::Freeze, input.parameters.freezeDims.size(), "freeze group");
+    if (!input.parameters.pull) return;
+    for (const PullGroup& group : input.parameters.pull->groups) {
+        for (const int atom : group.atoms) in.checkedIndex(atom, input.x.size(), "pulled atom");
+        if (group.pbcAtom >= 0) in.checkedIndex(group.pbcAtom, input.x.size(), "pbcatom");
+    }
 }
 
 } // namespace

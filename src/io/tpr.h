@@ -17,5 +17,6 @@ RunInput parseTpr(std::string_view bytes, const std::string& fileName);
 // These read the two large parts of the body, for `parseTpr`.
 Topology readTprTopology(XdrReader& in, int version);
 Parameters readTprParameters(XdrReader& in, int version);
+Pull readTprPull(XdrReader& in, int version);
 
 } // namespace mdmini

@@ -13,32 +13,6 @@ bool note(Names& active, bool isOn, std::string_view name) {
 
 void skipIntegerList(XdrReader& in) { in.skip("i", in.integer()); }
 
-void skipPullCoordinate(XdrReader& in, int version) {
-    constexpr int externalPotential = 5, directionRelative = 4;
-    if (version < 101) return in.skip("iirrrrrrrrrr"); // Type and geometry were those of all coordinates.
-    if (version < 107) in.skip("ii");
-    if (in.integer() == externalPotential && version >= 110) in.text();
-    if (in.integer() == directionRelative && version < 107) in.skip("ii");
-    if (version >= 107) skipIntegerList(in);
-    in.skip("iii");
-    if (version >= 124) in.text();
-    in.skip("rrrrrrbrrrr");
-}
-
-void skipPull(XdrReader& in, int version) {
-    const int groups = in.count(), coordinates = in.count();
-    if (version < 101) in.skip("iiiirrrbii");
-    else in.skip(version < 109 ? "rrbbbbii" : "rrbbbii");
-    if (version >= 114) in.skip("b");
-    for (int g = 0; g < groups; ++g) {
-        skipIntegerList(in);
-        in.skip("r", in.integer());
-        in.skip("i");
-    }
-    for (int c = 0; c < coordinates; ++c) skipPullCoordinate(in, version);
-    if (version >= 116) in.skip("bb");
-}
-
 void skipAwh(XdrReader& in, int version) {
     const int biases = in.count();
     in.skip("iliiib");
@@ -96,7 +70,7 @@ public:
         }
     }
 
-    Numbers outputControl;
+    Numbers numbers;
 
 private:
     void enter(std::string name) {
@@ -136,9 +110,8 @@ private:
     }
 
     void noteNumber(double value) {
-        if (key(1) == "output-control") outputControl[std::string(key(0))] = value;
-        note(active_, value != 0 && key(0) == "E0" && key(2) == "electric-field",
-             fmt::format("electric-field-{}", key(1)));
+        if (key(1) == "output-control") numbers[std::string(key(0))] = value;
+        if (key(2) == "electric-field") numbers[fmt::format("electric-field-{} {}", key(1), key(0))] = value;
     }
 
     XdrReader& in_;
@@ -162,7 +135,18 @@ void skipMovingStates(XdrReader& in, int version, int lambdas, Names& active) {
     }
 }
 
-void skipSteering(XdrReader& in, int version, Names& active) {
+void skipOldPull(XdrReader& in) {
+    const int groups = in.count(), coordinates = in.count();
+    in.skip("iiiirrrbii");
+    for (int g = 0; g < groups; ++g) {
+        skipIntegerList(in);
+        in.skip("r", in.integer());
+        in.skip("i");
+    }
+    in.skip("iirrrrrrrrrr", coordinates);
+}
+
+void skipAdress(XdrReader& in, int version, Names& active) {
     if (version < 106 && note(active, in.boolean(), "adress")) {
         in.skip("irrriirrr");
         const std::int64_t first = in.count();
@@ -170,7 +154,9 @@ void skipSteering(XdrReader& in, int version, Names& active) {
         const int second = in.count();
         in.skip("i", 1 + first + second);
     }
-    if (note(active, in.boolean(), "pull")) skipPull(in, version);
+}
+
+void skipSteering(XdrReader& in, int version, Names& active) {
     if (version >= 112 && note(active, in.boolean(), "awh")) skipAwh(in, version);
     if (note(active, in.boolean(), "rotation")) skipRotation(in);
     if (in.boolean()) skipIntegerList(in); // IMD-group does nothing without mdrun's -imd flags
@@ -183,7 +169,8 @@ Numbers skipTail(XdrReader& in, int version, Names& active) {
     for (const char axis : std::string_view(version < 111 ? "xyz" : "")) {
         const int terms = in.count(), timeTerms = in.count();
         for (const double amplitude : in.reals(terms))
-            note(active, amplitude != 0, fmt::format("electric-field-{0} (E-{0})", axis));
+            note(active, amplitude != 0,
+                 fmt::format("E-{} (the form of electric-field-{} before GROMACS 2018)", axis, axis));
         in.skip("r", terms + 2 * std::int64_t{timeTerms});
     }
     if (note(active, in.integer() != 0, "swapcoords")) skipSwap(in, version);
@@ -195,7 +182,7 @@ Numbers skipTail(XdrReader& in, int version, Names& active) {
     if (version >= 111) options.readMembers();
     Names ignored;
     if (version >= 117) ModuleTree(in, ignored).readMembers(); // what active modules prepared for themselves
-    return options.outputControl;
+    return options.numbers;
 }
 
 } // namespace mdmini::tpr

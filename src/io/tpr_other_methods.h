@@ -15,10 +15,13 @@ using Numbers = std::map<std::string, double>;
 
 /// Skips simulated tempering and expanded ensemble, for a table of so many lambda states.
 void skipMovingStates(XdrReader& in, int version, int lambdas, Names& active);
-/// Skips AdResS, pulling, AWH, enforced rotation and interactive MD.
+void skipAdress(XdrReader& in, int version, Names& active);
+/// Skips the pull code of GROMACS 5.0, whose coordinates shared one type and geometry.
+void skipOldPull(XdrReader& in);
+/// Skips AWH, enforced rotation and interactive MD.
 void skipSteering(XdrReader& in, int version, Names& active);
-/// Skips walls, electric fields, ion swapping, QM/MM and the options of modules. Returns the options of the module
-/// output-control.
+/// Skips walls, ion swapping, QM/MM and the options of modules. Returns the options of the module output-control, and
+/// those of electric fields under names such as "electric-field-x E0".
 Numbers skipTail(XdrReader& in, int version, Names& active);
 
 } // namespace mdmini::tpr

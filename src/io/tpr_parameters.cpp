@@ -18,10 +18,13 @@ public:
         readCoupling();
         readFreeEnergy();
         readAlgorithms();
+        tpr::skipAdress(in_, version_, parameters_.otherMethods);
+        if (in_.boolean()) readPull();
         tpr::skipSteering(in_, version_, parameters_.otherMethods);
         readGroupOptions();
-        const tpr::Numbers outputControl = tpr::skipTail(in_, version_, parameters_.otherMethods);
-        if (hasOutputControlInTree()) takeOutputControl(outputControl);
+        const tpr::Numbers options = tpr::skipTail(in_, version_, parameters_.otherMethods);
+        if (hasOutputControlInTree()) takeOutputControl(options);
+        takeField(options);
         return std::move(parameters_);
     }
 
@@ -93,6 +96,19 @@ private:
                                              {"nstxout-compressed", &parameters_.nstxoutCompressed}})
             *interval = static_cast<int>(valueOf(name));
         parameters_.compressedPrecision = valueOf("x-compression-precision");
+    }
+
+    void takeField(tpr::Numbers options) {
+        for (int axis = 0; axis < 3; ++axis) {
+            const std::string name = std::string("electric-field-") + "xyz"[axis];
+            parameters_.field.at(axis) = {options[name + " E0"], options[name + " omega"], options[name + " t0"],
+                                          options[name + " sigma"]};
+        }
+    }
+
+    void readPull() {
+        if (note(version_ < 101, "pull, in the form of GROMACS 5.0")) tpr::skipOldPull(in_);
+        else parameters_.pull = readTprPull(in_, version_);
     }
 
     void readCutoffs() {

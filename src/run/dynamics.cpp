@@ -92,14 +92,22 @@ private:
     /// The step before the last must not have been queued, since it measures half of the last one's kinetic energy.
     void heedRequests() {
         requests_ = run_.monitor.poll();
-        if (!requests_.stop()) return;
-        const bool hurries = requests_.urgent && !run_.options.reproducible;
+        if (recorder_.alarm && run_.exchange != nullptr) raiseAlarm(); // The other members would go on.
+        if (!requests_.stop() && !recorder_.alarm) return;
+        const bool hurries = (requests_.urgent || recorder_.alarm) && !run_.options.reproducible;
         std::int64_t stop = std::max(step_, firstNewStep_) + 1;
         if (!hurries) stop = run_.exchange != nullptr ? schedule_.meetingFrom(stop) : schedule_.searchFrom(stop);
         if (stop >= last()) return;
         schedule_.stopAt(stop);
         clock_->endProgress();
-        run_.outputs.log().writeAndShow(fmt::format("{}: stopping at step {}.\n", requests_.reasonToStop(), stop));
+        run_.outputs.log().writeAndShow(
+            fmt::format("{}: stopping at step {}.\n",
+                        recorder_.alarm ? "A limit has been passed" : requests_.reasonToStop(), stop));
+    }
+
+    [[noreturn]] void raiseAlarm() {
+        run_.ranks.barrier();
+        throw Error("{}\n{}", *recorder_.alarm, run_.outputs.describeLastCheckpoint());
     }
 
     void resetTimers() {
@@ -176,6 +184,7 @@ private:
             }
             run_.outputs.writeCheckpoint(*final_);
         }
+        if (recorder_.alarm) raiseAlarm();
         if (recorder_.finalFrame && !wasStopped()) run_.outputs.writeStructure(std::move(*recorder_.finalFrame));
         recorder_.logClosing(part_, step_ - parameters_.initStep);
         if (run_.exchange != nullptr) run_.outputs.log().write(run_.exchange->describeStatistics());

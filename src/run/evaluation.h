@@ -22,6 +22,7 @@ public:
                             .forces = withFrame};
         run.backend.run({0, {work}}, *this);
         run.backend.drain(*this);
+        if (const std::optional<std::string> alarm = run.terms.firstAlarm(report.terms)) throw Error("{}", *alarm);
         terms = namer.name(report);
     }
 

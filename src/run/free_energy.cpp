@@ -16,10 +16,9 @@ DhdlSample sampleFreeEnergy(const Model& model, const TermRegistry& registry, co
         return sums[column::meshes(1) + energy] - sums[column::meshes(0) + energy];
     };
     Lambdas linear{};
-    linear[Lambda::Mass] = sums[column::kineticSlope];
-    linear[Lambda::Coulomb] = meshChange(sum::coulombPme) + b.coulombEnergy(boxVolume) - a.coulombEnergy(boxVolume);
-    linear[Lambda::Vdw] = meshChange(sum::ljPme) + b.ljEnergy(boxVolume) - a.ljEnergy(boxVolume);
-    linear[Lambda::Bonded] = sums[column::constraintSlope];
+    for (int k = 0; k < lambdaCount; ++k) linear.values.at(k) = sums[column::linear(Lambda{k})];
+    linear[Lambda::Coulomb] += meshChange(sum::coulombPme) + b.coulombEnergy(boxVolume) - a.coulombEnergy(boxVolume);
+    linear[Lambda::Vdw] += meshChange(sum::ljPme) + b.ljEnergy(boxVolume) - a.ljEnergy(boxVolume);
 
     DhdlSample sample{{}, {sums.begin() + column::foreign(0), sums.end()}};
     for (int k = 0; k < lambdaCount; ++k) {

@@ -9,6 +9,7 @@ Options inDirectory(Options options, const std::filesystem::path& directory) {
         *path = directory / *path;
     for (std::optional<std::filesystem::path>* path : {&files.rerun, &options.checkpoints.input})
         if (*path) *path = directory / **path;
+    for (auto& [role, path] : files.termFiles) path = directory / path;
     files.directory = directory;
     return options;
 }

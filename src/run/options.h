@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 
 #include "atoms/layout.h"
@@ -15,7 +16,8 @@ struct Files {
     std::filesystem::path directory; // The paths below already start with it. Checkpoints name files without it.
     std::filesystem::path input, log, energies, trajectory, compressed, structure, dhdl;
     std::optional<std::filesystem::path> rerun;
-    std::filesystem::path termPrefix; // A force term's file has this name, followed by its role.
+    std::filesystem::path termPrefix;                       // A force term's file has this name, followed by its role.
+    std::map<std::string, std::filesystem::path> termFiles; // Those that flags name take its place, by role.
 };
 
 struct CheckpointOptions {

@@ -3,6 +3,17 @@
 #include "run/restart.h"
 
 namespace mdmini {
+namespace {
+
+Path pathOf(const TermFile& file, const Files& files, bool hasDhdl) {
+    if (files.termFiles.contains(file.role)) return files.termFiles.at(file.role);
+    const std::string prefix = files.termPrefix.string();
+    if (file.naming == TermFile::Naming::Short && files.termPrefix.has_filename() && !hasDhdl)
+        return prefix.substr(0, prefix.size() - 1) + ".xvg";
+    return prefix + file.role + ".xvg";
+}
+
+} // namespace
 
 OutputPlan::OutputPlan(const Options& options, const Parameters& p, const std::vector<TermFile>& ofTerms,
                        const std::optional<Checkpoint>& restart, int terms)
@@ -45,6 +56,9 @@ void OutputPlan::nameFiles(const Options& options, const Parameters& p, const st
     log = named(files.log);
     energies = named(files.energies);
     if (p.nstdhdl() > 0 && p.freeEnergy->separateFile && (p.isDynamics() || files.rerun)) dhdl = named(files.dhdl);
+    for (const TermFile& file : ofTerms)
+        if ((p.isDynamics() || files.rerun) && file.interval > 0)
+            termFiles[file.role] = named(pathOf(file, files, dhdl.has_value()));
     if (files.rerun) { // which has nothing new for a trajectory but forces
         if (p.nstfout > 0) trajectory = named(files.trajectory);
         if (trajectory &&
@@ -55,9 +69,6 @@ void OutputPlan::nameFiles(const Options& options, const Parameters& p, const st
     }
     if (p.nstxout > 0 || p.nstvout > 0 || p.nstfout > 0 || !p.isDynamics()) trajectory = named(files.trajectory);
     if (p.nstxoutCompressed > 0 && p.isDynamics()) compressed = named(files.compressed);
-    for (const TermFile& file : ofTerms)
-        if (p.isDynamics() && file.interval > 0)
-            termFiles[file.role] = named(files.termPrefix.string() + file.role + ".xvg");
     if (options.writeStructure) structure = named(files.structure).path;
     if (p.isDynamics() && options.checkpoints.minutes) checkpoint = options.checkpoints.output;
 }
@@ -92,12 +103,16 @@ std::vector<PlannedFile*> OutputPlan::growingFiles() {
     return files;
 }
 
-/// GROMACS's own kinds of file are told apart by their extensions. Those of force terms are known by their roles.
+/// GROMACS's own kinds of file are told apart by their extensions, and those of force terms by their roles. But GROMACS
+/// lists all together, so there several .xvg files are known only by their names.
 const FileMark* OutputPlan::markFor(const PlannedFile& file, const Checkpoint& restart) const {
-    for (const auto& [role, own] : termFiles)
-        if (&own == &file) return restart.termFiles.contains(role) ? &restart.termFiles.at(role) : nullptr;
-    const auto mark =
-        std::ranges::find(restart.files, extensionOf(file.path), [](const FileMark& m) { return extensionOf(m.name); });
+    const auto term = std::ranges::find_if(termFiles, [&](const auto& entry) { return &entry.second == &file; });
+    if (term != termFiles.end() && restart.termFiles.contains(term->first)) return &restart.termFiles.at(term->first);
+    const auto isOfKind = [&](const FileMark& mark) { return extensionOf(mark.name) == extensionOf(file.path); };
+    const bool needsName = term != termFiles.end() || std::ranges::count_if(restart.files, isOfKind) > 1;
+    const auto mark = std::ranges::find_if(restart.files, [&](const FileMark& m) {
+        return needsName ? Path(m.name).filename() == file.path.filename() : isOfKind(m);
+    });
     return mark != restart.files.end() ? &*mark : nullptr;
 }
 

@@ -124,7 +124,7 @@ void Outputs::logAverages(std::int64_t steps, const EnergyTerms& constants) {
 }
 
 void Outputs::writeDhdl(double time, const DhdlSample& sample) {
-    if (dhdl_) dhdl_->write((dhdl_->isEmpty() ? dhdlTable_->xvgHeader() : "") + dhdlTable_->xvgRow(time, sample));
+    if (dhdl_) dhdl_->write((dhdl_->isEmpty() ? dhdlTable_->header() : "") + dhdlTable_->row(time, sample));
     else if (energies_) dhdlTable_->append(dhdlRows_, time, sample);
 }
 

@@ -50,6 +50,13 @@ public:
     }
 
 private:
+    /// Force terms take the time from the step, so that must be the one at the frame's time.
+    std::int64_t stepAt(double time) const {
+        const Parameters& p = run_.model.input.parameters;
+        const double steps = (time - p.tinit) / p.dt;
+        return steps > 0 && steps < mostSteps ? std::llround(steps) : 0;
+    }
+
     /// As in mdrun, the lambda of a .trr's frame replaces init-lambda.
     Lambdas lambdasOf(const Frame& frame) const {
         const FreeEnergy& settings = *run_.model.input.parameters.freeEnergy;
@@ -66,12 +73,15 @@ private:
         requireFrameFits(frame, run_.model.input, *run_.options.files.rerun);
         step_ = frames_ > 0 && frame.step == 0 ? step_ + 1 : frame.step; // A file without step numbers has zeros.
         const Parameters& p = run_.model.input.parameters;
-        if (p.freeEnergy && p.freeEnergy->varies()) run_.backend.setLambdas(lambdasOf(frame));
+        if (p.freeEnergy || p.dependsOnTime())
+            run_.backend.setProgress(stepAt(frame.time), p.freeEnergy ? lambdasOf(frame) : Lambdas{});
         run_.backend.setPositions(frame);
         Evaluation result(run_, namer_, Motion::None, isDue(step_, p.nstfout));
         notices_.tell(step_, result.report.mishaps);
         Outputs& outputs = run_.outputs;
         if (p.nstdhdl() > 0) outputs.writeDhdl(frame.time, namer_.dhdl(result.report, result.terms));
+        for (const TermFile& file : run_.terms.files)
+            if (isDue(step_, file.interval)) outputs.writeRow(file, file.row(frame.time, result.report.terms));
         outputs.sampleEnergies(result.terms);
         outputs.writeEnergies(step_, frame.time, result.terms);
         outputs.log().writeEnergies(step_, frame.time, result.terms);

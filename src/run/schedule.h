@@ -68,7 +68,7 @@ private:
     }
     bool reports(std::int64_t step) const {
         return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step) || isDue(step, plan_.checkInterval) ||
-               exchangesAfter(step) || writesDhdl(step) ||
+               exchangesAfter(step) || writesDhdl(step) || (!terms_.alarms.empty() && isDue(step, Batch::maxSteps)) ||
                std::ranges::any_of(terms_.files, [&](const TermFile& file) { return isDue(step, file.interval); });
     }
     bool needsEnergy(std::int64_t step) const {

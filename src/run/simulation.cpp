@@ -22,6 +22,9 @@ Simulation::Simulation(Job job, Ranks& ranks, StopSources stops, const std::vect
       monitor_(job_.options, membership_.coupled != nullptr ? *membership_.coupled : ranks, std::move(stops)),
       exchange_(membership_.coupled != nullptr ? std::make_unique<ReplicaExchange>(job_, ranks, membership_) : nullptr),
       restart_(findStart(job_, ranks)), model_(std::move(job_.input), ranks.size() > 1), forces_(model_, makers) {
+    std::erase_if(forces_.registry.files, [&](const TermFile& file) {
+        return file.naming == TermFile::Naming::OnlyByFlag && !job_.options.files.termFiles.contains(file.role);
+    });
     if (restart_) forces_.registry.joinState(restart_->state); // It throws if the two do not fit.
     if (exchange_) exchange_->resume(restart_);
     if (job_.options.files.rerun) openTrajectory();

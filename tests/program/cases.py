@@ -116,6 +116,37 @@ PERTURBED = {
     "growth-along-table": IONS | {"delta-lambda": 0.04},
 }
 
+
+def pulling(*coordinates, groups=("C1", "C4", "CHN", "tail")):
+    """Each coordinate is a dict of its options, without their prefix."""
+    settings = {"pull": "yes", "pull-ngroups": len(groups), "pull-ncoords": len(coordinates)}
+    settings |= {"pull-nstxout": 2, "pull-nstfout": 4} | {f"pull-group{n}-name": name for n, name in enumerate(groups, 1)}
+    for n, own in enumerate(coordinates, 1):
+        settings |= {f"pull-coord{n}-{name}": value for name, value in ({"k": 500, "start": "yes"} | own).items()}
+    return settings
+
+
+SPRING = {"groups": "1 4", "type": "umbrella", "geometry": "distance", "init": 0.05, "rate": 1}
+ROD = SPRING | {"groups": "2 4", "type": "constraint", "init": 0, "rate": 0.1}
+TURN = {"groups": "1 2 3 4", "geometry": "angle", "init": -20}
+ORIGIN = {"groups": "0 3", "geometry": "direction", "origin": "1 1 1", "vec": "1 0 2", "dim": "Y N Y", "init": 0.1}
+FORMULA = {"geometry": "transformation", "expression": "x1*cos(x2) + t", "init": 0.1, "dx": 1e-9}
+PULL = pulling(SPRING)
+PRINTED = {"pull-print-com": "yes", "pull-print-ref-value": "yes", "pull-print-components": "yes"}
+AVERAGED = {"pull-xout-average": "yes", "pull-fout-average": "yes"}
+FOLLOWED = {"pull-pbc-ref-prev-step-com": "yes", "pull-group3-pbcatom": 6, "pull-group4-pbcatom": 11}
+
+# These must follow GROMACS's too, and so must their pullx and pullf files.
+PULLED = {
+    "umbrellas": pulling(SPRING, TURN, ORIGIN) | PRINTED | BERENDSEN | ISOTROPIC,
+    "averages": pulling(ORIGIN, ROD) | PRINTED | AVERAGED | FOLLOWED | {"pull-constr-tol": 1e-7},
+    "formula": pulling(SPRING, TURN, FORMULA) | {"integrator": "md-vv", "pull-group4-weights": "1 3 0.5"},
+    "fresh-rod": pulling(ROD | {"init": 0.002}) | {"continuation": "no"},
+    "fading": pulling(SPRING | {"kb": 20}) | IONS | {"restraint-lambdas": "0 0.3 0.5 1"},
+}
+FIELD = {"electric-field-x": "1 0 0 0", "electric-field-y": "-2 100 0 0", "electric-field-z": "3 50 0.01 0.005"}
+COMPARED["field"] = FIELD
+
 # Tried by tests of their own.
 MINIMISATION = {"integrator": "steep", "emtol": 50, "emstep": 0.02, "nsteps": 5, "continuation": "no", "nstxout": 0}
 COMPRESSED_GROUP = {"nstxout-compressed": 10, "compressed-x-grps": "CHN", "compressed-x-precision": 10000}
@@ -141,15 +172,6 @@ WITHOUT_EFFECT = {
     **{f"user{kind}{n}": n for kind in ("int", "real") for n in range(1, 5)},
 }
 
-PULL = {
-    "pull": "yes",
-    "pull-ngroups": 2,
-    "pull-ncoords": 1,
-    "pull-group1-name": "C1",
-    "pull-group2-name": "C4",
-    "pull-coord1-groups": "1 2",
-    "pull-coord1-k": 100,
-}
 AWH = {
     "awh": "yes",
     "pull-coord1-type": "external-potential",
@@ -187,7 +209,7 @@ REFUSED = {
     "mts": {"mts": "yes", "mts-level2-factor": 5},
     "epsilon-surface": {"epsilon-surface": 1},
     "nwall": {"nwall": 2, "pbc": "xy", "wall-atomtype": "C C", "wall-density": "10 10", "ewald-geometry": "3dc"},
-    "pull": PULL,
+    "pull constraints with integrator = md-vv": PULL | {"pull-coord1-type": "constraint", "integrator": "md-vv"},
     "awh": WARM | PULL | AWH,
     "rotation": {"rotation": "yes", "rot-group0": "CHN", "rot-type0": "iso", "rot-k0": 100, "rot-rate0": 1},
     "disre": {"disre": "simple", "topology": "[ distance_restraints ]\n1 9 1 0 1 0.1 0.2 0.3 1"},
@@ -206,7 +228,6 @@ REFUSED = {
     "cos-acceleration": {"cos-acceleration": 0.1},
     "deform": {"deform": "0.01 0 0 0 0 0", "deform-init-flow": "yes"},
     "swapcoords": SWAP,
-    "electric-field-x": {"electric-field-x": "1 0 0 0"},
     "integrator = cg": {"integrator": "cg"},
     "integrator = md-vv-avek": {"integrator": "md-vv-avek", "nsttcouple": 1, "nstpcouple": 1},
     "comm-mode = angular": {"comm-mode": "angular"},

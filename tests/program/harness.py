@@ -52,6 +52,7 @@ GROUPS = {
     "System": range(1, 1252),
     "C1": [1],
     "C4": [4],
+    "tail": range(10, 13),
     "CHN": range(1, 28),
     "solvent": range(28, 1252),
     "NA": range(28, 30),
@@ -117,6 +118,13 @@ def step_of(checkpoint):
 
 def read_energies(path):
     return pyedr.edr_to_dict(str(path))
+
+
+def read_xvg(path):
+    """Returns the subtitle and legends, and the rows."""
+    text = path.read_text().replace("T = 0 (K) ", "")  # GROMACS 2022 writes that also without a thermostat.
+    labels = re.findall(r'^@ (?:subtitle|s\d+ legend) "(.*)"', text, re.MULTILINE)
+    return labels, np.loadtxt(path, comments=["#", "@"], ndmin=2)
 
 
 def read_trr(path):

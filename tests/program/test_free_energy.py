@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from cases import ALCHEMY, GAPSYS, GROWTH, HYBRID, HYBRID_TERMS, IONS, NPT, PERTURBED, V_RESCALE
-from harness import assert_same_bytes, gmx, grompp, mdmini, oracle, read_energies, read_trr, rms, shortest
+from harness import assert_same_bytes, gmx, grompp, mdmini, oracle, read_energies, read_trr, read_xvg, rms, shortest
 
 BOLTZMANN = 0.0083144626  # kJ/mol/K
 NEW_MASSES = {old: new for old, new in HYBRID_TERMS.items() if "CHN" in old}
@@ -15,13 +15,6 @@ RERUN_TERMS = HYBRID_TERMS | {old: new.rsplit(" ", 1)[0] + " " + old.split()[-1]
 RERUN_TERMS |= {"1 3 9 12 1 60 10 2": "1 3 9 12 1 60 10 2 90 4 2", "2 3 1 30 0.3 1": "2 3 1 30 3 1 70 9 1"}
 RERUN_TERMS |= {"2 3 2 0.153 2e6": "2 3 2 0.153 2e6 0.15 3e6", "8 9 10 9 0.4 200": "8 9 10 9 0.4 200 0.6 500"}
 COMPONENTS = ("coul", "vdw", "bonded", "restraint")
-
-
-def read_dhdl(path):
-    """Returns the subtitle and legends, and the rows."""
-    text = path.read_text().replace("T = 0 (K) ", "")  # GROMACS 2022 writes that also without a thermostat.
-    labels = re.findall(r'^@ (?:subtitle|s\d+ legend) "(.*)"', text, re.MULTILINE)
-    return labels, np.loadtxt(path, comments=["#", "@"], ndmin=2)
 
 
 def table_of(states):
@@ -42,7 +35,7 @@ def test_runs_follow_gromacs(name, mixture, backend, tmp_path):
     for term, values in expected.items():
         allowance = 3 if term.startswith(("Pres", "#Surf")) else 0.8
         np.testing.assert_allclose(own[term], values, rtol=5e-5, atol=allowance, err_msg=term)
-    (labels, rows), (expected_labels, expected_rows) = read_dhdl(tmp_path / "own.xvg"), read_dhdl(tmp_path / "gmx.xvg")
+    (labels, rows), (expected_labels, expected_rows) = read_xvg(tmp_path / "own.xvg"), read_xvg(tmp_path / "gmx.xvg")
     assert labels == expected_labels
     # The force of a constraint is the small difference of two rounded positions.
     allowance = 0.5 if PERTURBED[name]["edits"].keys() >= HYBRID_TERMS.keys() else 0.03
@@ -63,7 +56,7 @@ def test_derivatives_and_foreign_energies_are_those_of_other_runs(settings, mixt
     for state in range(len(states)):
         grompp(tmp_path, mixture, settings | {"init-lambda-state": state})
         mdmini("-rerun", mixture, *backend, cwd=tmp_path)
-        rows.append(read_dhdl(tmp_path / "dhdl.xvg")[1][0])
+        rows.append(read_xvg(tmp_path / "dhdl.xvg")[1][0])
     potentials, slopes, foreign = np.array(rows)[:, 1], rows[0][2:6], rows[0][6:]
 
     np.testing.assert_allclose(foreign, potentials - potentials[0], atol=0.01)
@@ -78,7 +71,7 @@ def test_slow_growth_changes_the_energy_by_its_work(integrator, mixture, backend
     settings = {"integrator": integrator, "dt": 0.0005, "nsteps": 400, "delta-lambda": 1 / 400, "nstdhdl": 1}
     grompp(tmp_path, mixture, GROWTH | settings | {"dhdl-print-energy": "total", "nstcalcenergy": 1})
     mdmini(*backend, cwd=tmp_path)
-    _, energy, slope = read_dhdl(tmp_path / "dhdl.xvg")[1].T
+    _, energy, slope = read_xvg(tmp_path / "dhdl.xvg")[1].T
     work = np.concatenate([[0], np.cumsum(slope[1:] + slope[:-1]) / 800])
     assert np.ptp(work) > 10
     np.testing.assert_allclose(energy - energy[0], work, atol=0.1 * np.ptp(work))
@@ -111,7 +104,7 @@ def test_domains_give_the_same_rows(name, flags, mixture, backend, tmp_path):
     grompp(tmp_path, mixture, PERTURBED[name])
     mdmini("-dhdl", "whole", *backend, cwd=tmp_path)
     mdmini("-dhdl", "parts", *backend, *flags, cwd=tmp_path)
-    whole, parts = (read_dhdl(tmp_path / f"{run}.xvg")[1] for run in ("whole", "parts"))
+    whole, parts = (read_xvg(tmp_path / f"{run}.xvg")[1] for run in ("whole", "parts"))
     np.testing.assert_allclose(parts, whole, rtol=5e-5, atol=0.5)
 
 
@@ -137,7 +130,7 @@ def test_checkpoints_pass_to_and_from_gromacs(separate, mixture, backend, tmp_pa
     mdmini("-s", "topol", "-deffnm", "parts", "-cpi", *backend, cwd=tmp_path)
     for run in ("whole", "parts") if separate == "no" else ():
         gmx("energy", "-f", run, "-s", "topol", "-odh", run, cwd=tmp_path)
-    whole, parts = (read_dhdl(tmp_path / f"{run}.xvg")[1] for run in ("whole", "parts"))
+    whole, parts = (read_xvg(tmp_path / f"{run}.xvg")[1] for run in ("whole", "parts"))
     np.testing.assert_allclose(whole[:, 0], 0.005 * np.arange(9))
     if separate == "no" and len(parts) == 6:  # GROMACS 2022 drops the rows that wait in any checkpoint.
         whole = np.delete(whole, [1, 2, 3], axis=0)
@@ -151,7 +144,7 @@ def test_a_rerun_takes_lambda_from_the_frames(mixture, backend, tmp_path):
     mdmini("-s", "topol", "-deffnm", "grown", *backend, cwd=tmp_path)
     grompp(tmp_path, mixture, ions | {"init-lambda": 1})
     mdmini("-rerun", "grown.trr", *backend, cwd=tmp_path)
-    np.testing.assert_allclose(read_dhdl(tmp_path / "dhdl.xvg")[1], read_dhdl(tmp_path / "grown.xvg")[1], atol=0.01)
+    np.testing.assert_allclose(read_xvg(tmp_path / "dhdl.xvg")[1], read_xvg(tmp_path / "grown.xvg")[1], atol=0.01)
 
 
 @pytest.mark.parametrize(
@@ -173,7 +166,7 @@ def test_replicas_exchange_in_lambda(kelvins, mixture, backend, tmp_path):
         grompp(tmp_path / str(state), mixture, IONS | V_RESCALE | own | {"coul-lambdas": "0 0.05 0.1 1"})
     mdmini("-multidir", 0, 1, 2, "-replex", 10, *backend, cwd=tmp_path)
 
-    a, b = (read_dhdl(tmp_path / f"{state}/dhdl.xvg")[1][2] for state in (0, 1))
+    a, b = (read_xvg(tmp_path / f"{state}/dhdl.xvg")[1][2] for state in (0, 1))
     beta = 1 / (BOLTZMANN * np.array(kelvins))
     delta = (beta[0] - beta[1]) * (b[1] - a[1]) + beta[1] * a[5] + beta[0] * b[4]
     log = (tmp_path / "0/md.log").read_text()

@@ -31,7 +31,8 @@ def test_every_option_is_listed_once(known_options):
 def test_every_supported_option_is_tried():
     tried = BASE | cases.MINIMISATION | cases.COMPRESSED_GROUP | cases.OWN_ENSEMBLE
     compared = {name for settings in (cases.COMPARED | cases.PERTURBED).values() for name in settings}
-    assert listed("Supported") == tried.keys() | compared - {"edits"}
+    pulled = {"pull", "pull-*"}  # test_pull.py tries those.
+    assert listed("Supported") == tried.keys() | pulled | compared - {"edits"}
 
 
 VALUES = {
@@ -81,7 +82,7 @@ def test_refusals_name_the_setting(phrase, mixture, tmp_path):
 
 
 def test_refusals_come_all_at_once(mixture, tmp_path):
-    phrases = ["pull", "dh-hist-size", "electric-field-x", "swapcoords", "pme-order = 8", "disre"]
+    phrases = ["rotation", "dh-hist-size", "acc-grps", "swapcoords", "pme-order = 8", "disre"]
     grompp(tmp_path, mixture, {name: value for phrase in phrases for name, value in cases.REFUSED[phrase].items()})
     assert_refused(tmp_path, phrases)
 

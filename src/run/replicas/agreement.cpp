@@ -64,6 +64,13 @@ Fingerprints fingerprintsOf(const Parameters& p) {
     prints.add("rvdw or rvdw-switch", p.rvdw, p.rvdwSwitch);
     prints.add("DispCorr", p.dispCorr);
     prints.add("freezedim", p.freezeDims);
+    prints.add("the electric field", p.field);
+    const Pull pull = p.pull.value_or(Pull{});
+    const std::string pulling = "their pull groups or coordinates";
+    prints.add(pulling, pull.expressions, pull.cylinderRadius);
+    for (const PullGroup& group : pull.groups) prints.add(pulling, group.atoms, group.weights);
+    for (const PullCoordinate& c : pull.coordinates)
+        prints.add(pulling, c.type, c.geometry, c.groups, c.axes, c.origin, c.direction, c.init, c.rate, c.k);
     const FreeEnergy fe = p.freeEnergy.value_or(FreeEnergy{});
     prints.add("free-energy, init-lambda or the tables of lambdas", p.freeEnergy.has_value(), fe.initLambda, fe.states);
     prints.add("the soft core's settings", fe.softCore, fe.scAlpha, fe.scSigma, fe.scPower, fe.scCoulomb, fe.gapsysLj,

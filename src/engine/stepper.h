@@ -83,7 +83,7 @@ public:
         const StepWork comMotion{.removeComMotion = true}, kinetic{.kinetic = true};
         if (!parameters_.continuation) {
             move(Displace{{1, 0}, 0});
-            constrainTerms({.motion = Motion::None}, 0);
+            constrainTerms({.motion = Motion::None, .positions = true}, 0);
         }
         arrays_.sites.place(0);
         if (!parameters_.isDynamics()) return;
@@ -91,6 +91,7 @@ public:
             if (parameters_.growsLambda()) growConstraints(-1);
             if (velocityVerlet()) move(HalfKick{{0, 0}});
             else move(Retrace{{-dt_, 0}});
+            constrainTerms({.motion = Motion::None, .velocities = true}, 0);
             measureMotion(comMotion);
             rescale(comMotion);
         }

@@ -18,7 +18,7 @@ public:
     /// records them once and replays them, so except on a step with `work.onHost` they must depend on `step` alone.
     virtual void addForces(const TermStep& step) = 0;
     /// Queues what corrects the atoms after the move of a step of dynamics, and after the other constraints. With
-    /// Motion::None, it is the start of a run that is no continuation.
+    /// Motion::None, it is for the `positions` and then the `velocities` at the start of a run that is no continuation.
     virtual void constrain(const TermStep& /*step*/) {}
 };
 

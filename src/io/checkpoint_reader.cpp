@@ -141,7 +141,10 @@ private:
             case V: s.v = vectors(); break;
             case Friction: toBaths(&BathState::friction, chainLength_); break;
             case BarostatWork: s.barostatWork = array(1)[0]; break;
-            case PullCentres: s.terms[pullCentresName] = array(); break;
+            case PullCentres: // GROMACS has NaN for the groups that need none.
+                std::ranges::replace_if(
+                    s.terms[pullCentresName] = array(), [](double x) { return std::isnan(x); }, 0);
+                break;
             default: array();
             }
         }

@@ -7,7 +7,7 @@ find_package(fmt 8 REQUIRED)
 
 set(src ${PROJECT_SOURCE_DIR}/../../src)
 file(GLOB sources CONFIGURE_DEPENDS ${src}/io/*.cpp ${src}/input/*.cpp ${src}/model/*.cpp)
-add_library(parsers STATIC ${sources})
+add_library(parsers STATIC ${sources} ${src}/forces/pull/expression.cpp)
 target_include_directories(parsers PUBLIC ${src})
 target_compile_definitions(parsers PUBLIC _GLIBCXX_ASSERTIONS)
 target_compile_options(parsers PUBLIC -g1 -O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)

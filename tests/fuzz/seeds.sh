@@ -13,10 +13,13 @@ awk 'BEGIN { print "Seed\n36"
     print "3 3 3" }' >conf.gro
 common="dt = 1e-6;nstxout = 1;nstvout = 1;nstxout-compressed = 1;tc-grps = System;tau-t = 1;ref-t = 300;continuation = yes"
 pressure="compressibility = 4e-5;ref-p = 1;tau-p = 5"
+pull="pull = yes;pull-ngroups = 2;pull-group1-name = NA;pull-group2-name = CL;pull-ncoords = 2;pull-coord1-groups = 1 2"
+pull+=";pull-coord2-geometry = transformation;pull-coord2-expression = x1 > 1 ? min(x1, 2) : -sqrt(x1)^3"
 settings=(
     "coulombtype = pme;constraints = h-bonds;tcoupl = v-rescale;pcoupl = c-rescale;$pressure;DispCorr = EnerPres"
     "coulombtype = pme;vdwtype = pme;constraints = all-bonds;tcoupl = nose-hoover;pcoupl = parrinello-rahman;$pressure"
     "integrator = md-vv;coulombtype = reaction-field;vdw-modifier = force-switch;define = -DRESTRAIN;tcoupl = berendsen"
+    "free-energy = yes;couple-moltype = NA;couple-lambda1 = none;init-lambda-state = 1;fep-lambdas = 0 0.5 1;$pull"
 )
 for n in "${!settings[@]}"; do
     tr ';' '\n' <<<"$common;${settings[n]}" >grompp.mdp

@@ -120,7 +120,9 @@ PERTURBED = {
 def pulling(*coordinates, groups=("C1", "C4", "CHN", "tail")):
     """Each coordinate is a dict of its options, without their prefix."""
     settings = {"pull": "yes", "pull-ngroups": len(groups), "pull-ncoords": len(coordinates)}
-    settings |= {"pull-nstxout": 2, "pull-nstfout": 4} | {f"pull-group{n}-name": name for n, name in enumerate(groups, 1)}
+    settings |= {"pull-nstxout": 2, "pull-nstfout": 4} | {
+        f"pull-group{n}-name": name for n, name in enumerate(groups, 1)
+    }
     for n, own in enumerate(coordinates, 1):
         settings |= {f"pull-coord{n}-{name}": value for name, value in ({"k": 500, "start": "yes"} | own).items()}
     return settings
@@ -128,9 +130,9 @@ def pulling(*coordinates, groups=("C1", "C4", "CHN", "tail")):
 
 SPRING = {"groups": "1 4", "type": "umbrella", "geometry": "distance", "init": 0.05, "rate": 1}
 ROD = SPRING | {"groups": "2 4", "type": "constraint", "init": 0, "rate": 0.1}
-TURN = {"groups": "1 2 3 4", "geometry": "angle", "init": -20}
-ORIGIN = {"groups": "0 3", "geometry": "direction", "origin": "1 1 1", "vec": "1 0 2", "dim": "Y N Y", "init": 0.1}
-FORMULA = {"geometry": "transformation", "expression": "x1*cos(x2) + t", "init": 0.1, "dx": 1e-9}
+TURN = {"groups": "1 2 2 4", "geometry": "angle", "init": 20}
+ORIGIN = {"groups": "0 4", "geometry": "direction", "origin": "1 1 1", "vec": "1 0 2", "dim": "Y N Y", "init": 0.1}
+FORMULA = {"geometry": "transformation", "expression": "x1*cos(x2)", "init": 0.1}
 PULL = pulling(SPRING)
 PRINTED = {"pull-print-com": "yes", "pull-print-ref-value": "yes", "pull-print-components": "yes"}
 AVERAGED = {"pull-xout-average": "yes", "pull-fout-average": "yes"}
@@ -139,7 +141,7 @@ FOLLOWED = {"pull-pbc-ref-prev-step-com": "yes", "pull-group3-pbcatom": 6, "pull
 # These must follow GROMACS's too, and so must their pullx and pullf files.
 PULLED = {
     "umbrellas": pulling(SPRING, TURN, ORIGIN) | PRINTED | BERENDSEN | ISOTROPIC,
-    "averages": pulling(ORIGIN, ROD) | PRINTED | AVERAGED | FOLLOWED | {"pull-constr-tol": 1e-7},
+    "averages": pulling(ORIGIN | {"groups": "0 3"}, ROD) | AVERAGED | FOLLOWED | PRINTED | {"pull-constr-tol": 1e-7},
     "formula": pulling(SPRING, TURN, FORMULA) | {"integrator": "md-vv", "pull-group4-weights": "1 3 0.5"},
     "fresh-rod": pulling(ROD | {"init": 0.002}) | {"continuation": "no"},
     "fading": pulling(SPRING | {"kb": 20}) | IONS | {"restraint-lambdas": "0 0.3 0.5 1"},

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from cases import FIELD, MINIMISATION, NPT, PULL, PULLED, SPRING, pulling
+from cases import FIELD, MINIMISATION, NPT, PULL, PULLED, pulling
 from harness import (
     assert_same_bytes,
     assert_same_energies,
@@ -18,7 +18,6 @@ from harness import (
     step_of,
 )
 
-NAMED = ["-px", "x", "-pf", "f"]
 LAYER = {"groups": "1 2", "init": 0.1, "k": 3000}
 
 
@@ -48,7 +47,8 @@ def test_runs_follow_gromacs(name, ranks, mixture, backend, tmp_path):
 @pytest.mark.parametrize(
     "settings",
     [
-        pulling(LAYER | {"geometry": "direction", "vec": "0 0 1", "dim": "N N Y"}, groups=("SOL", "tail")) | {"pull-group1-pbcatom": -1},
+        pulling(LAYER | {"geometry": "direction", "vec": "0 0 1", "dim": "N N Y"}, groups=("SOL", "tail"))
+        | {"pull-group1-pbcatom": -1},
         pulling(LAYER | {"geometry": "cylinder", "vec": "0.3 0 -1"}, groups=("SOL", "tail"))
         | {"pull-cylinder-r": 0.8, "pull-group1-pbcatom": 32, "pull-pbc-ref-prev-step-com": "yes"},
     ],
@@ -118,16 +118,17 @@ def test_a_minimisation_has_the_energy_of_gromacs(mixture, backend, tmp_path):
 
 
 def test_groups_near_half_the_box_end_the_run_with_a_checkpoint(mixture, backend, tmp_path):
-    away = {"groups": "0 3", "geometry": "direction", "origin": "1.1 1.1 0.2", "vec": "0 0 1", "dim": "N N Y"}
+    away = {"groups": "0 4", "geometry": "direction", "origin": "1.1 1.1 0.7", "vec": "0 0 1", "dim": "N N Y"}
     away |= {"rate": 3, "k": 5e4}
-    grompp(tmp_path, mixture, pulling(SPRING, away) | {"nsteps": 1000})
+    bond = {"groups": "1 2"}
+    grompp(tmp_path, mixture, pulling(bond, away) | {"nsteps": 1000})
     result = mdmini(*backend, cwd=tmp_path, check=False)
     assert result.returncode == 1
     assert "pull coordinate 2 has groups further apart than 0.49" in result.stderr
     assert "confout.gro" not in names(tmp_path)
 
     remedied = away | {"geometry": "direction-periodic"}
-    grompp(tmp_path, mixture, pulling(SPRING, remedied) | {"nsteps": step_of(tmp_path / "state.cpt") + 20})
+    grompp(tmp_path, mixture, pulling(bond, remedied) | {"nsteps": step_of(tmp_path / "state.cpt") + 20})
     mdmini("-cpi", *backend, cwd=tmp_path)
     time, _, height = read_xvg(tmp_path / "pullx.xvg")[1].T
     np.testing.assert_allclose(np.diff(time), 0.002)

@@ -48,10 +48,10 @@ public:
 
     void constrain(const TermStep& step) override {
         if (!hasConstraints_) return;
-        const bool isStart = step.work.motion == Motion::None;
+        const bool isStart = step.work.motion == Motion::None, retraces = isStart && step.work.velocities;
         if (isStart) evaluate(step);
-        const double inverseDt = isStart ? 0 : 1 / step.clock.dt;
-        const double* totals = sumGroups(step, nullptr, true);
+        const double inverseDt = leadOf(step) != 0 ? 1 / leadOf(step) : 0;
+        const double* totals = sumGroups(step, nullptr, true, retraces ? leadOf(step) : 0);
         step.forEach(1, SolveConstraints{coordinatesIn(step, totals), settings_.constraintTolerance, inverseDt});
         for (int g = 0; g < countOf(tables_.groups); ++g) {
             const auto constrains = [&](const PullCoordinate& c) {
@@ -59,7 +59,7 @@ public:
             };
             if (std::ranges::any_of(tables_.coordinates, constrains))
                 step.forEach(tables_.membersOf[g].size(),
-                             MoveMembers{groupsIn(step), tables_.membersOf[g].begin, inverseDt});
+                             MoveMembers{groupsIn(step), tables_.membersOf[g].begin, inverseDt, !retraces});
         }
     }
 
@@ -69,6 +69,12 @@ private:
     }
     template <class T> static T* stateAs(const TermStep& step, TermState state) {
         return state.places.size() > 0 ? reinterpret_cast<T*>(step.data(state)) : nullptr;
+    }
+
+    /// A step aims at the next one. The start velocities are those that led here from the step before.
+    static double leadOf(const TermStep& step) {
+        if (step.work.motion == Motion::Integrate) return step.clock.dt;
+        return step.work.velocities ? -step.clock.dt : 0;
     }
 
     Groups groupsIn(const TermStep& step) const {
@@ -88,14 +94,15 @@ private:
                   {stateAs<double>(step, rows_[1]), settings_.nstfout}}},
                 totals,
                 step.clock,
+                leadOf(step),
                 step.work,
                 step.sums};
     }
 
-    const double* sumGroups(const TermStep& step, const double* shared, bool keepsReferences) const {
+    const double* sumGroups(const TermStep& step, const double* shared, bool keepsReferences, double drift = 0) const {
         step.forEach(countOf(tables_.chunks),
                      SumGroups{groupsIn(step), step.data(chunks_), shared, stateAs<DVec3>(step, previous_),
-                               keepsReferences, step.sums.from(sums_.columns.begin)});
+                               keepsReferences, step.sums.from(sums_.columns.begin), drift});
         return step.total(sums_);
     }
 

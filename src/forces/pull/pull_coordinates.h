@@ -37,6 +37,7 @@ struct Coordinates {
     std::array<RowSums, 2> rows;
     const double* totals; // of SumGroups
     StepClock clock;
+    double lead; // Constraints aim at their targets of so much later.
     StepWork work;
     GlobalSums sums;
 
@@ -44,10 +45,8 @@ struct Coordinates {
         if (fault->kind == Fault::none) *fault = {kind, static_cast<double>(c), static_cast<double>(clock.step())};
     }
 
-    /// A constraint aims at the next step.
     MD_HD double targetFor(int c) const {
-        const bool aimsAhead = in.coordinates[c].isConstraint() && work.motion == Motion::Integrate;
-        return targetOf(in.coordinates[c], clock.time() + (aimsAhead ? clock.dt : 0));
+        return targetOf(in.coordinates[c], clock.time() + (in.coordinates[c].isConstraint() ? lead : 0));
     }
 
     MD_HD DVec3 centreOf(int g) const {
@@ -151,16 +150,15 @@ private:
         if ((coordinate.geometry == Geometry::Distance || isAngle) && coordinate.type != mdp::PullType::ConstantForce &&
             (state.target < 0 || (isAngle && state.target > pi + 1e-6)))
             all.flag(Fault::targetOutOfRange, c);
-        for (int k = 0; k < coordinate.groupCount; ++k)
-            state.centres[k] =
-                coordinate.groups[k] == 0 ? coordinate.origin : all.in.states[coordinate.groups[k]].centre;
+        for (int k = 0; k < coordinate.groupCount; ++k) state.centres[k] = all.in.states[coordinate.groups[k]].centre;
+        const auto placeOf = [&](int k) { return coordinate.groups[k] == 0 ? coordinate.origin : state.centres[k]; };
         for (int k = 0; 2 * k < coordinate.groupCount; ++k) {
             DVec3 near =
                 coordinate.geometry == Geometry::DirectionPeriodic ? state.target * coordinate.direction : DVec3{};
             if (all.fault->kind == Fault::nearsOtherImage)
                 near = state.vectors[k]; // Until the run has stopped, no image changes.
-            state.vectors[k] = elementwise(
-                coordinate.axes, near + all.in.nearestImage(state.centres[2 * k + 1] - state.centres[2 * k] - near));
+            state.vectors[k] =
+                elementwise(coordinate.axes, near + all.in.nearestImage(placeOf(2 * k + 1) - placeOf(2 * k) - near));
             if (nearsOtherImage(coordinate, state.vectors[k], all.in.particles.cell->box.vectors.as<double>()))
                 all.flag(Fault::nearsOtherImage, c);
         }

@@ -93,6 +93,7 @@ struct SumGroups {
     const DVec3* previous; // the centres of the step before
     bool keepsReferences;  // Those in the states are taken as they are.
     GlobalSums sums;
+    double drift = 0; // The atoms are taken as their velocities would have moved them in this time.
 
     MD_HD void operator()(int chunk) const {
         const Span part = chunks[chunk];
@@ -107,7 +108,7 @@ struct SumGroups {
             if (atom < 0) continue;
             const double share = in.members[k].share;
             if (group.kind == Group::Kind::Plain) {
-                sum[0] += share * in.offsetOf(atom, reference);
+                sum[0] += share * (in.offsetOf(atom, reference) + drift * in.particles.v[atom].xyz().as<double>());
             } else if (group.kind == Group::Kind::Cosine) {
                 sum[0] += share * DVec3{std::cos(in.phaseOf(atom, group)), std::sin(in.phaseOf(atom, group)), 0};
             } else {
@@ -158,6 +159,7 @@ struct MoveMembers {
     Groups in;
     int first;
     double inverseDt; // 0 leaves the velocities alone.
+    bool movesPositions;
 
     MD_HD void operator()(int index) const {
         const Member member = in.members[first + index];
@@ -165,7 +167,7 @@ struct MoveMembers {
         if (atom < 0) return;
         const DVec3 shift = member.mobility * in.states[member.group].push;
         Float4 &xq = in.particles.xq[in.particles.slotOf[atom]], &v = in.particles.v[atom];
-        xq = pack((xq.xyz().as<double>() + shift).as<float>(), xq.w);
+        if (movesPositions) xq = pack((xq.xyz().as<double>() + shift).as<float>(), xq.w);
         if (v.w > 0) v = pack(v.xyz() + (inverseDt * shift).as<float>(), v.w);
     }
 };

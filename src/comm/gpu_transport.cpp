@@ -130,7 +130,7 @@ void GpuTransport::exchangeThroughMpi(const std::byte* sent, std::byte* received
 }
 
 std::string GpuTransport::describe() const {
-    const std::string throughMpi = mpiTakesDeviceMemory_ ? "CUDA-aware MPI"
+    std::string throughMpi = mpiTakesDeviceMemory_ ? "CUDA-aware MPI"
                                                          : fmt::format("{}, staged through pinned host memory",
                                                                        ranks_.areThreads() ? "copies" : "MPI");
     if (!usesPeers_) return throughMpi;

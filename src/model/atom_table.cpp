@@ -33,32 +33,33 @@ AtomState typicalState(const Ends<AtomState>& ends, const Topology& top, double 
 
 } // namespace
 
-AtomTable::AtomTable(const RunInput& input) {
+void AtomTable::addAtom(const RunInput& input, const Atom& stored, double massLambda) {
     constexpr int allAxes = 7;
-    const bool dynamics = input.parameters.isDynamics();
+    const bool dynamics = input.parameters.isDynamics(), isPerturbed = input.parameters.freeEnergy && stored.stateB;
+    const Ends<AtomState> ends{stored, isPerturbed ? *stored.stateB : stored};
+    const AtomState atom = isPerturbed ? typicalState(ends, input.topology, massLambda) : ends[0];
+    if (isPerturbed) perturbed.push_back(inSinglePrecision(size(), ends));
+    traits.push_back(traitsOf(input, size()));
+    const bool moves = stored.particle != ParticleType::VirtualSite && traits.back().frozenAxes != allAxes;
+    if (moves && dynamics && !(atom.mass > 0))
+        throw Error("{} has no mass but is not a virtual site. Correct the topology and rerun gmx grompp.",
+                    input.topology.describeAtom(size()));
+    mass.push_back(static_cast<float>(atom.mass));
+    charge.push_back(static_cast<float>(atom.charge));
+    inverseMass.push_back(moves ? static_cast<float>(dynamics ? 1 / atom.mass : 1) : 0);
+    type.push_back(atom.type);
+    anyFrozen = anyFrozen || traits.back().frozenAxes != 0;
+    for (const int state : {0, 1}) {
+        totalMass[state] += ends[state].mass;
+        totalCharge[state] += ends[state].charge;
+    }
+}
+
+AtomTable::AtomTable(const RunInput& input) {
     const double massLambda = input.parameters.startLambdas()[Lambda::Mass];
     input.topology.forEachMolecule([&](const MoleculeType& molecule, int first) {
         for (int a = 0; a < std::ssize(molecule.atoms); ++a) {
-            const Atom& stored = molecule.atoms[a];
-            const bool isPerturbed = input.parameters.freeEnergy && stored.stateB;
-            const Ends<AtomState> ends{stored, isPerturbed ? *stored.stateB : stored};
-            const AtomState atom = isPerturbed ? typicalState(ends, input.topology, massLambda) : ends[0];
-            if (isPerturbed) perturbed.push_back(inSinglePrecision(first + a, ends));
-            traits.push_back(traitsOf(input, first + a));
-            const bool moves = stored.particle != ParticleType::VirtualSite && traits.back().frozenAxes != allAxes;
-            if (moves && dynamics && !(atom.mass > 0))
-                throw Error("{} has no mass but is not a virtual site. Correct the topology and rerun gmx grompp.",
-                            input.topology.describeAtom(first + a));
-            mass.push_back(static_cast<float>(atom.mass));
-            charge.push_back(static_cast<float>(atom.charge));
-            inverseMass.push_back(moves ? static_cast<float>(dynamics ? 1 / atom.mass : 1) : 0);
-            type.push_back(atom.type);
-            anyFrozen = anyFrozen || traits.back().frozenAxes != 0;
-            for (const int state : {0, 1}) {
-                totalMass[state] += ends[state].mass;
-                totalCharge[state] += ends[state].charge;
-            }
-
+            addAtom(input, molecule.atoms[a], massLambda);
             exclusions.push_back(first + a);
             for (int k = molecule.exclusionStart[a]; k < molecule.exclusionStart[a + 1]; ++k)
                 if (molecule.exclusions[k] != a) exclusions.push_back(first + molecule.exclusions[k]);

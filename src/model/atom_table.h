@@ -48,6 +48,9 @@ struct AtomTable {
     std::vector<PerturbedAtom> perturbed; // in the order of the atoms
     bool anyFrozen = false;
     Ends<double> totalMass{}, totalCharge{};
+
+private:
+    void addAtom(const RunInput& input, const Atom& stored, double massLambda);
 };
 
 /// Returns the atoms per nm^3 around the typical atom, so that a vacuum gap does not dilute it. That is the sum of n^2

@@ -21,7 +21,7 @@ TEST_P(Dynamics, AHarmonicBondFollowsTheClosedForm) {
     const double turn = 2 * std::asin(std::sqrt(2 * k / mass) * dt / 2);
     for (const auto integrator : {mdp::Integrator::Md, mdp::Integrator::MdVv}) {
         RunInput input = emptySystem(wideBox);
-        addMolecules(input, {{mass, 0, 0, {}, 0, "A"}, {mass, 0, 0, {}, 0, "B"}}, {{-0.125F, 1, 1}, {0.15625F, 1, 1}},
+        addMolecules(input, {{{mass, 0, 0}, {}, 0, "A"}, {{mass, 0, 0}, {}, 0, "B"}}, {{-0.125F, 1, 1}, {0.15625F, 1, 1}},
                      1);
         addInteraction(input, Function::Bond, {0, 1}, {length, k});
         if (integrator == mdp::Integrator::Md) { // half a step before the turning point
@@ -98,7 +98,7 @@ TEST_P(Dynamics, AGroupWhoseConstraintFailsLeavesTheOthersRight) {
     std::vector<Vec3> x;
     for (int k = 0; k < rotors; ++k)
         for (const float end : {0.F, length}) x.push_back({end, 0.125F * static_cast<float>(k), 1});
-    addMolecules(input, {{8, 0, 0, {}, 0, "A"}, {8, 0, 0, {}, 0, "B"}}, x, 1);
+    addMolecules(input, {{{8, 0, 0}, {}, 0, "A"}, {{8, 0, 0}, {}, 0, "B"}}, x, 1);
     addInteraction(input, Function::Constraint, {0, 1}, {length});
     for (int k = 0; k < rotors; ++k) input.v[2 * k].z = k == tooFast ? 100 : static_cast<float>(k);
     input.parameters.nsteps = input.parameters.nstxout = 1;
@@ -113,7 +113,7 @@ TEST_P(Dynamics, AGroupWhoseConstraintFailsLeavesTheOthersRight) {
 // The constraint virial of a rotor cancels its rotational energy, so only its flight makes pressure.
 TEST_P(Dynamics, ARotorAtRestHasNoPressure) {
     RunInput input = emptySystem(wideBox);
-    addMolecules(input, {{8, 0, 0, {}, 0, "A"}, {8, 0, 0, {}, 0, "B"}},
+    addMolecules(input, {{{8, 0, 0}, {}, 0, "A"}, {{8, 0, 0}, {}, 0, "B"}},
                  {{0.125F, 0.125F, 0.125F}, {0.25F, 0.125F, 0.125F}}, 1);
     addInteraction(input, Function::Constraint, {0, 1}, {0.125});
     input.v = {{0, 1, 0}, {0, -1, 0}};
@@ -150,7 +150,7 @@ TEST_P(Dynamics, AListOverflowLeavesNoTrace) {
 
 TEST_P(Dynamics, AnExplosionEndsWithTheStepAndTheAtom) {
     RunInput input = emptySystem(wideBox);
-    addMolecules(input, {{40, 1, 1, {}, 0, "AR"}}, {{1, 1, 1}, {3, 3, 3}, {3, 3, 3}});
+    addMolecules(input, {{{40, 1, 1}, {}, 0, "AR"}}, {{1, 1, 1}, {3, 3, 3}, {3, 3, 3}});
     usePme(input.parameters, {20, 20, 20}, 4, 1e-5);
     input.parameters.nsteps = 30;
     EXPECT_TRUE(failsWith("By step 0 the system has blown up: atom 3 (AR of MOL 3)", [&] { simulate(input); }));

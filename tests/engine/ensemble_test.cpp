@@ -43,7 +43,7 @@ TEST_P(Ensemble, VRescaleGivesTheCanonicalKineticEnergy) {
 // Constraints must take their share of the noise: a rigid triangle has six degrees of freedom, not nine.
 TEST_P(Ensemble, LangevinGivesTheCanonicalKineticEnergy) {
     RunInput input = idealGas(3, 5, bathKelvin);
-    addMolecules(input, {{16, 0, 0, {}, 0, "O"}, {2, 0, 0, {}, 0, "H"}, {2, 0, 0, {}, 0, "H"}},
+    addMolecules(input, {{{16, 0, 0}, {}, 0, "O"}, {{2, 0, 0}, {}, 0, "H"}, {{2, 0, 0}, {}, 0, "H"}},
                  {{1, 1, 1}, {1.08F, 1.06F, 1}, {0.92F, 1.06F, 1}}, 2);
     addInteraction(input, Function::Settle, {0, 1, 2}, {0.1, 0.16});
     Parameters& p = input.parameters;

@@ -133,7 +133,7 @@ TEST_P(Forces, RockSaltHasTheMadelungEnergyAndVirial) {
 // The Wigner constant: a point charge in its neutralising background, in a cubic box.
 TEST_P(Forces, ALoneChargeHasTheWignerEnergy) {
     RunInput input = emptySystem(DMat3::diagonal({2, 2, 2}));
-    addMolecules(input, {{23, 2, 0, {}, 0, "ION"}}, {{0.3F, 1.1F, 1.9F}});
+    addMolecules(input, {{{23, 2, 0}, {}, 0, "ION"}}, {{0.3F, 1.1F, 1.9F}});
     usePme(input.parameters, {40, 40, 40}, 6, 1e-6);
     const Report report = evaluate(input).reports[0];
     EXPECT_NEAR(report.sums[sum::coulombShort] + report.sums[sum::coulombPme],
@@ -146,7 +146,7 @@ RunInput chargedSheets(double upperCharge, float gap, double height) {
     for (const auto& [charge, z] : {std::pair{1.0, 1.F}, {upperCharge, 1 + gap}}) {
         std::vector<Vec3> positions(16);
         for (int k = 0; k < 16; ++k) positions[k] = 0.5F * IVec3{k % 4, k / 4, 0}.as<float>() + Vec3{0.1F, 0.2F, z};
-        addMolecules(input, {{23, charge, 0, {}, 0, "ION"}}, positions);
+        addMolecules(input, {{{23, charge, 0}, {}, 0, "ION"}}, positions);
     }
     usePme(input.parameters, {32, 32, static_cast<int>(16 * height)}, 6, 1e-6);
     input.parameters.slabGeometry = true;
@@ -189,10 +189,10 @@ TEST_P(Forces, EwaldForcesDoNotDependOnTheSplit) {
 TEST_P(Forces, ASiteOnTopOfAnAtomHandsItItsForce) {
     RunInput input = emptySystem(DMat3::diagonal({4, 4, 4}));
     input.parameters.coulombType = mdp::CoulombType::Cutoff;
-    addMolecules(input, {{12, 0, 0, {}, 0, "A"}, {0, 1, 0, ParticleType::VirtualSite, 0, "V"}}, {{1, 1, 1}, {3, 3, 3}},
+    addMolecules(input, {{{12, 0, 0}, {}, 0, "A"}, {0, 1, 0, ParticleType::VirtualSite, 0, "V"}}, {{1, 1, 1}, {3, 3, 3}},
                  1);
     addInteraction(input, Function::Site1, {1, 0}, {});
-    addMolecules(input, {{23, 1, 0, {}, 0, "ION"}}, {{1.5F, 1, 1}});
+    addMolecules(input, {{{23, 1, 0}, {}, 0, "ION"}}, {{1.5F, 1, 1}});
     const Frame frame = evaluate(input).frames[0];
     EXPECT_TRUE(isNear(frame.f[0], {-coulombConstant / 0.25, 0, 0}, 1e-3));
     EXPECT_EQ(frame.f[1], Vec3{});

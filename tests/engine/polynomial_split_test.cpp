@@ -78,7 +78,7 @@ TEST_P(PolynomialSplit, RockSaltHasTheMadelungEnergyAndVirial) {
 // The energy of a lone charge falls as 1 / L, so the virial's trace is minus half of it, background included.
 TEST_P(PolynomialSplit, ALoneChargeHasTheWignerEnergyAndItsVirial) {
     RunInput input = emptySystem(DMat3::diagonal({2, 2, 2}));
-    addMolecules(input, {{23, 2, 0, {}, 0, "ION"}}, {{0.3F, 1.1F, 1.9F}});
+    addMolecules(input, {{{23, 2, 0}, {}, 0, "ION"}}, {{0.3F, 1.1F, 1.9F}});
     usePme(input.parameters, {20, 20, 20}, 4, 1e-5);
     const Report report = evaluate(input, choices[0]).reports[0];
     const double expected = -2.837297479 * coulombConstant * 4 / (2 * 2);

@@ -27,7 +27,7 @@ TEST(ListBuffer, ManyMassesNeedARadiusBetweenThoseOfTheirExtremes) {
     const auto radiusFor = [](double lightest, double heaviest) {
         RunInput input = emptySystem(DMat3::diagonal({4, 4, 4}));
         constexpr int count = 3000;
-        std::vector<Atom> atoms(count, {1, 0, 1, {}, 0, "A"});
+        std::vector<Atom> atoms(count, {{1, 0, 1}, {}, 0, "A"});
         for (int a = 0; a < count; ++a) atoms[a].mass = lightest + (heaviest - lightest) * a / count;
         addMolecules(input, atoms, std::vector<Vec3>(count));
         const Model model(input);

@@ -80,11 +80,11 @@ RunInput chainFluid(const DMat3& box, int perEdge, double filled, Dice& dice) {
         positions.push_back(((elementwise(fraction, {1, 1, filled}) + image) * box).as<float>() + dice.inCube(0.03));
     }
     addMolecules(input,
-                 {{12, 0.4, 2, {}, 0, "A"},
-                  {1, -0.3, 0, {}, 0, "B"},
-                  {14, -0.6, 2, {}, 0, "C"},
-                  {1, 0.5, 0, {}, 0, "D"},
-                  {16, 0, 1, {}, 0, "E"}},
+                 {{{12, 0.4, 2}, {}, 0, "A"},
+                  {{1, -0.3, 0}, {}, 0, "B"},
+                  {{14, -0.6, 2}, {}, 0, "C"},
+                  {{1, 0.5, 0}, {}, 0, "D"},
+                  {{16, 0, 1}, {}, 0, "E"}},
                  positions, excludedAlongChain);
     return input;
 }
@@ -98,7 +98,7 @@ RunInput rockSalt(double spacing, int perEdge) {
             if ((at.x + at.y + at.z) % 2 == parity)
                 positions.push_back((spacing * at.as<double>() + DVec3{0.01, 0.02, 0.03}).as<float>());
         }
-        addMolecules(input, {{23, 1.0 - 2 * parity, 0, {}, 0, "ION"}}, positions);
+        addMolecules(input, {{{23, 1.0 - 2 * parity, 0}, {}, 0, "ION"}}, positions);
     }
     return input;
 }
@@ -108,7 +108,7 @@ RunInput idealGas(int count, double edge, double kelvin) {
     Dice dice(1);
     std::vector<Vec3> positions(count);
     for (Vec3& x : positions) x = dice.inCube(edge / 2);
-    addMolecules(input, {{40, 0, 0, {}, 0, "X"}}, positions);
+    addMolecules(input, {{{40, 0, 0}, {}, 0, "X"}}, positions);
     drawVelocities(input, kelvin, dice);
     input.parameters.temperatureGroups[0].refT = kelvin;
     return input;

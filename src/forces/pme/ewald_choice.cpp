@@ -77,6 +77,10 @@ double chooseCutoff(const Model& model, bool onGpu, int rankCount) {
     return (pays ? shorter : 1) * model.input.parameters.rcoulomb;
 }
 
+/// Returns the share of the input's force error that a choice may have. dV/dlambda has the error of the potential,
+/// which for the same error in the forces is two to three times as large on a coarse mesh.
+double allowedShare(const Model& model) { return model.atoms.perturbed.empty() ? 1 : 0.35; }
+
 } // namespace
 
 // The two bandwidths are fitted to the least force error for proteins in water, at resolutions from 9 to 13.
@@ -106,10 +110,8 @@ std::string EwaldChoice::describe() const {
 
 EwaldChoice chooseEwald(const Model& model, int threads, bool onGpu, int rankCount) {
     constexpr double coarsest = 8.5, finest = 18, finestIfShort = 12.5, growth = 1.03;
-    // The error changes by a few percent from frame to frame. dV/dlambda has the error of the potential, which for
-    // the same error in the forces is two to three times as large on a coarse mesh.
-    constexpr double margin = 0.95;
-    const double share = model.atoms.perturbed.empty() ? 1 : 0.35;
+    constexpr double margin = 0.95; // The error changes by a few percent from frame to frame.
+    const double share = allowedShare(model);
     if (!canMeasure(model)) return {};
     const RunInput& input = model.input;
     const EwaldPlan &own = model.nonbonded.ewald, converged = convergedPlan(input);

@@ -131,8 +131,8 @@ void GpuTransport::exchangeThroughMpi(const std::byte* sent, std::byte* received
 
 std::string GpuTransport::describe() const {
     std::string throughMpi = mpiTakesDeviceMemory_ ? "CUDA-aware MPI"
-                                                         : fmt::format("{}, staged through pinned host memory",
-                                                                       ranks_.areThreads() ? "copies" : "MPI");
+                                                   : fmt::format("{}, staged through pinned host memory",
+                                                                 ranks_.areThreads() ? "copies" : "MPI");
     if (!usesPeers_) return throughMpi;
     return std::ranges::count(bypassesMpi_, false) > 0
                ? fmt::format("peer memory within a node, and otherwise {}", throughMpi)

@@ -21,8 +21,8 @@ TEST_P(Dynamics, AHarmonicBondFollowsTheClosedForm) {
     const double turn = 2 * std::asin(std::sqrt(2 * k / mass) * dt / 2);
     for (const auto integrator : {mdp::Integrator::Md, mdp::Integrator::MdVv}) {
         RunInput input = emptySystem(wideBox);
-        addMolecules(input, {{{mass, 0, 0}, {}, 0, "A"}, {{mass, 0, 0}, {}, 0, "B"}}, {{-0.125F, 1, 1}, {0.15625F, 1, 1}},
-                     1);
+        addMolecules(input, {{{mass, 0, 0}, {}, 0, "A"}, {{mass, 0, 0}, {}, 0, "B"}},
+                     {{-0.125F, 1, 1}, {0.15625F, 1, 1}}, 1);
         addInteraction(input, Function::Bond, {0, 1}, {length, k});
         if (integrator == mdp::Integrator::Md) { // half a step before the turning point
             input.v[1].x = static_cast<float>(k * stretch / mass * dt / 2);

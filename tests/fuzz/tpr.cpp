@@ -18,5 +18,4 @@ void mdmini::parse(std::string_view bytes) {
         ListPlanner(model, {1, 1, 0}, 10).plan({300, model.startDensity, volume(box), longestListRadius(box), false});
     for (const std::string& text : p.pull.value_or(Pull{}).expressions)
         if (!text.empty()) compileExpression(text, 2);
-}, 10);
 }

@@ -24,6 +24,7 @@ settings=(
 for n in "${!settings[@]}"; do
     tr ';' '\n' <<<"$common;${settings[n]}" >grompp.mdp
     gmx -quiet grompp -r conf.gro -maxwarn 20 -o "../tpr/$n.tpr"
+    [[ ${settings[n]} != free-energy* ]] || continue # GROMACS 2022 does not run restricted angles with it.
     gmx -quiet mdrun -nt 1 -s "../tpr/$n.tpr" -nsteps 1 -cpo "../cpt/$n" -x "../xtc/$n" -o "../trr/$n" -c "../gro/$n"
     for format in pdb g96; do gmx -quiet trjconv -s "../tpr/$n.tpr" -f "../trr/$n.trr" -o "../$format/$n.$format" <<<0; done
 done

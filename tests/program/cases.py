@@ -178,6 +178,7 @@ AWH = {
     "awh": "yes",
     "pull-coord1-type": "external-potential",
     "pull-coord1-potential-provider": "awh",
+    "pull-coord1-rate": 0,
     "awh1-ndim": 1,
     "awh-nstout": 100,
     "awh1-dim1-coord-index": 1,

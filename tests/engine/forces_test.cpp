@@ -189,7 +189,7 @@ TEST_P(Forces, EwaldForcesDoNotDependOnTheSplit) {
 TEST_P(Forces, ASiteOnTopOfAnAtomHandsItItsForce) {
     RunInput input = emptySystem(DMat3::diagonal({4, 4, 4}));
     input.parameters.coulombType = mdp::CoulombType::Cutoff;
-    addMolecules(input, {{{12, 0, 0}, {}, 0, "A"}, {0, 1, 0, ParticleType::VirtualSite, 0, "V"}},
+    addMolecules(input, {{{12, 0, 0}, {}, 0, "A"}, {{0, 1, 0}, ParticleType::VirtualSite, 0, "V"}},
                  {{1, 1, 1}, {3, 3, 3}}, 1);
     addInteraction(input, Function::Site1, {1, 0}, {});
     addMolecules(input, {{{23, 1, 0}, {}, 0, "ION"}}, {{1.5F, 1, 1}});

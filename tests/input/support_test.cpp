@@ -20,7 +20,7 @@ TEST(Support, GivesAllReasonsAtOnce) {
 
 TEST(Support, AnUnusedMoleculeTypeIsNoReason) {
     RunInput input = idealGas(2, 4, 300);
-    addMolecules(input, {{1, 0, 0, ParticleType::Shell, 0, "S"}}, {});
+    addMolecules(input, {{{1, 0, 0}, ParticleType::Shell, 0, "S"}}, {});
     addInteraction(input, Function::Polarization, {0, 0}, {});
     EXPECT_TRUE(unsupportedFeatures(input).empty());
 }

@@ -11,7 +11,7 @@ namespace mdmini {
 class MpiSession {
 public:
     MpiSession() = default;
-    ~MpiSession();
+    ~MpiSession(); // NOLINT(performance-trivially-destructible): it is trivial only without MPI
     MpiSession(const MpiSession&) = delete;
     MpiSession& operator=(const MpiSession&) = delete;
 

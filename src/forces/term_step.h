@@ -41,8 +41,8 @@ public:
     /// An operation may add to these by itself: on an energy step to the virial and its term's energy, and at any step
     /// to its term's sums, for `total`.
     GlobalSums sums;
-    int perturbedColumn; // Steps with a report take the columns of sum::perturbed from here on. It is 0 without free
-                         // energy.
+    /// Steps with a report take the columns of sum::perturbed from this one on. It is 0 without free energy.
+    int perturbedColumn;
 
     template <class Op> void forEach(int count, const Op& op) const {
 #ifdef MDMINI_HAS_CUDA

@@ -1,8 +1,6 @@
 // Lays out the derivatives and foreign energies of a free-energy run, as dhdl.xvg or as blocks of the energy file.
 #pragma once
 
-#include <span>
-
 #include "input/parameters.h"
 #include "io/edr.h"
 

@@ -48,20 +48,20 @@ struct PerturbedLaw {
     MD_HD SoftPair included(float r2, const Ends<PairState>& states, std::array<float, 2> lambdas) const {
         // A pair that repels in both states never comes close, and stays hard.
         const bool isSoft = states[0].lj.repulsion == 0 || states[1].lj.repulsion == 0;
-        return mixStates(lambdas, [&](int state, float coulombLack, float ljLack) {
+        return mixStates(lambdas, [&](int state, float coulombAbsence, float ljAbsence) {
             const PairState& own = states[state];
             const bool hasSigma = own.lj.dispersion > 0 && own.lj.repulsion > 0;
             const float sigma6 =
                 hasSigma ? std::max(own.lj.repulsion / (2 * own.lj.dispersion), core.leastSigma6) : core.defaultSigma6;
-            return SoftPair{ljOfState(r2, own, {isSoft ? core.ljStrength : 0, sigma6, ljLack}),
-                            coulombOfState(r2, own.qq, {isSoft ? core.coulombStrength : 0, sigma6, coulombLack})};
+            return SoftPair{ljOfState(r2, own, {isSoft ? core.ljStrength : 0, sigma6, ljAbsence}),
+                            coulombOfState(r2, own.qq, {isSoft ? core.coulombStrength : 0, sigma6, coulombAbsence})};
         });
     }
 
     /// An excluded pair has only what takes back the mesh's part, or the reaction field, at any distance.
     MD_HD SoftPair excluded(float r2, const Ends<PairState>& states, std::array<float, 2> lambdas) const {
         const PairTerm<float> coulomb = smoothPart(r2), lj = meshDispersion(r2, false);
-        return mixStates(lambdas, [&](int state, float /*coulombLack*/, float /*ljLack*/) {
+        return mixStates(lambdas, [&](int state, float /*coulombAbsence*/, float /*ljAbsence*/) {
             const PairState& own = states[state];
             return SoftPair{{own.pmeC6 * lj.forceOverR, own.pmeC6 * lj.energy, 0},
                             {own.qq * coulomb.forceOverR, own.qq * coulomb.energy, 0}};
@@ -70,20 +70,21 @@ struct PerturbedLaw {
 
 private:
     struct Softness {
-        float strength, sigma6, lack; // The last is 1 - w.
+        float strength, sigma6;
+        float absence; // This is 1 - w, so it is 0 where the state has its full weight.
     };
 
-    /// `ofState(state, coulombLack, ljLack)` returns that state's terms, with their slopes in its weight.
+    /// `ofState(state, coulombAbsence, ljAbsence)` returns that state's terms, with their slopes in its weight.
     template <class OfState> MD_HD static SoftPair mixStates(std::array<float, 2> lambdas, OfState ofState) {
         SoftPair sum{};
         for (int state = 0; state < 2; ++state) {
-            const auto lackAt = [&](float lambda) { return state == 0 ? lambda : 1 - lambda; };
+            const auto absenceAt = [&](float lambda) { return state == 0 ? lambda : 1 - lambda; };
             const auto add = [&](SoftTerm& to, SoftTerm term, float lambda) {
-                const float weight = lackAt(1 - lambda), slope = term.energy + weight * term.slope;
+                const float weight = absenceAt(1 - lambda), slope = term.energy + weight * term.slope;
                 to = {to.forceOverR + weight * term.forceOverR, to.energy + weight * term.energy,
                       to.slope + (state == 0 ? -slope : slope)};
             };
-            const SoftPair own = ofState(state, lackAt(lambdas[0]), lackAt(lambdas[1]));
+            const SoftPair own = ofState(state, absenceAt(lambdas[0]), absenceAt(lambdas[1]));
             add(sum.coulomb, own.coulomb, lambdas[0]);
             add(sum.lj, own.lj, lambdas[1]);
         }
@@ -114,10 +115,10 @@ private:
     /// Takes `potential(r_s^2)` at Beutler's distance. With Gapsys's function, that is the true one.
     template <class Potential> MD_HD SoftTerm atSoftDistance(float r2, Softness soft, Potential potential) const {
         const float scale = core.isGapsys ? 0 : soft.strength * soft.sigma6;
-        const float added = scale * (core.power == 2 ? square(soft.lack) : soft.lack);
+        const float added = scale * (core.power == 2 ? square(soft.absence) : soft.absence);
         const float soft2 = added > 0 ? std::cbrt(cube(r2) + added) : r2;
         const PairTerm<float> term = potential(soft2);
-        const float addedSlope = scale * (core.power == 2 ? 2 * soft.lack : 1);
+        const float addedSlope = scale * (core.power == 2 ? 2 * soft.absence : 1);
         // Overlapping atoms can overflow the force of a hard state, which counts only if that state has weight.
         const float force = std::clamp(term.forceOverR, -1e30F, 1e30F);
         return {force * square(r2 / soft2), term.energy,
@@ -125,11 +126,11 @@ private:
     }
 
     /// Returns Gapsys's parabola, for a potential with these derivatives at r0, from the zeroth to the third.
-    MD_HD static SoftTerm parabola(float r2, float r0, float lack, const std::array<float, 4>& derivatives) {
+    MD_HD static SoftTerm parabola(float r2, float r0, float absence, const std::array<float, 4>& derivatives) {
         const float r = std::sqrt(r2), d = r - r0;
         return {-(derivatives[1] + derivatives[2] * d) / r,
                 derivatives[0] + d * (derivatives[1] + 0.5F * derivatives[2] * d),
-                -derivatives[3] * d * d * r0 / (12 * lack)};
+                -derivatives[3] * d * d * r0 / (12 * absence)};
     }
 
     MD_HD SoftTerm coulombOfState(float r2, float qq, Softness soft) const {
@@ -137,12 +138,12 @@ private:
         if (qq == 0 || r2 >= plain.cutoff2) return {};
         SoftTerm term{};
         const float wanted =
-            core.isGapsys ? soft.strength * (1 + std::abs(qq) / plain.coulombScale) * sixthRoot(soft.lack) : 0;
+            core.isGapsys ? soft.strength * (1 + std::abs(qq) / plain.coulombScale) * sixthRoot(soft.absence) : 0;
         const float r0 = std::min(wanted, core.longestCoulombRadius);
         const bool isParabola = r2 < square(r0);
         if (isParabola) {
             const float third = wanted > r0 ? 0 : -6 * qq / square(r0 * r0); // At its limit, r0 stands still.
-            term = parabola(r2, r0, soft.lack, {qq / r0, -qq / square(r0), 2 * qq / cube(r0), third});
+            term = parabola(r2, r0, soft.absence, {qq / r0, -qq / square(r0), 2 * qq / cube(r0), third});
         } else {
             term = atSoftDistance(r2, soft, [&](float soft2) {
                 const Separation<float> r(soft2, true);
@@ -156,10 +157,10 @@ private:
                 term.slope};
     }
 
-    MD_HD SoftTerm ljParabola(float r2, float r0, float lack, const LjPair& c) const {
+    MD_HD SoftTerm ljParabola(float r2, float r0, float absence, const LjPair& c) const {
         const float six = c.dispersion / cube(r0 * r0), twelve = c.repulsion / square(cube(r0 * r0));
         const float shift = c.repulsion * plain.power12.shift / 12 - c.dispersion * plain.power6.shift / 6;
-        const SoftTerm term = parabola(r2, r0, lack,
+        const SoftTerm term = parabola(r2, r0, absence,
                                        {twelve / 12 - six / 6 - shift, (six - twelve) / r0,
                                         (13 * twelve - 7 * six) / square(r0), (56 * six - 182 * twelve) / cube(r0)});
         if (plain.ljModifier != LjModifier::PotentialSwitch) return term;
@@ -172,13 +173,14 @@ private:
         if (r2 >= plain.ljCutoff2) return {};
         SoftTerm term{};
         if (own.lj.dispersion != 0 || own.lj.repulsion != 0) {
-            const float r0 = core.isGapsys ? soft.strength * sixthRoot(26.F / 7 * soft.sigma6 * soft.lack) : 0;
-            term = r2 < square(r0) ? ljParabola(r2, r0, soft.lack, own.lj) : atSoftDistance(r2, soft, [&](float soft2) {
-                constexpr float least2 = 1e-5F; // This keeps foreign energies finite.
-                const Separation<float> r(std::max(soft2, least2), true);
-                return plain.ljModifier == LjModifier::Ewald ? shiftedLj(plain, r, own.lj)
-                                                             : ljPair<LjKernel::General>(plain, r, own.lj, 0.F);
-            });
+            const float r0 = core.isGapsys ? soft.strength * sixthRoot(26.F / 7 * soft.sigma6 * soft.absence) : 0;
+            term =
+                r2 < square(r0) ? ljParabola(r2, r0, soft.absence, own.lj) : atSoftDistance(r2, soft, [&](float soft2) {
+                    constexpr float least2 = 1e-5F; // This keeps foreign energies finite.
+                    const Separation<float> r(std::max(soft2, least2), true);
+                    return plain.ljModifier == LjModifier::Ewald ? shiftedLj(plain, r, own.lj)
+                                                                 : ljPair<LjKernel::General>(plain, r, own.lj, 0.F);
+                });
         }
         const PairTerm<float> mesh = meshDispersion(r2, true);
         return {term.forceOverR + own.pmeC6 * mesh.forceOverR, term.energy + own.pmeC6 * mesh.energy, term.slope};

@@ -128,11 +128,14 @@ void Outputs::writeDhdl(double time, const DhdlSample& sample) {
     else if (energies_) dhdlTable_->append(dhdlRows_, time, sample);
 }
 
-void Outputs::writeRow(const TermFile& file, std::string_view row) {
-    const auto own = termFiles_.find(file.role);
-    if (own == termFiles_.end()) return;
-    if (own->second.isEmpty()) own->second.write(file.header);
-    own->second.write(row);
+void Outputs::writeDueRows(const std::vector<TermFile>& files, std::int64_t step, double time,
+                           const TermValues& values) {
+    for (const TermFile& file : files) {
+        const auto own = termFiles_.find(file.role);
+        if (own == termFiles_.end() || !isDue(step, file.interval)) continue;
+        if (own->second.isEmpty()) own->second.write(file.header);
+        own->second.write(file.row(time, values));
+    }
 }
 
 void Outputs::writeDueFrames(Frame frame) {

@@ -33,8 +33,8 @@ public:
 
     /// Writes a row to the dhdl file, or keeps it for the next frame of the energy file.
     void writeDhdl(double time, const DhdlSample& sample);
-    /// Appends a row to a force term's file. A new file gets its header first.
-    void writeRow(const TermFile& file, std::string_view row);
+    /// Appends a row to each of the force terms' files whose interval asks for one. A new file gets its header first.
+    void writeDueRows(const std::vector<TermFile>& files, std::int64_t step, double time, const TermValues& values);
 
     /// Writes what the output intervals ask for at the frame's step. Encoding is slow, so it has a thread of its own.
     void writeDueFrames(Frame frame);

@@ -35,8 +35,7 @@ void Recorder::onReport(std::int64_t step, const Report& report) {
     if (schedule_.samplesEnergy(step)) outputs_.sampleEnergies(terms);
     if (schedule_.writesEnergy(step)) outputs_.writeEnergies(step, time, terms);
     if (schedule_.logsEnergy(step)) outputs_.log().writeEnergies(step, time, terms);
-    for (const TermFile& file : terms_.files)
-        if (isDue(step, file.interval)) outputs_.writeRow(file, file.row(time, report.terms));
+    outputs_.writeDueRows(terms_.files, step, time, report.terms);
     if (!alarm) alarm = terms_.firstAlarm(report.terms);
     lastReport_ = report;
     if (const std::optional<double> energy = namer_.conservedEnergy(terms)) {

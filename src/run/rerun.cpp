@@ -80,8 +80,7 @@ private:
         notices_.tell(step_, result.report.mishaps);
         Outputs& outputs = run_.outputs;
         if (p.nstdhdl() > 0) outputs.writeDhdl(frame.time, namer_.dhdl(result.report, result.terms));
-        for (const TermFile& file : run_.terms.files)
-            if (isDue(step_, file.interval)) outputs.writeRow(file, file.row(frame.time, result.report.terms));
+        outputs.writeDueRows(run_.terms.files, step_, frame.time, result.report.terms);
         outputs.sampleEnergies(result.terms);
         outputs.writeEnergies(step_, frame.time, result.terms);
         outputs.log().writeEnergies(step_, frame.time, result.terms);

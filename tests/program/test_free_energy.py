@@ -67,7 +67,7 @@ def test_derivatives_and_foreign_energies_are_those_of_other_runs(settings, mixt
 
 @pytest.mark.parametrize("integrator", ["md", "md-vv"])
 def test_slow_growth_changes_the_energy_by_its_work(integrator, mixture, backend, tmp_path):
-    """At fixed momenta, the derivative of the kinetic energy has the other sign, but velocities are what stays."""
+    """Velocities stay as they are while masses change, so the kinetic part of dH/dlambda is at fixed velocities."""
     settings = {"integrator": integrator, "dt": 0.0005, "nsteps": 400, "delta-lambda": 1 / 400, "nstdhdl": 1}
     grompp(tmp_path, mixture, GROWTH | settings | {"dhdl-print-energy": "total", "nstcalcenergy": 1})
     mdmini(*backend, cwd=tmp_path)

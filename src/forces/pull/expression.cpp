@@ -10,7 +10,7 @@ namespace mdmini {
 namespace {
 
 /// An ExpressionParser descends through the levels of precedence, and emits each operation after its operands.
-// NOLINTBEGIN(misc-no-recursion): `operand` bounds the depth
+// NOLINTBEGIN(misc-no-recursion): `operand` bounds the depth, and `emit` that of a chain of ?:
 class ExpressionParser {
 public:
     ExpressionParser(std::string_view text, int variableCount) : rest_(text), variableCount_(variableCount) {}

@@ -13,8 +13,8 @@ struct Replica {
     double temperature, pressure; // K and bar; the pressure is 0 without a barostat
     double potential, volume;     // kJ/mol and nm^3
     int state = 0;                // of lambda
-    std::span<const double>
-        foreign{}; // In each state, the energy is `potential` plus this. It is empty without free energy.
+    /// In each state, the energy is `potential` plus this. It is empty without free energy.
+    std::span<const double> foreign{};
 
     /// Returns this configuration's energy in the state of another replica.
     double energyAt(const Replica& other) const { return potential + (foreign.empty() ? 0 : foreign[other.state]); }

@@ -64,7 +64,7 @@ struct KeyAtoms {
 
     MD_HD void operator()(int atom) const {
         const Box& box = particles.cell->box;
-        const Vec3 x = box.wrap(xq[atom].xyz());
+        const Vec3 x = particles.cell->wrap(xq[atom].xyz());
         if (!(norm2(xq[atom].xyz()) < square(farAway / 2))) particles.flag(Trouble::Runaway, 0, atom, HUGE_VALF);
         if (!particles.status->incident.happened()) xq[atom] = pack(x, xq[atom].w);
         const Zone zone = atom < particles.count ? Zone::Home : Zone::Halo;

@@ -18,7 +18,7 @@ struct CaptureFrame {
     }
 
     MD_HD void operator()(int atom) const {
-        for (int row = 0; atom == 0 && row < boxRows; ++row) frame[row] = particles.cell->box.vectors[row];
+        for (int row = 0; atom == 0 && row < boxRows; ++row) frame[row] = particles.cell->bounds()[row];
         Vec3* next = frame + boxRows + atom;
         const auto put = [&](Vec3 value) {
             *next = value;

@@ -47,7 +47,7 @@ struct Particles {
 
     /// Records an incident. `offset` is that of the step in its batch, and `distance` how far the atom moved.
     MD_HD void flag(Trouble kind, int offset, int atom, float distance) const {
-        status->incident.flag(kind, *batchStart + offset, volume(cell->box.vectors), numberOf(atom), distance);
+        status->incident.flag(kind, *batchStart + offset, volume(cell->bounds()), numberOf(atom), distance);
     }
 
     /// Returns `d` without the components along which the atom is frozen.

@@ -60,7 +60,7 @@ MD_HD float select(bool first, float a, float b) { return first ? a : b; }
 MD_HD float keepIf(bool holds, float value) { return holds ? value : 0; }
 MD_HD float exponential(float value) { return std::exp(value); }
 
-/// Returns max(value, 0), in one instruction on either processor.
+/// Returns min(a, b), in one instruction on either processor.
 MD_HD float lesser(float a, float b) {
 #ifdef __CUDA_ARCH__
     return fminf(a, b);

@@ -43,6 +43,16 @@ MD_HD constexpr int meshes(int state) { return slopes + 2 * lambdaCount + state 
 /// This is what the soft-core pairs and listed terms would gain in a foreign state.
 MD_HD constexpr int foreign(int state) { return meshes(2) + state; }
 } // namespace perturbed
+
+/// A run with energy groups has these columns for each pair of groups. Only steps that sample energies fill them.
+namespace groups {
+constexpr int coulombShort = 0, ljShort = 1, coulombListed = 2, ljListed = 3, perPair = 4;
+/// Returns the first column of groups a and b, of `count`. The pairs are in the order of the energy file.
+MD_HD constexpr int pair(int a, int b, int count) {
+    const int low = std::min(a, b), high = std::max(a, b);
+    return perPair * (low * count - low * (low + 1) / 2 + high);
+}
+} // namespace groups
 } // namespace sum
 
 /// An operation that returns this adds its energy to the column that it is run with, and its virial to the system's.
@@ -81,6 +91,19 @@ struct GlobalSums {
             if (digits != 0) addAtomically(row(ranges * worker + range)[column], digits);
             value -= digits;
         }
+    }
+};
+
+/// These are the columns of sum::groups.
+struct GroupSums {
+    GlobalSums sums;
+    int groupCount;
+
+    /// Adds two energies to a pair of groups. `isListed` makes them 1-4 terms.
+    MD_HD void add(unsigned worker, int a, int b, double coulomb, double lj, bool isListed = false) const {
+        const int first = sum::groups::pair(a, b, groupCount) + (isListed ? sum::groups::coulombListed : 0);
+        if (coulomb != 0) sums.add(worker, first + sum::groups::coulombShort, coulomb);
+        if (lj != 0) sums.add(worker, first + sum::groups::ljShort, lj);
     }
 };
 

@@ -25,6 +25,7 @@ struct StepWork {
     bool prune = false;              // make the inner list
     bool energy = false;             // sum energies and the virial
     bool report = false;             // ... and send them to the host
+    bool samples = false;            // ... for the log, the energy file or its averages
     Foreign foreign = Foreign::None; // only with a report
     bool kinetic = false;            // sum the kinetic energy
     bool thermostat = false;         // couple the temperature before the move

@@ -3,6 +3,7 @@
 
 #include "engine/global_state.h"
 #include "forces/bonded/bonded_arrays.h"
+#include "forces/groups/group_energies.h"
 #include "forces/perturbed/perturbed_arrays.h"
 #include "forces/pme/pme_atoms.h"
 #include "integrate/site_arrays.h"
@@ -24,7 +25,28 @@ template <ComputeDevice Device> struct DomainArrays {
     }
 
     void addPerturbedForces(StepWork work) const {
-        perturbed.addForces(work, global.sums.view(), global.perturbedColumn());
+        if (perturbed.itemCount() == 0) return;
+        global.device.timed(Part::Perturbed, [&] {
+            global.device.forEach(perturbed.itemCount(),
+                                  perturbed.forces(work, global.sums.view(), global.perturbedColumn()));
+        });
+    }
+
+    /// Adds the energies of the energy groups to their sums.
+    void bookGroupEnergies() const {
+        const GroupSums groups = global.groupSums();
+        const PerturbedLaw& law = global.model.energyGroups.law;
+        for (int zone = 0; zone < atoms.grid().zones; ++zone) {
+            BookPairs book{pairs.pairInput(Zone{zone}), groups, Device::queues ? 8 : 1}; // A GPU needs more threads.
+            book.in.law = law.plain;
+            global.device.forEach(book.count(), book);
+        }
+        const BondedTerms terms = bonded.view(atoms.particles());
+        global.device.forEach(terms.count, BookListedPairs{terms, groups});
+        if (perturbed.itemCount() == 0) return;
+        BookPerturbedPairs book{perturbed.forces({}, {}, 0), groups};
+        book.forces.law = law;
+        global.device.forEach(perturbed.itemCount(), book);
     }
 
     PmeAtoms pmeAtoms(int pass) const {

@@ -171,8 +171,9 @@ private:
     void distribute(const std::vector<Migrant>& atoms, const DMat3& box) {
         const ProfilerRange range(nameOf(Part::Partition).range);
         const Stopwatch watch;
-        Partition partition = partitioner_.partition(atoms, box, workPerAtom());
-        const Mat3 inverse = Box::from(box).inverse;
+        const DMat3 cell = model_.input.parameters.cellOf(box);
+        Partition partition = partitioner_.partition(atoms, cell, workPerAtom());
+        const Mat3 inverse = Box::from(cell).inverse;
         std::vector<Vec3> origins(partition.domain.homeCount);
         for (std::size_t k = 0; k < origins.size(); ++k) origins[k] = partition.domain.x[k] * inverse;
         device_.forgetRecordings();

@@ -30,6 +30,9 @@ template <ComputeDevice Device> struct GlobalState {
 
     /// Returns the first of the columns in sum::perturbed.
     int perturbedColumn() const { return forces.registry.perturbed.columns.begin; }
+    GroupSums groupSums() const {
+        return {sums.view().from(forces.registry.groups.columns.begin), model.input.parameters.energyGroupCount};
+    }
     /// Returns what the keys of a mesh pass's atoms lead to; see PmeAtoms.
     const float* meshAmounts(int pass) const {
         if (!model.atoms.perturbed.empty()) return lambda.amountsOf(pass);

@@ -112,6 +112,7 @@ private:
         interactions_.addForces(work);
         atoms_.foldForces();
         addTermForces(work, offset);
+        if (work.samples && parameters_.energyGroupCount > 1) sumGroupEnergies();
         // The update shares out the forces of water sites itself, but that is too late for a frame.
         arrays_.sites.shareForces(work.forces ? 0 : 1, work.energy);
 
@@ -157,6 +158,13 @@ private:
         device_.timed(Part::Terms, [&] {
             TermForces<Device>(arrays_, interactions_, work, offset).addAll();
             atoms_.foldForces();
+        });
+    }
+
+    void sumGroupEnergies() {
+        device_.timed(Part::Terms, [&] {
+            arrays_.bookGroupEnergies();
+            totalSums(sums_, interactions_, arrays_.global.forces.registry.groups.columns);
         });
     }
 

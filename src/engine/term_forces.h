@@ -17,7 +17,8 @@ public:
                .tinit = arrays.global.model.input.parameters.tinit,
                .dt = arrays.global.model.input.parameters.isDynamics() ? arrays.global.model.input.parameters.dt : 0},
               {arrays.domain.hasHalo ? arrays.homeIndex.data() : nullptr}, arrays.global.lambda.lambdas(),
-              arrays.global.sums.view(), arrays.global.perturbedColumn(), arrays.global.device.gpuQueue()),
+              arrays.global.sums.view(), arrays.global.perturbedColumn(), arrays.global.groupSums(),
+              arrays.global.device.gpuQueue()),
           global_(arrays.global), interactions_(interactions) {}
 
     void addAll() const {

@@ -3,10 +3,11 @@
 #include "forces/field/field.h"
 #include "forces/pull/pull.h"
 #include "forces/slab/slab.h"
+#include "forces/walls/walls.h"
 
 namespace mdmini {
 
-std::vector<MakeForceTerm> builtInForceTerms() { return {makeSlabCorrection, makeElectricField, makePull}; }
+std::vector<MakeForceTerm> builtInForceTerms() { return {makeSlabCorrection, makeWalls, makeElectricField, makePull}; }
 
 ForceTerms::ForceTerms(const Model& model, const std::vector<MakeForceTerm>& makers) : registry(model.input) {
     for (const MakeForceTerm& make : makers)

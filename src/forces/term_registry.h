@@ -80,6 +80,8 @@ public:
         : columns{sum::kinetic(input.motionGroupCount()), sum::kinetic(input.motionGroupCount())} {
         if (const std::optional<FreeEnergy>& fe = input.parameters.freeEnergy)
             perturbed = addSums(sum::perturbed::foreign(fe->allStates().end));
+        if (const int count = input.parameters.energyGroupCount; count > 1)
+            groups = addSums(sum::groups::pair(count - 1, count - 1, count) + sum::groups::perPair);
     }
 
     /// The energy gets this name in the log and the energy file, just before "Potential".
@@ -123,6 +125,7 @@ public:
 
     Span columns;
     TermSums perturbed{}; // of a free-energy run
+    TermSums groups{};    // of a run with energy groups
     std::vector<std::pair<std::string, TermEnergy>> energies;
     std::map<std::string, TermState> states;
     std::vector<double> initialState;

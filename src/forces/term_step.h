@@ -43,6 +43,14 @@ public:
     GlobalSums sums;
     /// Steps with a report take the columns of sum::perturbed from this one on. It is 0 without free energy.
     int perturbedColumn;
+    /// These take the energies of energy groups, on steps with `work.samples`.
+    GroupSums groupSums;
+
+    /// Returns the column for the dV/dlambda of an energy that is linear in this component, or 0 if the step needs
+    /// none.
+    int slopeColumn(Lambda component) const {
+        return work.report && perturbedColumn != 0 ? perturbedColumn + sum::perturbed::linear(component) : 0;
+    }
 
     template <class Op> void forEach(int count, const Op& op) const {
 #ifdef MDMINI_HAS_CUDA
@@ -88,9 +96,9 @@ public:
 
 protected:
     TermStep(StepWork flags, const Particles& atoms, StepClock time, HomeAtoms finder, const Lambdas* lambda,
-             GlobalSums all, int firstPerturbed, const kernels::Queue* gpu)
+             GlobalSums all, int firstPerturbed, GroupSums groups, const kernels::Queue* gpu)
         : work(flags), particles(atoms), clock(time), home(finder), lambdas(lambda), sums(all),
-          perturbedColumn(firstPerturbed), gpu_(gpu) {}
+          perturbedColumn(firstPerturbed), groupSums(groups), gpu_(gpu) {}
     ~TermStep() = default;
 
 private:

@@ -88,6 +88,7 @@ struct FunctionInfo {
 const FunctionInfo& info(Function function);
 
 constexpr bool isConstraint(Function f) { return f == Function::Constraint || f == Function::UnconnectedConstraint; }
+constexpr bool isListedPair(Function f) { return f >= Function::Pair && f <= Function::NonbondedPair; }
 constexpr bool isVirtualSite(Function f) { return f >= Function::Site1 && f <= Function::SiteN; }
 /// Tells whether the type is an energy term with a list of its own.
 constexpr bool isBonded(Function f) { return f <= Function::DihedralRestraint; }

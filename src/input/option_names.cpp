@@ -42,5 +42,6 @@ std::string nameOf(PcouplType value) {
 }
 std::string nameOf(RefcoordScaling value) { return pick(value, {"No", "All", "COM"}); }
 std::string nameOf(Annealing value) { return pick(value, {"No", "Single", "Periodic"}); }
+std::string nameOf(WallType value) { return pick(value, {"9-3", "10-4", "table", "12-6"}); }
 
 } // namespace mdmini::mdp

@@ -19,5 +19,6 @@ std::string nameOf(Pcoupl value);
 std::string nameOf(PcouplType value);
 std::string nameOf(RefcoordScaling value);
 std::string nameOf(Annealing value);
+std::string nameOf(WallType value);
 
 } // namespace mdmini::mdp

@@ -14,7 +14,7 @@
 namespace mdmini {
 
 namespace mdp {
-enum class Pbc { Xyz = 0 };
+enum class Pbc { Xyz = 0, Xy = 2 };
 enum class Integrator { Md = 0, Steep = 1, Sd = 9, MdVv = 10 };
 enum class CutoffScheme { Verlet = 0 };
 enum class CommMode { Linear = 0, None = 2 };
@@ -27,6 +27,7 @@ enum class Pcoupl { No = 0, Berendsen = 1, ParrinelloRahman = 2, CRescale = 5 };
 enum class PcouplType { Isotropic, SemiIsotropic, Anisotropic };
 enum class RefcoordScaling { No, All, Com };
 enum class Annealing { No, Single, Periodic };
+enum class WallType { NineThree, TenFour, Table, TwelveSix };
 } // namespace mdp
 
 constexpr int mostTemperatureGroups = 256; // an atom's group is stored in a byte
@@ -45,6 +46,16 @@ struct TemperatureGroup {
     }
 };
 
+/// Walls stand at z = 0 and at the top of the box.
+struct Walls {
+    int count = 0;
+    mdp::WallType type{};
+    double linearBelow = -1; // nm
+    std::array<int, 2> atomTypes{};
+    std::array<double, 2> densities{};
+    double ewaldStretch = 3;
+};
+
 /// Parameters holds the .mdp options, mostly under their .mdp names, in nm, ps, K, bar and kJ/mol.
 /// An enumerated option may hold a value that has no enumerator here, until input/support.h has checked it.
 struct Parameters {
@@ -59,7 +70,7 @@ struct Parameters {
 
     int nstcalcenergy = 0, nstlog = 0, nstenergy = 0, nstxout = 0, nstvout = 0, nstfout = 0, nstxoutCompressed = 0;
     double compressedPrecision = 0;
-    int energyGroupCount = 1;
+    int energyGroupCount = 1; // Each wall counts as one.
 
     mdp::CommMode commMode = mdp::CommMode::None;
     int nstcomm = 0;
@@ -105,6 +116,7 @@ struct Parameters {
     std::optional<FreeEnergy> freeEnergy; // Without it, state B is ignored.
     std::optional<Pull> pull;
     std::array<ElectricField, 3> field{};
+    Walls walls;
 
     /// These are the .mdp names of switched-on methods whose own settings are not kept, such as "awh".
     std::vector<std::string> otherMethods;
@@ -138,7 +150,12 @@ struct Parameters {
     bool hasField() const {
         return std::ranges::any_of(field, [](const ElectricField& f) { return f.amplitude != 0; });
     }
-    bool dependsOnTime() const { return pull || hasField(); }
+    /// Returns how much taller than the box the periodic cell is; see Cell. It is 1 without walls.
+    double cellStretch() const {
+        if (pbc != mdp::Pbc::Xy) return 1;
+        return usesCoulombPme() || usesLjPme() ? walls.ewaldStretch : Walls{}.ewaldStretch;
+    }
+    DMat3 cellOf(const DMat3& box) const { return {box.x, box.y, cellStretch() * box.z}; }
     bool growsLambda() const { return freeEnergy && freeEnergy->grows(); }
     /// Returns the interval of derivatives and foreign energies, or 0 if there are none.
     int nstdhdl() const { return freeEnergy ? freeEnergy->nstdhdl : 0; }

@@ -25,6 +25,8 @@ struct RunInput {
     DMat3 box{}, boxVelocity{};
     std::vector<Vec3> x, v;
 
+    DMat3 cell() const { return parameters.cellOf(box); }
+
     /// Returns the number of groups whose centre-of-mass motion is removed.
     int comGroupCount() const {
         return parameters.removesComMotion() ? static_cast<int>(topology.groups(GroupKind::CentreOfMass).names.size())

@@ -46,7 +46,11 @@ void checkDynamics(Reasons& reasons, const Parameters& p) {
 
 void checkNonbonded(Reasons& reasons, const Parameters& p) {
     using namespace mdp;
-    checkChoice(reasons, "pbc", p.pbc, {Pbc::Xyz});
+    checkChoice(reasons, "pbc", p.pbc, {Pbc::Xyz, Pbc::Xy});
+    if (p.walls.count != (p.pbc == Pbc::Xy ? 2 : 0))
+        reasons.push_back(fmt::format("nwall = {} with pbc = {} (supported: 2 with xy)", p.walls.count, nameOf(p.pbc)));
+    if (p.walls.count > 0)
+        checkChoice(reasons, "wall-type", p.walls.type, {WallType::NineThree, WallType::TenFour, WallType::TwelveSix});
     checkChoice(reasons, "cutoff-scheme", p.cutoffScheme, {CutoffScheme::Verlet});
     checkChoice(reasons, "coulombtype", p.coulombType,
                 {CoulombType::Pme, CoulombType::ReactionField, CoulombType::ReactionFieldZero, CoulombType::Cutoff});
@@ -136,7 +140,13 @@ void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
     require(input.topology.atomCount > 0, "atom count");
     require(!p.isDynamics() || (p.dt > 0 && std::isfinite(p.dt)), "dt");
     require(p.nsteps < mostSteps && p.initStep > -mostSteps && p.initStep < mostSteps, "nsteps or init-step");
-    require(isBox(input.box), "box");
+    require(p.pbc == mdp::Pbc::Xyz || (p.cellStretch() >= 2 && p.energyGroupCount > 2),
+            "wall-ewald-zfac or energy group");
+    require(isBox(input.cell()), "box");
+    if (p.pbc == mdp::Pbc::Xy && (input.box.z.x != 0 || input.box.z.y != 0))
+        throw Error("{} has walls, but its third box vector is tilted. Set an upright box with gmx editconf, and rerun "
+                    "gmx grompp.",
+                    fileName);
     require(p.rlist < trace(input.box), "rlist");
     require(p.rvdw > 0 && p.rcoulomb > 0, "rvdw or rcoulomb");
     require(!p.hasThermostat() || p.nsttcouple > 0, "nsttcouple");
@@ -147,7 +157,7 @@ void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
         const DVec3 n = p.fourierSize.as<double>();
         constexpr double finestSpacing = 0.005; // nm
         const bool isAbsurd = n.x * finestSpacing > norm(input.box.x) || n.y * finestSpacing > norm(input.box.y) ||
-                              n.z * finestSpacing > norm(input.box.z);
+                              n.z * finestSpacing > norm(input.cell().z);
         require(std::min({n.x, n.y, n.z}) >= p.pmeOrder && n.x * n.y * n.z < 2e9 && !isAbsurd,
                 "fourier-nx, -ny or -nz");
     }
@@ -158,11 +168,11 @@ void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
     }
     require(std::ranges::all_of(input.x, isFinite) && std::ranges::all_of(input.v, isFinite), "coordinate or velocity");
 
-    if (!(longestCutoff(input.box) >= p.cutoff()))
+    if (!(longestCutoff(input.cell()) >= p.cutoff()))
         throw Error(
             "{}: the box allows a cut-off of {:.3f} nm at most, but the run asks for {:g} nm, so an atom would meet "
             "two images of another. Enlarge the box (gmx editconf -d), solvate again and rerun gmx grompp.",
-            fileName, longestCutoff(input.box), p.cutoff());
+            fileName, longestCutoff(input.cell()), p.cutoff());
 }
 
 } // namespace

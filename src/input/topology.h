@@ -70,7 +70,7 @@ struct ParameterSet {
     bool isPerturbed() const { return inState(1).values != values; }
 };
 
-enum class GroupKind { Temperature = 0, Freeze = 3, CentreOfMass = 6, Compressed = 7 };
+enum class GroupKind { Temperature = 0, Energy = 1, Acceleration = 2, Freeze = 3, CentreOfMass = 6, Compressed = 7 };
 
 /// AtomGroups divides the atoms into the groups of one kind, such as tc-grps.
 struct AtomGroups {

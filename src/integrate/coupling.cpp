@@ -43,6 +43,7 @@ CouplingSettings makeCouplingSettings(const Model& model, double listRadius) {
             .exactNetChargeVirial = model.nonbonded.law.coulombKernel == CoulombKernel::Polynomial,
             .cutoff = p.cutoff(),
             .listRadius = listRadius,
+            .cellStretch = p.cellStretch(),
             .bathCount = static_cast<int>(p.temperatureGroups.size()),
             .comGroupCount = model.input.comGroupCount()};
 }

@@ -51,6 +51,7 @@ struct CouplingSettings {
     UniformTerms uniform; // These follow lambda.
     bool exactNetChargeVirial;
     double cutoff, listRadius;
+    double cellStretch;
     int bathCount, comGroupCount;
 };
 
@@ -104,8 +105,8 @@ struct Coupling {
         for (int g = 0; work.removeComMotion && g < settings->comGroupCount; ++g) {
             const double* momentum = totals + sum::momentum(g);
             const double mass = comGroups[g].mass;
-            comGroups[g].velocity =
-                mass > 0 ? (DVec3{momentum[0], momentum[1], momentum[2]} / mass).as<float>() : Vec3{};
+            const double upwards = settings->cellStretch == 1 ? momentum[2] : 0; // Walls do not conserve it.
+            comGroups[g].velocity = mass > 0 ? (DVec3{momentum[0], momentum[1], upwards} / mass).as<float>() : Vec3{};
         }
         state->thermostatEnergy = thermostatEnergy();
     }
@@ -131,16 +132,16 @@ struct Coupling {
 
     MD_HD void setBox(const DMat3& box) const {
         state->box = box;
-        cell->set(box);
+        cell->set(box, settings->cellStretch);
     }
 
 private:
     MD_HD void checkBox(std::int64_t step, double listRadius) const {
-        const DMat3 box = reduceTilt(state->box);
+        const DMat3 box = reduceTilt({state->box.x, state->box.y, settings->cellStretch * state->box.z});
         if (longestCutoff(box) >= settings->cutoff && longestListRadius(box) >= listRadius &&
             volume(box) < cube(double{farAway}))
             return;
-        status->incident.flag(Trouble::Box, step, static_cast<float>(volume(box)), 0, 0);
+        status->incident.flag(Trouble::Box, step, static_cast<float>(volume(state->box)), 0, 0);
     }
 
     MD_HD void anneal(std::int64_t step) const {

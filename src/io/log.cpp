@@ -26,10 +26,11 @@ std::string table(std::span<const EnergyTerm> terms) {
     return text;
 }
 
-/// Returns the table of the terms that come before the box and the tensors.
+/// Returns the table of the terms that come before the box, the tensors and the energy groups.
 std::string energyBlock(const EnergyTerms& terms) {
-    const auto end = std::ranges::find_if(
-        terms, [](const EnergyTerm& term) { return term.name.starts_with("Box-") || term.name.starts_with("Vir-"); });
+    const auto end = std::ranges::find_if(terms, [](const EnergyTerm& term) {
+        return term.name.starts_with("Box-") || term.name.starts_with("Vir-") || term.name.starts_with("Coul-SR:");
+    });
     return "   Energies (kJ/mol)\n" + table({terms.begin(), end});
 }
 
@@ -47,6 +48,19 @@ std::string tensorBlock(std::string_view title, const EnergyTerms& elements) {
     for (std::size_t k = 0; k < elements.size(); ++k)
         text += fmt::format("{:15.5e}{}", elements[k].value, k % 3 == 2 ? "\n" : "");
     return text;
+}
+
+/// Returns a table with a row for each pair of energy groups.
+std::string groupBlock(const EnergyTerms& terms) {
+    std::string heading, rows;
+    for (const EnergyTerm& term : terms) {
+        const std::size_t colon = term.name.find(':');
+        const std::string kind = fmt::format("{:>15}", term.name.substr(0, colon));
+        if (heading.find(kind) == std::string::npos) heading += kind;
+        if (heading.starts_with(kind)) rows += fmt::format("\n{:>15}", term.name.substr(colon + 1));
+        rows += fmt::format("{:15.5e}", term.value);
+    }
+    return terms.empty() ? "" : fmt::format("{:>15}{}{}\n", "Epot (kJ/mol)", heading, rows);
 }
 
 } // namespace
@@ -81,7 +95,9 @@ void Log::writeAverages(std::int64_t steps, std::int64_t samples, const EnergyTe
     for (const std::string& block :
          {table(startingWith(means, {"Box-X", "Box-Y", "Box-Z"})), table(startingWith(means, {"Volume", "Density"})),
           tensorBlock("Total Virial (kJ/mol)", startingWith(means, {"Vir-"})),
-          tensorBlock("Pressure (bar)", startingWith(means, {"Pres-"})), table(startingWith(means, {"T-"}))})
+          tensorBlock("Pressure (bar)", startingWith(means, {"Pres-"})),
+          groupBlock(startingWith(means, {"Coul-SR:", "LJ-SR:", "Coul-14:", "LJ-14:"})),
+          table(startingWith(means, {"T-"}))})
         if (!block.empty()) write(block);
 }
 

@@ -72,9 +72,9 @@ std::string freeEnergy(const Parameters& p) {
 std::string algorithms(const Parameters& p) {
     return row("constraint-algorithm", p.shake ? "Shake" : "Lincs") + row("continuation", p.continuation) +
            row("shake-tol", p.shakeTolerance) + row("lincs-order", p.lincsOrder) +
-           row("lincs-iter", p.lincsIterations) + row("nwall", 0) + row("pull", p.pull.has_value()) +
-           row("awh", false) + row("rotation", false) + freeEnergy(p) + row("simulated-tempering", false) +
-           row("swapcoords", "no");
+           row("lincs-iter", p.lincsIterations) + row("nwall", p.walls.count) + row("wall-type", p.walls.type) +
+           row("pull", p.pull.has_value()) + row("awh", false) + row("rotation", false) + freeEnergy(p) +
+           row("simulated-tempering", false) + row("swapcoords", "no");
 }
 
 std::string groupOptions(const Parameters& p) {

@@ -56,8 +56,15 @@ void checkGroups(const XdrReader& in, const RunInput& input) {
         in.checkedIndex(ofAtom.empty() ? 0 : *std::ranges::max_element(ofAtom), count, what);
     };
     check(GroupKind::Temperature, input.parameters.temperatureGroups.size(), "temperature group");
+    if (const int count = input.parameters.energyGroupCount; count > 1) {
+        check(GroupKind::Energy, count, "energy group");
+        in.checkedIndex(count - 1, input.topology.groups(GroupKind::Energy).names.size(), "energy group");
+    }
     if (!input.parameters.freezeDims.empty())
         check(GroupKind::Freeze, input.parameters.freezeDims.size(), "freeze group");
+    if (input.parameters.walls.count == 2)
+        for (const int type : input.parameters.walls.atomTypes)
+            in.checkedIndex(type, input.topology.atomTypeCount, "wall-atomtype");
     if (!input.parameters.pull) return;
     for (const PullGroup& group : input.parameters.pull->groups) {
         for (const int atom : group.atoms) in.checkedIndex(atom, input.x.size(), "pulled atom");

@@ -163,9 +163,6 @@ void skipSteering(XdrReader& in, int version, Names& active) {
 }
 
 Numbers skipTail(XdrReader& in, int version, Names& active) {
-    const int walls = in.integer();
-    note(active, walls > 0, fmt::format("nwall = {}", walls));
-    in.skip("iriirrr");
     for (const char axis : std::string_view(version < 111 ? "xyz" : "")) {
         const int terms = in.count(), timeTerms = in.count();
         for (const double amplitude : in.reals(terms))

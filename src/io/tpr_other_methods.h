@@ -20,7 +20,7 @@ void skipAdress(XdrReader& in, int version, Names& active);
 void skipOldPull(XdrReader& in);
 /// Skips AWH, enforced rotation and interactive MD.
 void skipSteering(XdrReader& in, int version, Names& active);
-/// Skips walls, ion swapping, QM/MM and the options of modules. Returns the options of the module output-control, and
+/// Skips ion swapping, QM/MM and the options of modules. Returns the options of the module output-control, and
 /// those of electric fields under names such as "electric-field-x E0".
 Numbers skipTail(XdrReader& in, int version, Names& active);
 

@@ -22,6 +22,7 @@ public:
         if (in_.boolean()) readPull();
         tpr::skipSteering(in_, version_, parameters_.otherMethods);
         readGroupOptions();
+        readWalls();
         const tpr::Numbers options = tpr::skipTail(in_, version_, parameters_.otherMethods);
         if (hasOutputControlInTree()) takeOutputControl(options);
         takeField(options);
@@ -205,7 +206,7 @@ private:
         parameters_.noseHooverChainLength = in_.index(1000, "nh-chain-length");
         const int accelerated = version_ < 123 || version_ >= 126 ? in_.count() : 0;
         parameters_.freezeDims.resize(in_.index(mostGroups, "freeze group"));
-        parameters_.energyGroupCount = in_.count();
+        parameters_.energyGroupCount = in_.index(mostGroups, "energy group");
         for (const auto value : {&TemperatureGroup::degreesOfFreedom, &TemperatureGroup::refT, &TemperatureGroup::tauT})
             for (TemperatureGroup& bath : baths) fields(bath.*value);
         for (IVec3& frozen : parameters_.freezeDims) fields(frozen.x, frozen.y, frozen.z);
@@ -221,6 +222,12 @@ private:
             if (baths[g].annealing == mdp::Annealing::No) continue;
             for (std::size_t k = 0; k < times.size(); ++k) baths[g].annealingPoints.push_back({times[k], kelvins[k]});
         }
+    }
+
+    void readWalls() {
+        Walls& walls = parameters_.walls;
+        fields(walls.count, walls.type, walls.linearBelow, walls.atomTypes[0], walls.atomTypes[1], walls.densities[0],
+               walls.densities[1], walls.ewaldStretch);
     }
 
     XdrReader& in_;

@@ -14,7 +14,8 @@ AtomTraits traitsOf(const RunInput& input, int atom) {
     const IVec3 frozen = freezeDims.empty() ? IVec3{} : freezeDims[top.groups(GroupKind::Freeze).of(atom)];
     return {static_cast<std::uint8_t>(top.groups(GroupKind::Temperature).of(atom)),
             static_cast<std::uint8_t>(top.groups(GroupKind::CentreOfMass).of(atom)),
-            static_cast<std::uint8_t>((frozen.x != 0 ? 1 : 0) + (frozen.y != 0 ? 2 : 0) + (frozen.z != 0 ? 4 : 0))};
+            static_cast<std::uint8_t>((frozen.x != 0 ? 1 : 0) + (frozen.y != 0 ? 2 : 0) + (frozen.z != 0 ? 4 : 0)),
+            static_cast<std::uint8_t>(top.groups(GroupKind::Energy).of(atom))};
 }
 
 PerturbedAtom inSinglePrecision(int atom, const Ends<AtomState>& ends) {

@@ -10,6 +10,7 @@ struct alignas(4) AtomTraits {
     std::uint8_t bath;       // temperature-coupling group
     std::uint8_t comGroup;   // centre-of-mass group; one past the last if it has none
     std::uint8_t frozenAxes; // a bit each for x, y and z
+    std::uint8_t energyGroup;
 };
 
 /// A PerturbedAtom has a mass, charge or type that differs between the two states of a free-energy run.

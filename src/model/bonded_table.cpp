@@ -73,10 +73,12 @@ public:
             throw Error("{} is restrained but has no reference position. Rerun gmx grompp with -r.",
                         input_.topology.describeAtom(atom));
         const DVec3 p = positions[atom - first];
-        if (input_.parameters.refcoordScaling == mdp::RefcoordScaling::All) return {0, 0, 0, p.x, p.y, p.z};
+        const bool hasWalls = input_.parameters.pbc == mdp::Pbc::Xy; // Nothing scales along z between walls.
+        if (input_.parameters.refcoordScaling == mdp::RefcoordScaling::All)
+            return {0, 0, hasWalls ? p.z : 0, p.x, p.y, hasWalls ? 0 : p.z};
         const DVec3 centre =
             input_.parameters.refcoordScaling == mdp::RefcoordScaling::Com ? centreFor(atom, state) : DVec3{};
-        return {p.x, p.y, p.z, centre.x, centre.y, centre.z};
+        return {p.x, p.y, p.z, centre.x, centre.y, hasWalls ? 0 : centre.z};
     }
 
 private:

@@ -26,6 +26,9 @@ constexpr double warmingFactor = 1.5;
 /// With a short Coulomb cut-off, the two radii share the tolerance. The Coulomb error is by far the larger.
 constexpr double coulombShare = 0.8;
 
+/// Energy groups take their pairs from the outer list, out to the input's own Coulomb cut-off.
+bool needsFarCharges(const Parameters& p) { return p.energyGroupCount > 1; }
+
 struct Radii {
     double all, coulomb;
 };
@@ -53,7 +56,7 @@ ListPlan planStoredLists(const Model& model) {
     const int lifetime = std::max(p.nstlist, 1);
     const double radius = std::max(p.rlist, p.cutoff());
     const double shortfall = model.nonbonded.coulombShortfall;
-    return {lifetime, lifetime, radius, radius, model.startDensity, 0, shortfall, shortfall};
+    return {lifetime, lifetime, radius, radius, model.startDensity, 0, needsFarCharges(p) ? 0 : shortfall, shortfall};
 }
 
 ListPlan planSingleUseLists(const Model& model) {
@@ -105,7 +108,8 @@ ListPlan ListPlanner::plan(const ListConditions& conditions) const {
             const int inner = std::min(lifetime, outer);
             const Radii near = radiiFor(inner, innerShare);
             ListPlan plan{outer, inner, std::max(far.all, near.all), near.all, conditions.density};
-            plan.outerShortfall = std::max(plan.outerRadius - std::max(far.coulomb, near.coulomb), 0.0);
+            if (!needsFarCharges(p))
+                plan.outerShortfall = std::max(plan.outerRadius - std::max(far.coulomb, near.coulomb), 0.0);
             plan.innerShortfall = std::max(near.all - near.coulomb, 0.0);
             if (costOf(plan) >= lowestCost) continue;
             best = plan;

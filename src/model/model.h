@@ -4,7 +4,7 @@
 #include "model/atom_table.h"
 #include "model/bonded_table.h"
 #include "model/constraint_table.h"
-#include "model/nonbonded.h"
+#include "model/energy_groups.h"
 #include "model/site_table.h"
 
 namespace mdmini {
@@ -14,13 +14,15 @@ struct Model {
     /// `forDomains` keeps molecules apart in the tables, so that they can be dealt out to ranks.
     explicit Model(RunInput source, bool forDomains = false)
         : input(std::move(source)), atoms(input), nonbonded(input, atoms, EwaldPlan(input.parameters)),
-          bonded(input, atoms), perturbed(input, atoms, BondedTable::Kind::Perturbed), sites(input.topology),
+          energyGroups(input, atoms, nonbonded), bonded(input, atoms),
+          perturbed(input, atoms, BondedTable::Kind::Perturbed), sites(input.topology),
           constraints(input, atoms, sites, forDomains),
           startDensity(effectiveDensity(input.x, input.box, input.parameters.cutoff())) {}
 
     RunInput input;
     AtomTable atoms;
     NonbondedModel nonbonded;
+    EnergyGroupModel energyGroups;
     BondedTable bonded, perturbed;
     SiteTable sites;
     ConstraintTable constraints;

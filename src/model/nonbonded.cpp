@@ -146,6 +146,11 @@ NonbondedModel::NonbondedModel(const RunInput& input, const AtomTable& atoms, Ew
     uniform[1] = atoms.perturbed.empty() ? uniform[0] : uniformTerms(input, atoms, 1);
 }
 
+/// With a reaction field, an atom has half of what an excluded pair has at r = 0.
+double NonbondedModel::coulombSelfEnergy(double charge2) const {
+    return ewald.coulomb ? ewald.coulomb->selfEnergy(charge2) : charge2 * law.smoothEnergy.constant / 2;
+}
+
 UniformTerms NonbondedModel::uniformTerms(const RunInput& input, const AtomTable& atoms, int state) const {
     double charge2 = 0, dispersion = 0;
     for (int a = 0; a < atoms.size(); ++a) {
@@ -156,13 +161,11 @@ UniformTerms NonbondedModel::uniformTerms(const RunInput& input, const AtomTable
     const double scale = coulombScale(input.parameters);
     UniformTerms terms{};
     terms.dispersion = makeDispersionCorrection(input, atoms, state);
-    if (ewald.coulomb) {
-        terms.coulombSelfEnergy = ewald.coulomb->selfEnergy(scale * charge2);
-        terms.netChargeEnergy = scale * ewald.coulomb->netChargeEnergy(atoms.totalCharge.at(state));
-    } else { // An atom has half of what an excluded pair has at r = 0.
-        terms.coulombSelfEnergy = scale * charge2 * law.smoothEnergy.constant / 2;
-    }
-    if (ewald.dispersion) terms.ljSelfEnergy = ewald.dispersion->selfEnergy(dispersion);
+    terms.coulombSelfEnergy = coulombSelfEnergy(scale * charge2);
+    terms.ljSelfEnergy = ljSelfEnergy(dispersion);
+    if (ewald.coulomb) terms.netChargeEnergy = scale * ewald.coulomb->netChargeEnergy(atoms.totalCharge.at(state));
+    // Between walls the background fills the taller cell. With the input's own split, GROMACS's box is kept.
+    if (law.coulombKernel == CoulombKernel::Polynomial) terms.netChargeEnergy /= input.parameters.cellStretch();
     return terms;
 }
 

@@ -56,6 +56,10 @@ struct NonbondedModel {
                                         : Ends<float>{ljPmeCoefficient[atom.type[0]], ljPmeCoefficient[atom.type[1]]};
     }
 
+    /// These two return the self energy of atoms whose coulombScale q^2, or whose own c6, add up to the argument.
+    double coulombSelfEnergy(double charge2) const;
+    double ljSelfEnergy(double c6) const { return ewald.dispersion ? ewald.dispersion->selfEnergy(c6) : 0; }
+
 private:
     UniformTerms uniformTerms(const RunInput& input, const AtomTable& atoms, int state) const;
     void planPasses(const Parameters& p, const AtomTable& atoms);

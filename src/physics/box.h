@@ -90,16 +90,30 @@ inline bool isBox(const DMat3& box) {
 }
 
 /// A Cell is the box as the force kernels read it, with a table of the shifts to neighbouring images.
+///
+/// Between walls it is taller than the box, with a gap that the mesh takes for vacuum. Pairs then have no images along
+/// z, and no atom is wrapped along z.
 struct Cell {
     std::array<Float4, shiftCount + 1> shifts;
     Box box;
+    float height; // of the box itself
 
-    MD_HD void set(const DMat3& vectors) {
-        box = Box::from(vectors);
-        const Mat3 rows = box.vectors;
+    MD_HD void set(const DMat3& vectors, double stretch = 1) {
+        box = Box::from({vectors.x, vectors.y, stretch * vectors.z});
+        height = static_cast<float>(vectors.z.z);
+        Mat3 rows = box.vectors;
+        if (stretch != 1) rows.z.z = farAway / 2;
         for (int k = 0; k < shiftCount; ++k)
             shifts[k] = pack(IVec3{k % 5 - 2, k / 5 % 3 - 1, k / 15 - 1}.as<float>() * rows, 0);
         shifts[farShift] = {-farAway, -farAway, -farAway, 0};
+    }
+
+    /// Returns the box without the gap.
+    MD_HD Mat3 bounds() const { return {box.vectors.x, box.vectors.y, {box.vectors.z.x, box.vectors.z.y, height}}; }
+
+    MD_HD Vec3 wrap(Vec3 x) const {
+        const Vec3 wrapped = box.wrap(x);
+        return {wrapped.x, wrapped.y, height < box.vectors.z.z ? x.z : wrapped.z};
     }
 };
 

@@ -36,12 +36,14 @@ EnergyTerms EnergyNamer::name(const Report& report) const {
         count > 0 && !parameters_.shake && !rerun_)
         terms.push_back({"Constr. rmsd", "", std::sqrt(report.sums[sum::constraintError] / count)});
     if (parameters_.hasBarostat()) addBox(terms, report);
-    if (rerun_) return terms;
-    if (parameters_.hasBarostat() && isDiagonal(parameters_.refP)) addEnthalpy(terms, report.box);
-    addTensors(terms, report);
-    for (const Observable& observable : registry_.observables)
-        terms.push_back({observable.name, observable.unit, observable.value(report.terms)});
-    addBaths(terms, report.baths);
+    if (!rerun_) {
+        if (parameters_.hasBarostat() && isDiagonal(parameters_.refP)) addEnthalpy(terms, report.box);
+        addTensors(terms, report);
+        for (const Observable& observable : registry_.observables)
+            terms.push_back({observable.name, observable.unit, observable.value(report.terms)});
+    }
+    addEnergyGroups(terms, report);
+    if (!rerun_) addBaths(terms, report.baths);
     return terms;
 }
 
@@ -78,13 +80,10 @@ void EnergyNamer::addPotential(EnergyTerms& terms, const Report& report) const {
         potential += value;
     };
     const auto energyOf = [&](Function function) { return report.sums.at(sum::bonded(function)); };
-    const auto isPair = [](Function function) {
-        return function == Function::Pair || function == Function::ChargedPair;
-    };
 
     for (const Function function : bonded_)
         if (function < Function::Pair) add(info(function).name, energyOf(function));
-    if (std::ranges::any_of(bonded_, isPair)) {
+    if (std::ranges::any_of(bonded_, isListedPair)) {
         add("LJ-14", energyOf(Function::Pair) + energyOf(Function::ChargedPair));
         add("Coulomb-14", report.sums[sum::coulombListed]);
     }
@@ -169,6 +168,26 @@ void EnergyNamer::addTensors(EnergyTerms& terms, const Report& report) const {
     terms.push_back({"#Surf*SurfTen", "bar nm", (pressure.z.z - (pressure.x.x + pressure.y.y) / 2) * report.box.z.z});
     if (parameters_.hasBarostat() && parameters_.pcoupl == mdp::Pcoupl::ParrinelloRahman)
         addBoxElements(terms, "Box-Vel-", report.boxVelocity, "nm/ps");
+}
+
+void EnergyNamer::addEnergyGroups(EnergyTerms& terms, const Report& report) const {
+    namespace column = sum::groups;
+    const std::vector<std::string>& names = model_.input.topology.groups(GroupKind::Energy).names;
+    const auto count = static_cast<int>(model_.energyGroups.selfEnergies.size());
+    for (int a = 0; a < count; ++a)
+        for (int b = a; b < count; ++b) {
+            const auto add = [&](std::string_view kind, int place, double self) {
+                terms.push_back(
+                    {fmt::format("{}:{}-{}", kind, names[a], names[b]), energyUnit,
+                     report.terms[registry_.groups][column::pair(a, b, count) + place] + (a == b ? self : 0)});
+            };
+            const auto& [coulomb, lj] = model_.energyGroups.selfEnergies[a];
+            add("Coul-SR", column::coulombShort, mix(coulomb[0], coulomb[1], report.lambdas[Lambda::Coulomb]));
+            add("LJ-SR", column::ljShort, mix(lj[0], lj[1], report.lambdas[Lambda::Vdw]));
+            if (std::ranges::none_of(bonded_, isListedPair)) continue;
+            add("Coul-14", column::coulombListed, 0);
+            add("LJ-14", column::ljListed, 0);
+        }
 }
 
 void EnergyNamer::addBaths(EnergyTerms& terms, std::span<const BathReport> baths) const {

@@ -13,7 +13,7 @@ namespace mdmini {
 /// An EnergyNamer turns reports into the terms of the energy file. Every report of a run gives the same terms in order.
 class EnergyNamer {
 public:
-    /// A rerun has no velocities, and so only the potential terms and the box.
+    /// A rerun has no velocities, and so only the potential terms, the box and the energy groups.
     EnergyNamer(const Model& model, const TermRegistry& registry, bool rerun);
 
     EnergyTerms name(const Report& report) const;
@@ -34,6 +34,7 @@ private:
     void addBox(EnergyTerms& terms, const Report& report) const;
     void addEnthalpy(EnergyTerms& terms, const DMat3& box) const;
     void addTensors(EnergyTerms& terms, const Report& report) const;
+    void addEnergyGroups(EnergyTerms& terms, const Report& report) const;
     void addBaths(EnergyTerms& terms, std::span<const BathReport> baths) const;
     /// Adds the diagonal, and the lower triangle too if the box can shear.
     void addBoxElements(EnergyTerms& terms, std::string_view prefix, const DMat3& values, const char* unit) const;

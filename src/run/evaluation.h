@@ -16,6 +16,7 @@ public:
                             .prune = true,
                             .energy = true,
                             .report = true,
+                            .samples = true,
                             .foreign = motion == Motion::None ? Foreign::Written : Foreign::None,
                             .onHost = !run.terms.hostIntervals.empty(),
                             .positions = withFrame,

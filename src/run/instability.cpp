@@ -23,7 +23,7 @@ std::optional<Overlap> findOverlap(int atom, const State& state, const Model& mo
         return std::span(atoms.exclusions)
             .subspan(atoms.exclusionStart[a], atoms.exclusionStart[a + 1] - atoms.exclusionStart[a]);
     };
-    const Box box = Box::from(state.box);
+    const Box box = Box::from(model.input.parameters.cellOf(state.box));
     std::optional<Overlap> worst;
     for (const int first : excludedBy(atom)) // which includes itself
         for (int second = 0; second < atoms.size(); ++second) {

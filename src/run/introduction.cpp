@@ -25,9 +25,6 @@ std::vector<std::string> inputNotes(const Run& run) {
         !run.model.nonbonded.meshes.front().polynomialSplit)
         notes.emplace_back("A profiler distorts the timing of meshes. Name that of a normal run with -pmegrid.");
     if (input.doublePrecision) notes.emplace_back("The input is in double precision. mdmini runs in mixed precision.");
-    if (input.parameters.energyGroupCount > 1)
-        notes.emplace_back(
-            "The per-group terms of energygrps are not written. For those, use gmx mdrun -rerun on the trajectory.");
     return notes;
 }
 

@@ -146,7 +146,7 @@ double ListReview::temperatureOf(const std::vector<Vec3>& v, double degreesOfFre
 ListConditions ListReview::conditionsOf(std::int64_t step, const DMat3& box, double temperature, double density) const {
     const double target = std::max(highestTarget(step, annealingHorizon), lowestTemperature);
     return {temperature > (1 + noise_) * target ? temperature : target, density, volume(box),
-            longestListRadius(reduceTilt(box)), false};
+            longestListRadius(reduceTilt(model_.input.parameters.cellOf(box))), false};
 }
 
 bool ListReview::isWarmer(double temperature, double strictness) const {

@@ -21,7 +21,7 @@ void requireFrameFits(const Frame& frame, const RunInput& input, const Path& sou
         throw Error("In {} at step {}, {} has no finite position. The file is damaged, or its run had blown up; cut it "
                     "short with gmx trjconv -e.",
                     source.string(), frame.step, input.topology.describeAtom(static_cast<int>(lost - frame.x.begin())));
-    const DMat3 box = frame.box.as<double>();
+    const DMat3 box = input.parameters.cellOf(frame.box.as<double>());
     if (!isBox(box) || !(longestCutoff(reduceTilt(box)) >= input.parameters.cutoff()))
         throw Error("The box of {} at step {} does not hold twice the cut-off of {:g} nm, or is not in GROMACS's form. "
                     "Set one with gmx trjconv -s -box.",
@@ -73,8 +73,7 @@ private:
         requireFrameFits(frame, run_.model.input, *run_.options.files.rerun);
         step_ = frames_ > 0 && frame.step == 0 ? step_ + 1 : frame.step; // A file without step numbers has zeros.
         const Parameters& p = run_.model.input.parameters;
-        if (p.freeEnergy || p.dependsOnTime())
-            run_.backend.setProgress(stepAt(frame.time), p.freeEnergy ? lambdasOf(frame) : Lambdas{});
+        run_.backend.setProgress(stepAt(frame.time), p.freeEnergy ? lambdasOf(frame) : Lambdas{});
         run_.backend.setPositions(frame);
         Evaluation result(run_, namer_, Motion::None, isDue(step_, p.nstfout));
         notices_.tell(step_, result.report.mishaps);

@@ -27,8 +27,8 @@ void requireFit(const Checkpoint& checkpoint, const Options& options, const RunI
                     name, tpr, mdp::nameOf(checkpoint.integrator), mdp::nameOf(p.integrator));
 
     const auto isSound = [&](const State& s) {
-        return s.isFinite() && isBox(s.box) && longestCutoff(reduceTilt(s.box)) >= p.cutoff() && s.step <= state.step &&
-               s.step >= 0 && s.step < mostSteps;
+        return s.isFinite() && isBox(s.box) && longestCutoff(reduceTilt(p.cellOf(s.box))) >= p.cutoff() &&
+               s.step <= state.step && s.step >= 0 && s.step < mostSteps;
     };
     if (!isSound(state) || (checkpoint.anchor && !isSound(*checkpoint.anchor)))
         throw Error("{} is damaged, or from a run that had blown up: its step, box or atoms are impossible. Continue "

@@ -24,6 +24,7 @@ StepWork Schedule::workAt(std::int64_t step) const {
     work.prune = work.search || isDue(age, plan_.innerLifetime);
     work.energy = needsEnergy(step);
     work.report = reports(step);
+    work.samples = samples(step);
     if (writesDhdl(step)) work.foreign = Foreign::Written;
     if (parameters_.freeEnergy && exchangesAfter(step)) work.foreign = Foreign::All;
     work.thermostat = couplesTemperature(step);

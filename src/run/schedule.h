@@ -66,9 +66,10 @@ private:
     std::int64_t nextInCycle(std::int64_t step, int length) const {
         return step + (length - placeInCycle(step, length)) % length;
     }
+    bool samples(std::int64_t step) const { return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step); }
     bool reports(std::int64_t step) const {
-        return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step) || isDue(step, plan_.checkInterval) ||
-               exchangesAfter(step) || writesDhdl(step) || (!terms_.alarms.empty() && isDue(step, Batch::maxSteps)) ||
+        return samples(step) || isDue(step, plan_.checkInterval) || exchangesAfter(step) || writesDhdl(step) ||
+               (!terms_.alarms.empty() && isDue(step, Batch::maxSteps)) ||
                std::ranges::any_of(terms_.files, [&](const TermFile& file) { return isDue(step, file.interval); });
     }
     bool needsEnergy(std::int64_t step) const {

@@ -149,6 +149,24 @@ PULLED = {
 FIELD = {"electric-field-x": "1 0 0 0", "electric-field-y": "-2 100 0 0", "electric-field-z": "3 50 0.01 0.005"}
 COMPARED["field"] = FIELD
 
+# GROMACS 2022 books a listed pair rightly only if one of its atoms is in the first group.
+ENERGY_GROUPS = {"energygrps": "head C4 NA W4"}
+# test_further_methods.py also runs these on several domains, and across a restart.
+FURTHER = {
+    "energy-groups": ENERGY_GROUPS,
+    "energy-groups-lj-pme": ENERGY_GROUPS | {"vdw-type": "pme"},
+    "energy-groups-reaction-field": ENERGY_GROUPS | {"coulombtype": "reaction-field", "epsilon-rf": 0},
+    "energy-groups-perturbed": ENERGY_GROUPS | IONS | {"nstdhdl": 0},
+}
+
+WALLS = {"pbc": "xy", "nwall": 2, "wall-atomtype": "C OW", "wall-density": "30 60", "ewald-geometry": "3dc"}
+# These start from the mixture as a slab.
+CONFINED = {
+    "9-3": WALLS | ENERGY_GROUPS | {"wall-type": "9-3", "wall-ewald-zfac": 2.5},
+    "10-4": WALLS | BERENDSEN | SEMI | {"wall-type": "10-4", "wall-r-linpot": 0.3},
+    "12-6": WALLS | {"wall-type": "12-6", "coulombtype": "reaction-field", "epsilon-rf": 0, "ewald-geometry": "3d"},
+}
+
 # Tried by tests of their own.
 MINIMISATION = {"integrator": "steep", "emtol": 50, "emstep": 0.02, "nsteps": 5, "continuation": "no", "nstxout": 0}
 COMPRESSED_GROUP = {"nstxout-compressed": 10, "compressed-x-grps": "CHN", "compressed-x-precision": 10000}
@@ -162,7 +180,6 @@ WITHOUT_EFFECT = {
     "nstcgsteep": 50,
     "nbfgscorr": 4,
     "rtpi": 0.2,
-    "energygrps": "CHN W4",
     "rcoulomb-switch": 0.5,
     "table-extension": 2,
     "nh-chain-length": 3,
@@ -211,7 +228,6 @@ WARM = BERENDSEN | {"ref-t": "300 300"}
 REFUSED = {
     "mts": {"mts": "yes", "mts-level2-factor": 5},
     "epsilon-surface": {"epsilon-surface": 1},
-    "nwall": {"nwall": 2, "pbc": "xy", "wall-atomtype": "C C", "wall-density": "10 10", "ewald-geometry": "3dc"},
     "pull constraints with integrator = md-vv": PULL | {"pull-coord1-type": "constraint", "integrator": "md-vv"},
     "awh": WARM | PULL | AWH,
     "rotation": {"rotation": "yes", "rot-group0": "CHN", "rot-type0": "iso", "rot-k0": 100, "rot-rate0": 1},
@@ -242,8 +258,10 @@ REFUSED = {
     "pcoupltype = surface-tension": BERENDSEN | SEMI | {"pcoupltype": "surface-tension"},
 }
 
-# What grompp needs beside an option, to let it take each of its values.
+# What grompp needs beside an option, to let it take each of its values, or beside one value.
 BESIDE = {
+    "xy": WALLS,
+    "wall-type": WALLS | {"wall-r-linpot": 0.3},
     "integrator": WARM | {"tcoupl": "no", "nsttcouple": 1, "nstpcouple": 1},
     "vdw-type": {"rvdw-switch": 0.5, "vdw-modifier": "none"},
     "vdw-modifier": {"rvdw-switch": 0.5},

@@ -51,6 +51,16 @@ def mixture(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def slab(mixture):
+    """The mixture in an upright box, with a gap above and below it."""
+    gmx("editconf", "-f", mixture, "-translate", 0, 0, 0.3, "-o", "slab.g96", cwd=mixture.parent)
+    path = mixture.with_name("slab.g96")
+    box = "".join(f"{length:15.9f}" for length in (*np.diag(BOX)[:2], 2.95, 0, 0, BOX[1, 0], 0, 0, 0))
+    path.write_text(path.read_text().split("BOX\n")[0] + f"BOX\n{box}\nEND\n")
+    return path
+
+
+@pytest.fixture(scope="session")
 def known_options(mixture):
     """The .mdp options of the installed grompp."""
     return option_names(mixture.with_name("mdout.mdp"))

@@ -52,6 +52,7 @@ GROUPS = {
     "System": range(1, 1252),
     "C1": [1],
     "C4": [4],
+    "head": range(1, 4),
     "tail": range(10, 13),
     "CHN": range(1, 28),
     "solvent": range(28, 1252),
@@ -157,9 +158,7 @@ def assert_same_energies(own, expected):
     assert list(own) == list(expected)
     for name, values in expected.items():
         allowance = 0.02
-        if name in {"Coulomb (SR)", "Potential", "Total Energy", "Conserved En.", "Enthalpy"} or name.startswith(
-            "Vir-"
-        ):
+        if name.startswith(("Coulomb (SR)", "Coul-SR", "Potential", "Total Energy", "Conserved", "Enthalpy", "Vir-")):
             allowance = 0.8
         elif name.startswith(("Pres", "#Surf")):
             allowance = 3
@@ -168,6 +167,35 @@ def assert_same_energies(own, expected):
         if not DOUBLE_ORACLE and name.startswith(("Vir-", "Pres", "#Surf")):
             allowance *= 2  # for the rounding in its constraint virial
         np.testing.assert_allclose(own[name], values, rtol=5e-5, atol=allowance, err_msg=name)
+
+
+def run_both(folder, backend, *arguments):
+    """Runs topol.tpr as "own" and as "gmx". Only mdmini gets the flags in `backend`."""
+    own = mdmini("-s", "topol", "-deffnm", "own", *backend, *arguments, cwd=folder)
+    return own, oracle("-s", "topol", "-deffnm", "gmx", *arguments, cwd=folder)
+
+
+def assert_both_wrote_the_same_energies(folder):
+    assert_same_energies(read_energies(folder / "own.edr"), read_energies(folder / "gmx.edr"))
+
+
+def assert_follows_gromacs(folder):
+    (first, last), (expected_first, expected_last) = read_trr(folder / "own.trr"), read_trr(folder / "gmx.trr")
+
+    assert rms(first["f"] - expected_first["f"]) < 2e-5 * rms(expected_first["f"])
+    assert last["step"] == expected_last["step"]
+    np.testing.assert_allclose(last["box"], expected_last["box"], atol=1e-5)
+    assert np.abs(shortest(last["x"] - expected_last["x"], last["box"])).max() < 2e-5
+    massive = np.any(first["f"] != 0, axis=1)
+    assert rms((last["v"] - expected_last["v"])[massive]) < 3e-4 * rms(expected_last["v"][massive])
+    assert_both_wrote_the_same_energies(folder)
+
+
+def assert_restart_changes_no_byte(folder, *flags):
+    mdmini("-s", "topol", "-reprod", "-deffnm", "whole", *flags, cwd=folder)
+    for more in (["-nsteps", 11], ["-cpi"]):
+        mdmini("-s", "topol", "-reprod", "-deffnm", "parts", *flags, *more, cwd=folder)
+    assert_same_bytes(folder, "whole", "parts")
 
 
 def assert_same_bytes(folder, first, second):

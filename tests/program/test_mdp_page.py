@@ -30,9 +30,10 @@ def test_every_option_is_listed_once(known_options):
 
 def test_every_supported_option_is_tried():
     tried = BASE | cases.MINIMISATION | cases.COMPRESSED_GROUP | cases.OWN_ENSEMBLE
-    compared = {name for settings in (cases.COMPARED | cases.PERTURBED).values() for name in settings}
+    tables = (cases.COMPARED, cases.PERTURBED, cases.FURTHER, cases.CONFINED)
+    compared = {name for table in tables for settings in table.values() for name in settings}
     pulled = {"pull", "pull-*"}  # test_pull.py tries those.
-    assert listed("Supported") == tried.keys() | pulled | compared - {"edits"}
+    assert listed("Supported") == tried.keys() | pulled | compared - {"edits", "topology"}
 
 
 VALUES = {
@@ -41,9 +42,10 @@ VALUES = {
 
 
 @pytest.mark.parametrize("option", VALUES)
-def test_exactly_the_listed_values_are_run(option, mixture, tmp_path):
+def test_exactly_the_listed_values_are_run(option, mixture, slab, tmp_path):
     def write_input(value):
-        return grompp(tmp_path, mixture, cases.BESIDE.get(option, {}) | {option: value, "nsteps": 0}, check=False)
+        settings = cases.BESIDE.get(option, {}) | cases.BESIDE.get(value, {}) | {option: value, "nsteps": 0}
+        return grompp(tmp_path, slab if "nwall" in settings else mixture, settings, check=False)
 
     choices = {"pme-order": ["3", "4", "5", "6", "7", "8"], "pbc": ["xyz", "xy", "no", "screw"]}.get(option)
     if not choices:  # grompp answers a wrong value with all that it knows.
@@ -62,10 +64,9 @@ def test_options_without_effect_change_no_byte(mixture, tmp_path):
     outputs = []
     for settings in ({}, cases.WITHOUT_EFFECT):
         grompp(tmp_path, mixture, settings)
-        result = mdmini("-nb", "cpu", cwd=tmp_path)
+        mdmini("-nb", "cpu", cwd=tmp_path)
         outputs.append([(tmp_path / name).read_bytes() for name in ("traj.trr", "ener.edr")])
     assert outputs[0] == outputs[1]
-    assert "per-group terms of energygrps are not written" in result.stderr
 
 
 def assert_refused(folder, phrases):

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from harness import (
     DOUBLE_ORACLE,
+    assert_both_wrote_the_same_energies,
+    assert_follows_gromacs,
     assert_same_energies,
     gmx,
     grompp,
@@ -15,18 +17,9 @@ from harness import (
     read_energies,
     read_trr,
     rms,
+    run_both,
     shortest,
 )
-
-
-def run_both(folder, backend, *arguments):
-    return mdmini("-s", "topol", "-deffnm", "own", *backend, *arguments, cwd=folder), oracle(
-        "-s", "topol", "-deffnm", "gmx", *arguments, cwd=folder
-    )
-
-
-def assert_both_wrote_the_same_energies(folder):
-    assert_same_energies(read_energies(folder / "own.edr"), read_energies(folder / "gmx.edr"))
 
 
 @pytest.mark.parametrize("name", cases.COMPARED)
@@ -38,15 +31,7 @@ def test_dynamics_follow_gromacs(name, mixture, known_options, backend, tmp_path
         pytest.skip("only gmx_d converges SHAKE this far")
     grompp(tmp_path, mixture, settings)
     run_both(tmp_path, backend)
-    (first, last), (expected_first, expected_last) = read_trr(tmp_path / "own.trr"), read_trr(tmp_path / "gmx.trr")
-
-    assert rms(first["f"] - expected_first["f"]) < 2e-5 * rms(expected_first["f"])
-    assert last["step"] == expected_last["step"]
-    np.testing.assert_allclose(last["box"], expected_last["box"], atol=1e-5)
-    assert np.abs(shortest(last["x"] - expected_last["x"], last["box"])).max() < 2e-5
-    massive = np.any(first["f"] != 0, axis=1)
-    assert rms((last["v"] - expected_last["v"])[massive]) < 3e-4 * rms(expected_last["v"][massive])
-    assert_both_wrote_the_same_energies(tmp_path)
+    assert_follows_gromacs(tmp_path)
 
 
 # The force jumps at a plain cut-off, so trajectories soon part, but the energy does not jump.

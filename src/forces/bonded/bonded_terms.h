@@ -58,7 +58,7 @@ struct BondedTerms {
         case Function::Cmap: return apply<5, correctionMap>(term, addForce);
         case Function::Pair:
         case Function::NonbondedPair:
-        case Function::ChargedPair: return apply<2, listedLj, true>(term, addForce);
+        case Function::ChargedPair: return evaluatePair(term, addForce);
         case Function::AngleRestraint: return apply<4, angleRestraint<4>>(term, addForce);
         case Function::AngleRestraintZ: return apply<2, angleRestraint<2>>(term, addForce);
         case Function::DihedralRestraint: return apply<4, dihedralRestraint>(term, addForce);
@@ -66,6 +66,10 @@ struct BondedTerms {
         case Function::FlatBottomRestraint: return restrain<flatBottomRestraint>(term, addForce);
         default: return {NAN, 0, {}}; // A type that is supported but has no case must not pass for one without force.
         }
+    }
+
+    template <class AddForce> MD_HD BondedResult evaluatePair(const BondedTerm& term, AddForce addForce) const {
+        return apply<2, bonded::listedLj, true>(term, addForce);
     }
 
 private:

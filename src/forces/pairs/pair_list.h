@@ -93,6 +93,14 @@ struct PairLists {
         return section == Section::WithLj ? maskedCapacity + k : stride() - 1 - k;
     }
 
+    /// Returns the k-th entry of an outer list, counted through its sections.
+    MD_HD ListEntry outerEntry(int cluster, SectionSizes sizes, int k) const {
+        if (k < sizes.masked) return outerOf(cluster)[k];
+        k -= sizes.masked;
+        return outerOf(cluster)[k < sizes.withLj ? outerPlace(Section::WithLj, k)
+                                                 : outerPlace(Section::ChargeOnly, k - sizes.withLj)];
+    }
+
     /// Writes an entry of an outer list. It is dropped if there is no room, and `finish` then reports the overflow.
     MD_HD void store(int cluster, Section section, int k, ListEntry entry, PairMask mask) const {
         if (k >= (section == Section::Masked ? maskedCapacity : otherCapacity)) return;

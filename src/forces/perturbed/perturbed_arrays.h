@@ -35,21 +35,29 @@ public:
         device_.forEach(list().laneCount(), FindPerturbedPairs{pairs_.searchInput(Zone::Home), list()});
     }
 
+    /// Returns the number of items that `forces` has.
+    int itemCount() const { return list().laneCount() + static_cast<int>(terms_.terms.size()); }
+
     /// The sums of sum::perturbed start at `firstColumn`.
-    void addForces(StepWork work, const GlobalSums& sums, int firstColumn) const {
+    AddPerturbedForces forces(StepWork work, const GlobalSums& sums, int firstColumn) const {
         const PairInput input = pairs_.pairInput(Zone::Home);
-        const BondedTerms terms = terms_.view(input.particles);
-        if (atomCount() + terms.count == 0) return;
         const Parameters& p = model_.input.parameters;
         Span foreign{};
         if (work.foreign != Foreign::None)
             foreign = work.foreign == Foreign::All ? p.freeEnergy->allStates() : p.freeEnergy->foreignStates();
-        device_.timed(Part::Perturbed, [&] {
-            device_.forEach(list().laneCount() + terms.count,
-                            AddPerturbedForces{list(), terms, perturbedLaw(p, model_.nonbonded), listedPerturbedLaw(p),
-                                               input.ljTable, input.ljPmeCoefficient, input.typeCount,
-                                               lambda_.lambdas(), lambda_.states(), foreign, work, sums, firstColumn});
-        });
+        return {list(),
+                terms_.view(input.particles),
+                perturbedLaw(p, model_.nonbonded),
+                listedPerturbedLaw(p),
+                input.ljTable,
+                input.ljPmeCoefficient,
+                input.typeCount,
+                lambda_.lambdas(),
+                lambda_.states(),
+                foreign,
+                work,
+                sums,
+                firstColumn};
     }
 
 private:

@@ -30,7 +30,7 @@ struct AddPerturbedForces {
     MD_HD void operator()(int item) const {
         const int term = item - list.laneCount();
         if (term >= 0 && terms.terms[term].parameters < 0) return;
-        const bool counts = term < 0 ? list.atomOf(item).atom < terms.particles.count : terms.countsHere(term);
+        const bool counts = countsHere(item);
         double ownEnergy = 0;
         for (int state = foreign.begin - 1; state < foreign.end; ++state) {
             const bool isOwn = state < foreign.begin;
@@ -45,6 +45,52 @@ struct AddPerturbedForces {
                 add(item, firstColumn + sum::perturbed::foreign(state), energy - ownEnergy);
             }
         }
+    }
+
+    MD_HD bool countsHere(int item) const {
+        const int term = item - list.laneCount();
+        return term < 0 ? list.atomOf(item).atom < terms.particles.count : terms.countsHere(term);
+    }
+
+    /// Calls `visit(slot, r, SoftPair)` for each of a lane's neighbours within the cut-off. r leads from that to the
+    /// lane's atom.
+    template <class Visit> MD_HD void forEachPair(int lane, const Lambdas& at, Visit visit) const {
+        const Particles& particles = terms.particles;
+        const PerturbedAtom own = list.atomOf(lane);
+        const Vec3 x = particles.position(own.atom);
+        for (int k = 0; k < list.sizes[lane]; ++k) {
+            const ListEntry entry = list.entry(lane, k);
+            const Float4 image = entry.image(particles);
+            const Vec3 r = x - image.xyz();
+            if (!(norm2(r) < law.plain.cutoff2)) continue;
+            const int type = particles.type[entry.slot()];
+            const PerturbedAtom other = type == typeCount - 1
+                                            ? list.atoms[list.indexOfAtom[particles.atomOf[entry.slot()]]]
+                                            : PerturbedAtom{0, {}, {image.w, image.w}, {type, type}};
+            const auto inState = [&](int state) {
+                const int a = own.type[state], b = other.type[state];
+                return PairState{ljTable[a * typeCount + b],
+                                 law.plain.coulombScale * own.charge[state] * other.charge[state],
+                                 ljPmeCoefficient[a] * ljPmeCoefficient[b]};
+            };
+            visit(entry.slot(), r, law.included(squareOf(r), {inState(0), inState(1)}, ofPairs(at)));
+        }
+    }
+
+    /// Tells whether a term is a listed or an excluded pair, which `listedPair` evaluates.
+    MD_HD bool isPair(int index) const {
+        return terms.functionOf(index) == Function::Pair || terms.functionOf(index) == Function::LennardJones;
+    }
+    MD_HD SoftPair listedPair(int index, const Lambdas& at) const {
+        const BondedTerm& term = terms.terms[index];
+        const auto inState = [&](int state) {
+            const float* p = terms.pool + term.parameters + state * BondedTable::endWidth;
+            return PairState{{6 * p[0], 12 * p[1]}, p[2], p[0]};
+        };
+        const Ends<PairState> ends{inState(0), inState(1)};
+        const float r2 = squareOf(separation(term, 0, 1));
+        return terms.functionOf(index) == Function::Pair ? listedLaw.included(r2, ends, ofPairs(at))
+                                                         : law.excluded(r2, ends, ofPairs(at));
     }
 
 private:
@@ -86,37 +132,20 @@ private:
 
     MD_HD Outcome evaluateLane(int lane, const Lambdas& at, bool pushes) const {
         const Particles& particles = terms.particles;
-        const PerturbedAtom own = list.atomOf(lane);
-        const Vec3 x = particles.position(own.atom);
         Outcome outcome{};
         Vec3 total{};
-        for (int k = 0; k < list.sizes[lane]; ++k) {
-            const ListEntry entry = list.entry(lane, k);
-            const Float4 image = entry.image(particles);
-            const Vec3 r = x - image.xyz();
-            if (!(norm2(r) < law.plain.cutoff2)) continue;
-            const int type = particles.type[entry.slot()];
-            const PerturbedAtom other = type == typeCount - 1
-                                            ? list.atoms[list.indexOfAtom[particles.atomOf[entry.slot()]]]
-                                            : PerturbedAtom{0, {}, {image.w, image.w}, {type, type}};
-            const auto inState = [&](int state) {
-                const int a = own.type[state], b = other.type[state];
-                return PairState{ljTable[a * typeCount + b],
-                                 law.plain.coulombScale * own.charge[state] * other.charge[state],
-                                 ljPmeCoefficient[a] * ljPmeCoefficient[b]};
-            };
-            const Vec3 force = addPair(outcome, r, law.included(squareOf(r), {inState(0), inState(1)}, ofPairs(at)));
+        forEachPair(lane, at, [&](int slot, Vec3 r, const SoftPair& pair) {
+            const Vec3 force = addPair(outcome, r, pair);
             total += force;
-            if (pushes && norm2(force) != 0) particles.addForce(entry.slot(), -force);
-        }
-        if (pushes) particles.addForce(particles.slotOf[own.atom], total);
+            if (pushes && norm2(force) != 0) particles.addForce(slot, -force);
+        });
+        if (pushes) particles.addForce(particles.slotOf[list.atomOf(lane).atom], total);
         return outcome;
     }
 
     MD_HD Outcome evaluateTerm(int index, const Lambdas& at, bool pushes) const {
         const Function function = terms.functionOf(index);
-        if (function == Function::Pair || function == Function::LennardJones)
-            return evaluateListedPair(index, at, pushes);
+        if (isPair(index)) return evaluateListedPair(index, at, pushes);
         const Lambda component = function == Function::RestraintPotential || function >= Function::PositionRestraint
                                      ? Lambda::Restraint
                                      : Lambda::Bonded;
@@ -140,17 +169,8 @@ private:
     MD_HD Outcome evaluateListedPair(int index, const Lambdas& at, bool pushes) const {
         const Particles& particles = terms.particles;
         const BondedTerm& term = terms.terms[index];
-        const Vec3 r = separation(term, 0, 1);
-        const auto inState = [&](int state) {
-            const float* p = terms.pool + term.parameters + state * BondedTable::endWidth;
-            return PairState{{6 * p[0], 12 * p[1]}, p[2], p[0]};
-        };
-        const Ends<PairState> ends{inState(0), inState(1)};
         Outcome outcome{};
-        const Vec3 force =
-            addPair(outcome, r,
-                    terms.functionOf(index) == Function::Pair ? listedLaw.included(squareOf(r), ends, ofPairs(at))
-                                                              : law.excluded(squareOf(r), ends, ofPairs(at)));
+        const Vec3 force = addPair(outcome, separation(term, 0, 1), listedPair(index, at));
         if (pushes) {
             particles.addForce(particles.slotOf[term.atoms[0]], force);
             particles.addForce(particles.slotOf[term.atoms[1]], -force);

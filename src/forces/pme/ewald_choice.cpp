@@ -30,7 +30,7 @@ EwaldPlan convergedPlan(const RunInput& input) {
     EwaldPlan plan(input.parameters);
     plan.coulomb = {.cutoff = input.parameters.rcoulomb, .polynomial = Prolate(bandwidth, 10)};
     plan.order = highestPmeOrder;
-    plan.meshSize = meshWith(resolution, plan.coulomb->cutoff, input.box);
+    plan.meshSize = meshWith(resolution, plan.coulomb->cutoff, input.cell());
     return plan;
 }
 
@@ -88,7 +88,7 @@ EwaldPlan EwaldChoice::plan(const RunInput& input) const {
     constexpr int windowDegree = 7;
     EwaldPlan result(input.parameters);
     if (cutoff == 0) return result;
-    const double resolution = std::min(resolutionOf(meshSize, cutoff, input.box), 14.0);
+    const double resolution = std::min(resolutionOf(meshSize, cutoff, input.cell()), 14.0);
     result.coulomb = {.cutoff = cutoff, .polynomial = Prolate(7.4 + resolution / 2 + detuning, splitDegree)};
     result.order = ProlateWindow::order;
     result.window = Prolate(std::min(5.5 + 0.54 * resolution, 11.9) - std::abs(detuning) / 2, windowDegree);
@@ -117,8 +117,8 @@ EwaldChoice chooseEwald(const Model& model, int threads, bool onGpu, int rankCou
     const EwaldPlan &own = model.nonbonded.ewald, converged = convergedPlan(input);
     CpuDevice device({.threads = threads});
     const double scale = coulombScale(input.parameters);
-    const EwaldGauge first(device, input.x, model.atoms.charge, input.box, scale, converged, true);
-    const EwaldGauge shaken(device, shakenPositions(input), model.atoms.charge, input.box, scale, converged, false);
+    const EwaldGauge first(device, input.x, model.atoms.charge, input.cell(), scale, converged, true);
+    const EwaldGauge shaken(device, shakenPositions(input), model.atoms.charge, input.cell(), scale, converged, false);
     const EwaldError limit = first.errorOf(own), shakenLimit = shaken.errorOf(own);
 
     // The error in the pressure swings about zero as the bandwidth changes, while that in the forces moves little.
@@ -138,13 +138,13 @@ EwaldChoice chooseEwald(const Model& model, int threads, bool onGpu, int rankCou
         EwaldChoice choice{.cutoff = cutoff, .errorOfInput = limit};
         const double last = cutoff < input.parameters.rcoulomb ? finestIfShort : finest;
         for (double resolution = coarsest; resolution < last; resolution *= growth) {
-            const IVec3 size = meshWith(resolution, cutoff, input.box);
+            const IVec3 size = meshWith(resolution, cutoff, input.cell());
             if (std::exchange(choice.meshSize, size) == size) continue;
             if (pointCount(size) > pointCount(own.meshSize) / 2) break;
             if (suffices(choice)) return choice;
             // No error falls faster than the eighth power of the resolution, so the next few meshes may be hopeless.
             const double needed =
-                resolutionOf(size, cutoff, input.box) * std::pow(choice.error.force / (share * limit.force), 0.125);
+                resolutionOf(size, cutoff, input.cell()) * std::pow(choice.error.force / (share * limit.force), 0.125);
             resolution = std::max(resolution, needed / growth);
         }
     }

@@ -122,13 +122,12 @@ private:
             shared = step.total(references_);
         }
         const Coordinates all = coordinatesIn(step, sumGroups(step, shared, false));
-        const bool hasSlope = step.work.report && step.perturbedColumn != 0;
         // With constraints, a step's row is complete only after the move.
         const bool records = step.work.motion == Motion::Integrate ? !hasConstraints_ : step.work.report;
-        step.forEach(1, EvaluateCoordinates{
-                            all, sumCylinders(step, all), stateAs<DVec3>(step, previous_), step.data(program_),
-                            step.data(expressions_), step.lambdas, step.work.energy ? energy_.column : 0,
-                            hasSlope ? step.perturbedColumn + sum::perturbed::linear(Lambda::Restraint) : 0, records});
+        step.forEach(1, EvaluateCoordinates{all, sumCylinders(step, all), stateAs<DVec3>(step, previous_),
+                                            step.data(program_), step.data(expressions_), step.lambdas,
+                                            step.work.energy ? energy_.column : 0, step.slopeColumn(Lambda::Restraint),
+                                            records});
     }
 
     const Pull& settings_;

@@ -65,7 +65,7 @@ void Tables::addGroup(const Model& model, int source, Group group) {
     group.inverseMass = isFixed ? 0 : squares / square(total);
 
     const auto first = static_cast<int>(members.size());
-    const Box box = Box::from(model.input.box);
+    const Box box = Box::from(model.input.cell());
     const Vec3 reference = group.referenceAtom >= 0 ? box.wrap(model.input.x[group.referenceAtom]) : Vec3{};
     DVec3 centre{};
     for (std::size_t k = 0; k < own.atoms.size(); ++k) {

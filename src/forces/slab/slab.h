@@ -33,7 +33,7 @@ struct AddSlabForce {
 
     MD_HD EnergyAndVirial operator()(int atom) const {
         const Mat3& box = particles.cell->box.vectors;
-        const double scale = 2 * pi * coulombScale / volume(box), dipole = moments[2], height = box.z.z;
+        const double scale = 2 * pi * coulombScale / volume(box), dipole = moments[2], height = particles.cell->height;
         const int slot = particles.slotOf[atom];
         const Float4 xq = particles.xq[slot];
         particles.f[slot].z += static_cast<float>(-2 * scale * xq.w * (dipole - totalCharge * xq.z));

@@ -65,6 +65,9 @@ Fingerprints fingerprintsOf(const Parameters& p) {
     prints.add("DispCorr", p.dispCorr);
     prints.add("freezedim", p.freezeDims);
     prints.add("the electric field", p.field);
+    const Walls& walls = p.walls;
+    prints.add("their walls", walls.count, walls.type, walls.linearBelow, walls.atomTypes, walls.densities,
+               p.cellStretch());
     const Pull pull = p.pull.value_or(Pull{});
     const std::string pulling = "their pull groups or coordinates";
     prints.add(pulling, pull.expressions, pull.cylinderRadius);

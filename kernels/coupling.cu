@@ -1,7 +1,8 @@
 // This file compiles the GPU kernels of the operations for sums, coupling and copies.
 #include "atoms/copies.h"
 #include "forces/term_arrays.h"
-#include "integrate/atom_passes.h"
+#include "integrate/flow.h"
+#include "integrate/slow_forces.h"
 #include "kernels/operations.cuh"
 
 namespace mdmini::kernels {
@@ -24,5 +25,16 @@ MD_FOR_EACH_KERNEL(FoldForces);
 MD_FOR_EACH_KERNEL(SaveAtoms);
 MD_FOR_EACH_KERNEL(RestoreAtoms);
 MD_FOR_EACH_KERNEL(CopyTermValues);
+
+MD_SUM_KERNELS(SumSpin);
+MD_FOR_EACH_KERNEL(CorrectComMotion);
+MD_FOR_EACH_KERNEL(ScaleVelocities);
+MD_SUM_KERNELS(SumThermalMotion);
+MD_SUM_KERNELS(SumFlow);
+MD_FOR_EACH_KERNEL(EnterFlow);
+MD_FOR_EACH_KERNEL(LeaveFlow);
+MD_FOR_EACH_KERNEL(WrapInFlow);
+MD_FOR_EACH_KERNEL(AddSlowForces);
+MD_FOR_EACH_KERNEL(TakeWeightedForces);
 
 } // namespace mdmini::kernels

@@ -56,6 +56,12 @@ struct Particles {
         const unsigned frozen = traits[atom].frozenAxes;
         return {(frozen & 1U) != 0 ? 0 : d.x, (frozen & 2U) != 0 ? 0 : d.y, (frozen & 4U) != 0 ? 0 : d.z};
     }
+    // These two add to an atom's position and velocity, where it is not frozen.
+    MD_HD void displace(int atom, Vec3 by) const {
+        Float4& own = xq[slotOf[atom]];
+        own = pack(own.xyz() + freePart(atom, by), own.w);
+    }
+    MD_HD void accelerate(int atom, Vec3 by) const { v[atom] = pack(v[atom].xyz() + freePart(atom, by), v[atom].w); }
 };
 
 } // namespace mdmini

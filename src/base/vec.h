@@ -179,6 +179,7 @@ template <class T> MD_HD Matrix<T> transpose(const Matrix<T>& a) {
 template <class T> MD_HD Matrix<T> elementwise(const Matrix<T>& a, const Matrix<T>& b) {
     return {elementwise(a.x, b.x), elementwise(a.y, b.y), elementwise(a.z, b.z)};
 }
+template <class T> MD_HD Matrix<T> outer(Vector<T> a, Vector<T> b) { return {a.x * b, a.y * b, a.z * b}; }
 template <class T> bool isDiagonal(const Matrix<T>& a) { return a == Matrix<T>::diagonal(diagonalOf(a)); }
 
 /// A symmetric tensor as xx, yy, zz, xy, xz, yz: a virial or a kinetic energy.

@@ -32,6 +32,10 @@ MD_HD constexpr int bonded(Function function) {
 MD_HD constexpr int coulombOf(Function function) { return bonded(function) == ljShort ? coulombShort : coulombListed; }
 MD_HD constexpr int kinetic(int bath) { return fixedCount + perGroup * bath; }
 MD_HD constexpr int momentum(int comGroup) { return kinetic(comGroup) + 6; }
+/// After those of so many `groups` come the columns of a flow, and then of each group whose rotation is removed.
+constexpr int perFlow = 5, perSpin = 12;
+MD_HD constexpr int flow(int groups) { return kinetic(groups); }
+MD_HD constexpr int spin(int groups, int comGroup) { return flow(groups) + perFlow + perSpin * comGroup; }
 
 /// A free-energy run has these further columns, counted from its first. Only steps with a report fill them.
 namespace perturbed {

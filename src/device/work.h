@@ -29,12 +29,16 @@ struct StepWork {
     Foreign foreign = Foreign::None; // only with a report
     bool kinetic = false;            // sum the kinetic energy
     bool thermostat = false;         // couple the temperature before the move
+    bool closesChain = false;        // velocity Verlet: the second half of that coupling, a step later
     bool accelerateBox = false;      // Parrinello-Rahman, which also acts before the move
     bool scaleBox = false;           // Berendsen or C-rescale, after the move
     bool removeComMotion = false;    // remove the centre-of-mass motion
+    bool slowForces = true;          // With multiple time stepping, the mesh acts only on some steps.
     bool onHost = false;             // a force term needs the host, so the step must run just once and in no graph
     bool positions = false, velocities = false, forces = false; // send a frame with these to the host
 
+    /// Tells whether the step shows the forces or their energy, and so needs the slow ones even if they do not act.
+    bool showsForces() const { return energy || forces; }
     bool hasFrame() const { return positions || velocities || forces; }
     auto operator<=>(const StepWork&) const = default; // NOLINT(readability-implicit-bool-conversion)
 };

@@ -7,6 +7,7 @@
 #include "forces/perturbed/perturbed_arrays.h"
 #include "forces/pme/pme_atoms.h"
 #include "integrate/site_arrays.h"
+#include "integrate/slow_forces.h"
 #include "integrate/update_arrays.h"
 
 namespace mdmini {
@@ -50,7 +51,7 @@ template <ComputeDevice Device> struct DomainArrays {
     }
 
     PmeAtoms pmeAtoms(int pass) const {
-        const Particles particles = atoms.particles();
+        const Particles particles = slow.particles();
         return {.count = atoms.slotCount(),
                 .xq = particles.xq,
                 .f = particles.f,
@@ -76,6 +77,7 @@ template <ComputeDevice Device> struct DomainArrays {
                              global.coupling.view().cell,
                              global.status.data(),
                              &global.coupling.view().state->batchStart};
+    SlowArrays<Device> slow{global.device, atoms, global.model.input.parameters.mtsFactor};
     PairArrays<Device> pairs{global.device, global.types, atoms, domain.atoms};
     BondedArrays<Device> bonded{global.device, domain.bonded, global.model.input.parameters.tableReach()};
     PerturbedArrays<Device> perturbed{global.device, global.model, domain, pairs, global.lambda};

@@ -49,18 +49,19 @@ public:
     }
 
     void addForces(StepWork work) override {
+        const bool needsMesh = !passes_.empty() && isNeeded(passes_.front(), work);
         pack(halo_);
-        pack(mesh_);
+        if (needsMesh) pack(mesh_);
         // A GPU works on the home pairs while the host exchanges. A CPU would only keep the other ranks waiting.
         shortRange_.fork();
         if (Device::queues) shortRange_.addPairs(Zone::Home, work);
         receiveHalo();
-        if (!passes_.empty()) exchange(mesh_.sent.data(), mesh_.received.data(), mesh_.route);
+        if (needsMesh) exchange(mesh_.sent.data(), mesh_.received.data(), mesh_.route);
         shortRange_.fork();
         if (!Device::queues) shortRange_.addPairs(Zone::Home, work);
         shortRange_.addBonded(work);
         shortRange_.addPairs(Zone::Halo, work);
-        if (!passes_.empty()) addLongRange(work);
+        if (needsMesh) addLongRange(work);
         arrays_.addPerturbedForces(work);
         shortRange_.join();
     }
@@ -128,7 +129,7 @@ private:
 
         exchange(source.f, mesh_.sent.data(), mesh_.route.reversed());
         device_.forEach(countOf(mesh_.atoms),
-                        AddReturnedForces{arrays_.atoms.particles(), mesh_.atoms.data(), mesh_.sent.data()});
+                        AddReturnedForces{arrays_.slow.particles(), mesh_.atoms.data(), mesh_.sent.data()});
     }
 
     void planTranspose(const Layout& layout, const PmeSettings& settings) {

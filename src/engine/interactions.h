@@ -32,7 +32,9 @@ void totalSums(const SumArrays<Device>& sums, Interactions& interactions, Span c
     interactions.completeSums(columns);
 }
 
-inline bool isNeeded(MeshPass pass, StepWork work) { return pass.givesForces() || work.report; }
+inline bool isNeeded(MeshPass pass, StepWork work) {
+    return pass.givesForces() ? work.slowForces || work.showsForces() : work.report;
+}
 
 /// Runs the stages of a mesh pass, if the step needs it. `forward` and `back` finish and start the transforms of a mesh
 /// that is spread over ranks.

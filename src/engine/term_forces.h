@@ -11,7 +11,7 @@ public:
     /// `offset` is the step's place in its batch.
     TermForces(const DomainArrays<Device>& arrays, Interactions& interactions, StepWork flags, int offset)
         : TermStep(
-              flags, arrays.atoms.particles(),
+              flags, arrays.atoms.particles(), arrays.slow.particles(),
               {.batchStart = arrays.atoms.particles().batchStart,
                .offset = offset,
                .tinit = arrays.global.model.input.parameters.tinit,

@@ -76,8 +76,8 @@ using TermAlarm = std::function<std::optional<std::string>(const TermValues&)>;
 
 class TermRegistry {
 public:
-    explicit TermRegistry(const RunInput& input)
-        : columns{sum::kinetic(input.motionGroupCount()), sum::kinetic(input.motionGroupCount())} {
+    explicit TermRegistry(const RunInput& input) {
+        columns.begin = columns.end = sum::spin(input.motionGroupCount(), input.spinGroupCount());
         if (const std::optional<FreeEnergy>& fe = input.parameters.freeEnergy)
             perturbed = addSums(sum::perturbed::foreign(fe->allStates().end));
         if (const int count = input.parameters.energyGroupCount; count > 1)
@@ -123,7 +123,7 @@ public:
     /// Returns a report's values before any step has been run.
     TermValues zeros() const { return {columns, std::vector<double>(columns.size() + initialState.size())}; }
 
-    Span columns;
+    Span columns{};
     TermSums perturbed{}; // of a free-energy run
     TermSums groups{};    // of a run with energy groups
     std::vector<std::pair<std::string, TermEnergy>> energies;

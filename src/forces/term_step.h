@@ -35,6 +35,8 @@ class TermStep {
 public:
     StepWork work;
     Particles particles;
+    /// A long-range force goes to these in place of `particles`, for multiple time stepping.
+    Particles slow;
     StepClock clock;
     HomeAtoms home;
     const Lambdas* lambdas; // on the device; zeros without free energy
@@ -95,9 +97,9 @@ public:
     }
 
 protected:
-    TermStep(StepWork flags, const Particles& atoms, StepClock time, HomeAtoms finder, const Lambdas* lambda,
-             GlobalSums all, int firstPerturbed, GroupSums groups, const kernels::Queue* gpu)
-        : work(flags), particles(atoms), clock(time), home(finder), lambdas(lambda), sums(all),
+    TermStep(StepWork flags, const Particles& atoms, const Particles& slowAtoms, StepClock time, HomeAtoms finder,
+             const Lambdas* lambda, GlobalSums all, int firstPerturbed, GroupSums groups, const kernels::Queue* gpu)
+        : work(flags), particles(atoms), slow(slowAtoms), clock(time), home(finder), lambdas(lambda), sums(all),
           perturbedColumn(firstPerturbed), groupSums(groups), gpu_(gpu) {}
     ~TermStep() = default;
 

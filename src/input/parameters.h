@@ -15,16 +15,16 @@ namespace mdmini {
 
 namespace mdp {
 enum class Pbc { Xyz = 0, Xy = 2 };
-enum class Integrator { Md = 0, Steep = 1, Sd = 9, MdVv = 10 };
+enum class Integrator { Md = 0, Steep = 1, Cg = 2, Lbfgs = 6, Sd = 9, MdVv = 10 };
 enum class CutoffScheme { Verlet = 0 };
-enum class CommMode { Linear = 0, None = 2 };
+enum class CommMode { Linear, Angular, None, AccelerationCorrection };
 enum class CoulombType { Cutoff = 0, ReactionField = 1, Pme = 3, ReactionFieldZero = 16 };
 enum class VdwType { Cutoff = 0, Pme = 5 };
 enum class Modifier { PotentialShift = 1, None = 2, PotentialSwitch = 3, ForceSwitch = 5 };
 enum class DispCorr { No, EnerPres, Ener, AllEnerPres, AllEner };
 enum class Tcoupl { No = 0, Berendsen = 1, NoseHoover = 2, VRescale = 6 };
 enum class Pcoupl { No = 0, Berendsen = 1, ParrinelloRahman = 2, CRescale = 5 };
-enum class PcouplType { Isotropic, SemiIsotropic, Anisotropic };
+enum class PcouplType { Isotropic, SemiIsotropic, Anisotropic, SurfaceTension };
 enum class RefcoordScaling { No, All, Com };
 enum class Annealing { No, Single, Periodic };
 enum class WallType { NineThree, TenFour, Table, TwelveSix };
@@ -56,6 +56,13 @@ struct Walls {
     double ewaldStretch = 3;
 };
 
+/// These are the options of NMR distance restraints.
+struct DistanceRestraints {
+    bool isEnsemble = false, weighsEqually = false, isMixed = false;
+    double forceConstant = 0, tau = 0;
+    int outputInterval = 0;
+};
+
 /// Parameters holds the .mdp options, mostly under their .mdp names, in nm, ps, K, bar and kJ/mol.
 /// An enumerated option may hold a value that has no enumerator here, until input/support.h has checked it.
 struct Parameters {
@@ -67,6 +74,9 @@ struct Parameters {
     bool continuation = false;
     std::int64_t seed = 0;
     double emstep = 0, emtol = 0;
+    int nstcgsteep = 0, nbfgscorr = 0;
+    int mtsFactor = 1;      // steps between the slow forces
+    unsigned mtsForces = 0; // a bit for each kind of slow force
 
     int nstcalcenergy = 0, nstlog = 0, nstenergy = 0, nstxout = 0, nstvout = 0, nstfout = 0, nstxoutCompressed = 0;
     double compressedPrecision = 0;
@@ -95,7 +105,7 @@ struct Parameters {
     mdp::Tcoupl tcoupl{};
     int nsttcouple = 0;
     bool printNoseHooverVariables = false;
-    int noseHooverChainLength = 0; // only for checkpoints: leap-frog has no chain
+    int noseHooverChainLength = 0; // Leap-frog has no chain, but its checkpoints have the room.
     std::vector<TemperatureGroup> temperatureGroups;
     double ensembleTemperature = -1; // negative: that of the first group
 
@@ -117,17 +127,33 @@ struct Parameters {
     std::optional<Pull> pull;
     std::array<ElectricField, 3> field{};
     Walls walls;
+    DistanceRestraints disre;
+
+    std::vector<DVec3> accelerations; // of each acceleration group; empty if all are zero
+    double cosAcceleration = 0;
+    DMat3 deform{};
 
     /// These are the .mdp names of switched-on methods whose own settings are not kept, such as "awh".
     std::vector<std::string> otherMethods;
 
-    bool isDynamics() const { return integrator != mdp::Integrator::Steep; }
+    bool isDynamics() const {
+        return integrator != mdp::Integrator::Steep && integrator != mdp::Integrator::Cg &&
+               integrator != mdp::Integrator::Lbfgs;
+    }
     bool usesCoulombPme() const { return coulombType == mdp::CoulombType::Pme; }
     bool usesLjPme() const { return vdwType == mdp::VdwType::Pme; }
     bool hasThermostat() const {
         return isDynamics() && integrator != mdp::Integrator::Sd && tcoupl != mdp::Tcoupl::No;
     }
     bool hasBarostat() const { return isDynamics() && pcoupl != mdp::Pcoupl::No; }
+    bool hasChains() const { return integrator == mdp::Integrator::MdVv && tcoupl == mdp::Tcoupl::NoseHoover; }
+    bool hasPiston() const { return hasBarostat() && pcoupl == mdp::Pcoupl::ParrinelloRahman; }
+    bool holdsSurfaceTension() const { return hasBarostat() && pcouplType == mdp::PcouplType::SurfaceTension; }
+    bool deforms() const { return isDynamics() && deform != DMat3{}; }
+    bool changesBox() const { return hasBarostat() || deforms(); }
+    /// Tells whether the atoms have a flow that does not count as heat.
+    bool hasFlow() const { return deforms() || cosAcceleration != 0; }
+    bool isDriven() const { return hasFlow() || !accelerations.empty(); }
     bool removesComMotion() const { return isDynamics() && commMode != mdp::CommMode::None && nstcomm > 0; }
     double degreesOfFreedom() const {
         double sum = 0;

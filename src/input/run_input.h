@@ -32,6 +32,8 @@ struct RunInput {
         return parameters.removesComMotion() ? static_cast<int>(topology.groups(GroupKind::CentreOfMass).names.size())
                                              : 0;
     }
+    /// Returns the number of those whose rotation is removed too.
+    int spinGroupCount() const { return parameters.commMode == mdp::CommMode::Angular ? comGroupCount() : 0; }
     /// One pass over the atoms sums the kinetic energy of a temperature group and the momentum of a centre-of-mass
     /// group. Returns the number of such passes.
     int motionGroupCount() const {

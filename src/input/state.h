@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "base/vec.h"
+#include "physics/thermostat.h"
 
 namespace mdmini {
 
 struct BathState {
     DMat3 kinetic{};
-    double removedEnergy = 0, friction = 0, frictionIntegral = 0;
+    double removedEnergy = 0;
+    Chain friction{}, frictionIntegral{};
 };
 
 /// This is all that carries a run of dynamics forward, as it is just before a step. Random numbers follow from the
@@ -31,8 +33,10 @@ struct State {
     bool isFinite() const {
         const auto total = [](const DMat3& m) { return norm2(m.x) + norm2(m.y) + norm2(m.z); };
         double sum = total(box) + total(boxVelocity) + total(pressure) + barostatWork;
-        for (const BathState& bath : baths)
-            sum += total(bath.kinetic) + bath.removedEnergy + bath.friction + bath.frictionIntegral;
+        for (const BathState& bath : baths) {
+            sum += total(bath.kinetic) + bath.removedEnergy;
+            for (int j = 0; j < longestChain; ++j) sum += bath.friction.at(j) + bath.frictionIntegral.at(j);
+        }
         for (const std::vector<Vec3>* vectors : {&x, &v})
             for (const Vec3 value : *vectors) sum += norm2(value);
         for (const auto& [name, values] : terms)

@@ -25,23 +25,29 @@ void checkChoice(Reasons& reasons, std::string_view option, Enum value, std::ini
 
 void checkDynamics(Reasons& reasons, const Parameters& p) {
     using namespace mdp;
-    checkChoice(reasons, "integrator", p.integrator,
-                {Integrator::Md, Integrator::MdVv, Integrator::Sd, Integrator::Steep});
-    if (p.removesComMotion()) checkChoice(reasons, "comm-mode", p.commMode, {CommMode::Linear, CommMode::None});
+    checkChoice(
+        reasons, "integrator", p.integrator,
+        {Integrator::Md, Integrator::MdVv, Integrator::Sd, Integrator::Steep, Integrator::Cg, Integrator::Lbfgs});
+    if (p.removesComMotion())
+        checkChoice(reasons, "comm-mode", p.commMode,
+                    {CommMode::Linear, CommMode::Angular, CommMode::AccelerationCorrection, CommMode::None});
     if (p.hasThermostat())
         checkChoice(reasons, "tcoupl", p.tcoupl, {Tcoupl::No, Tcoupl::VRescale, Tcoupl::NoseHoover, Tcoupl::Berendsen});
     if (p.hasBarostat()) {
         checkChoice(reasons, "pcoupl", p.pcoupl,
                     {Pcoupl::No, Pcoupl::CRescale, Pcoupl::ParrinelloRahman, Pcoupl::Berendsen});
-        checkChoice(reasons, "pcoupltype", p.pcouplType,
-                    {PcouplType::Isotropic, PcouplType::SemiIsotropic, PcouplType::Anisotropic});
+        checkChoice(
+            reasons, "pcoupltype", p.pcouplType,
+            {PcouplType::Isotropic, PcouplType::SemiIsotropic, PcouplType::Anisotropic, PcouplType::SurfaceTension});
         if (p.pcoupl == Pcoupl::CRescale && p.pcouplType == PcouplType::Anisotropic)
             reasons.emplace_back("pcoupltype = anisotropic with pcoupl = c-rescale (use parrinello-rahman)");
     }
-    if (p.integrator == Integrator::MdVv && p.tcoupl == Tcoupl::NoseHoover)
-        reasons.emplace_back("tcoupl = nose-hoover with integrator = md-vv (use v-rescale, or integrator = md)");
-    if (p.integrator == Integrator::MdVv && p.hasBarostat())
-        reasons.emplace_back("pcoupl with integrator = md-vv (use integrator = md)");
+    if (p.hasChains() && p.noseHooverChainLength > longestChain)
+        reasons.push_back(
+            fmt::format("nh-chain-length = {} (supported: up to {})", p.noseHooverChainLength, longestChain));
+    constexpr unsigned longRangeForces = 1;
+    if (p.mtsFactor != 1 && (p.mtsForces != longRangeForces || p.integrator != Integrator::Md))
+        reasons.emplace_back("mts-level2-forces other than longrange-nonbonded, or with an integrator other than md");
 }
 
 void checkNonbonded(Reasons& reasons, const Parameters& p) {
@@ -123,7 +129,7 @@ void checkPull(Reasons& reasons, const Parameters& p) {
         reasons.emplace_back("pull-coord1-type = external-potential, or the same for another coordinate");
     if (std::ranges::any_of(coordinates, &PullCoordinate::isConstraint) &&
         (p.integrator == mdp::Integrator::MdVv || !p.isDynamics()))
-        reasons.emplace_back("pull constraints with integrator = md-vv or steep (use an umbrella, or md or sd)");
+        reasons.emplace_back("pull constraints with integrator = md-vv or a minimiser (use an umbrella, or md or sd)");
 }
 
 /// Refuses values that grompp never writes, and that would make a run hang or divide by zero.
@@ -150,6 +156,10 @@ void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
     require(p.rlist < trace(input.box), "rlist");
     require(p.rvdw > 0 && p.rcoulomb > 0, "rvdw or rcoulomb");
     require(!p.hasThermostat() || p.nsttcouple > 0, "nsttcouple");
+    require(p.mtsFactor > 0, "mts-level2-factor");
+    require(std::isfinite(norm2(p.deform.x) + norm2(p.deform.y) + norm2(p.deform.z)) && p.deform.x.y == 0 &&
+                p.deform.x.z == 0 && p.deform.y.z == 0,
+            "deform");
     require(!p.hasBarostat() || (p.nstpcouple > 0 && p.tauP > 0), "nstpcouple or tau-p");
     require(!p.usesCoulombPme() || (p.ewaldRtol > 0 && p.ewaldRtol < 1), "ewald-rtol");
     require(!p.usesLjPme() || (p.ewaldRtolLj > 0 && p.ewaldRtolLj < 1), "ewald-rtol-lj");
@@ -182,6 +192,9 @@ std::vector<std::string> unsupportedFeatures(const RunInput& input) {
     checkDynamics(reasons, input.parameters);
     checkNonbonded(reasons, input.parameters);
     checkTopology(reasons, input.topology);
+    constexpr int firstVersionWithFlow = 130;
+    if (input.parameters.deforms() && input.formatVersion < firstVersionWithFlow)
+        reasons.emplace_back("deform from before GROMACS 2024, which scaled the positions (use a newer grompp)");
     if (input.parameters.pull) checkPull(reasons, input.parameters);
     if (input.parameters.freeEnergy) checkFreeEnergy(reasons, input);
     return reasons;

@@ -11,11 +11,14 @@ struct SumMotion {
     Particles particles;
     int group;
 
-    MD_HD std::array<float, sum::perGroup> operator()(int atom) const {
+    MD_HD std::array<float, sum::perGroup> operator()(int atom) const { return of(atom, particles.v[atom].xyz()); }
+
+    /// The energy is that of the velocity `thermal`.
+    MD_HD std::array<float, sum::perGroup> of(int atom, Vec3 thermal) const {
         const AtomTraits traits = particles.traits[atom];
-        const Vec3 v = particles.v[atom].xyz(), momentum = particles.mass[atom] * v;
+        const Vec3 momentum = particles.mass[atom] * particles.v[atom].xyz();
         Tensor k{};
-        if (traits.bath == group) addOuter(k, 0.5F * momentum, v);
+        if (traits.bath == group) addOuter(k, 0.5F * (particles.mass[atom] * thermal), thermal);
         const Vec3 p = traits.comGroup == group ? momentum : Vec3{};
         return {k[0], k[1], k[2], k[3], k[4], k[5], p.x, p.y, p.z};
     }
@@ -35,10 +38,59 @@ struct Rescale {
             v -= particles.freePart(atom, coupling.comGroups[group].velocity);
         if (followBox) {
             v += elementwise(coupling.state->velocityStrain, v);
-            Float4& xq = particles.xq[particles.slotOf[atom]];
-            xq = pack(xq.xyz() + particles.freePart(atom, xq.xyz() * coupling.state->strain), xq.w);
+            particles.displace(atom, particles.position(atom) * coupling.state->strain);
         }
         particles.v[atom] = pack(v, old.w);
+    }
+};
+
+/// Returns where an atom is, seen from the anchor of its centre-of-mass group.
+MD_HD Vec3 fromAnchor(const Particles& particles, int atom, const ComGroup& group) {
+    const Box& box = particles.cell->box;
+    return box.nearImage(particles.position(atom) - group.anchor * box.vectors);
+}
+
+/// Returns an atom's part of what ComGroup::measureSpin takes, if it is in `group`.
+struct SumSpin {
+    Particles particles;
+    const ComGroup* groups;
+    int group;
+
+    MD_HD std::array<double, sum::perSpin> operator()(int atom) const {
+        if (particles.traits[atom].comGroup != group) return {};
+        const DVec3 r = fromAnchor(particles, atom, groups[group]).as<double>(),
+                    moment = double{particles.mass[atom]} * r;
+        const DVec3 spin = cross(moment, particles.v[atom].xyz().as<double>());
+        std::array<double, 6> s{};
+        addOuter(s, moment, r);
+        return {moment.x, moment.y, moment.z, spin.x, spin.y, spin.z, s[0], s[1], s[2], s[3], s[4], s[5]};
+    }
+};
+
+/// Does what the other two values of comm-mode add to the linear one. It takes the rotation of an atom's group out of
+/// its velocity, and moves it back by as far as the group has drifted in `driftTime`.
+struct CorrectComMotion {
+    Particles particles;
+    Coupling coupling;
+    float driftTime;
+
+    MD_HD void operator()(int atom) const {
+        if (particles.traits[atom].comGroup >= coupling.settings->comGroupCount) return;
+        const ComGroup& group = coupling.comGroups[particles.traits[atom].comGroup];
+        if (particles.v[atom].w > 0)
+            particles.accelerate(atom, cross(fromAnchor(particles, atom, group) - group.centre, group.angularVelocity));
+        particles.displace(atom, -driftTime * group.velocity);
+    }
+};
+
+/// Scales an atom's velocity as its heat bath says.
+struct ScaleVelocities {
+    Particles particles;
+    const HeatBath* baths;
+
+    MD_HD void operator()(int atom) const {
+        const Float4 v = particles.v[atom];
+        particles.v[atom] = pack(baths[particles.traits[atom].bath].scale * v.xyz(), v.w);
     }
 };
 

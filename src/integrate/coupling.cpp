@@ -1,7 +1,11 @@
 #include "integrate/coupling.h"
 
+#include <complex>
+
 namespace mdmini {
 namespace {
+
+constexpr const char* cosineName = "cosine flow"; // in checkpoints
 
 Thermostat thermostatOf(const Parameters& p) {
     if (!p.hasThermostat()) return Thermostat::None;
@@ -23,8 +27,29 @@ Barostat barostatOf(const Parameters& p) {
 PressureCoupling makePressureCoupling(const Parameters& p) {
     Isotropy isotropy = Isotropy::Anisotropic;
     if (p.pcouplType == mdp::PcouplType::Isotropic) isotropy = Isotropy::Isotropic;
-    if (p.pcouplType == mdp::PcouplType::SemiIsotropic) isotropy = Isotropy::SemiIsotropic;
-    return {barostatOf(p), isotropy, p.nstpcouple * p.dt, p.tauP, p.refP, p.compressibility};
+    const bool holdsTension = p.holdsSurfaceTension();
+    if (p.pcouplType == mdp::PcouplType::SemiIsotropic || holdsTension) isotropy = Isotropy::SemiIsotropic;
+    const DMat3 target = holdsTension ? p.refP.z.z * DMat3::identity() : p.refP;
+    return {barostatOf(p), isotropy,          p.nstpcouple * p.dt, p.tauP,
+            target,        p.compressibility, holdsTension,        holdsTension ? p.refP.x.x : 0};
+}
+
+/// Returns where a centre-of-mass group is, as the circular mean of its box fractions. Along an axis over which it is
+/// spread out, that is the middle of the box.
+Vec3 anchorOf(const Model& model, int group) {
+    const DMat3 inverse = invertBox(model.input.cell());
+    std::array<std::complex<double>, 3> sums{};
+    double count = 0;
+    for (int a = 0; a < model.atoms.size(); ++a) {
+        if (model.atoms.traits[a].comGroup != group) continue;
+        const DVec3 fractions = model.input.x[a].as<double>() * inverse;
+        for (int axis = 0; axis < 3; ++axis) sums.at(axis) += std::polar(1.0, 2 * pi * fractions[axis]);
+        ++count;
+    }
+    DVec3 anchor{0.5, 0.5, 0.5};
+    for (int axis = 0; axis < 3; ++axis)
+        if (std::abs(sums.at(axis)) > 0.2 * count) anchor[axis] = std::arg(sums.at(axis)) / (2 * pi);
+    return anchor.as<float>();
 }
 
 } // namespace
@@ -45,7 +70,12 @@ CouplingSettings makeCouplingSettings(const Model& model, double listRadius) {
             .listRadius = listRadius,
             .cellStretch = p.cellStretch(),
             .bathCount = static_cast<int>(p.temperatureGroups.size()),
-            .comGroupCount = model.input.comGroupCount()};
+            .comGroupCount = model.input.comGroupCount(),
+            .spinGroupCount = model.input.spinGroupCount(),
+            .motionGroupCount = model.input.motionGroupCount(),
+            .deforms = p.deforms(),
+            .deformation = {p.dt * p.deform, model.input.box - (static_cast<double>(p.initStep) * p.dt) * p.deform},
+            .cosAcceleration = p.cosAcceleration};
 }
 
 CouplingState makeCouplingState(const RunInput& input) {
@@ -63,6 +93,7 @@ std::vector<HeatBath> makeHeatBaths(const Parameters& p) {
         bath.degreesOfFreedom = group.degreesOfFreedom;
         bath.tau = group.tauT;
         bath.scale = 1;
+        bath.chainLength = p.hasChains() ? std::max(p.noseHooverChainLength, 1) : 0;
         bath.setTarget(std::max(group.refT, 0.0), p.dt);
         // As in mdrun, the mass follows from the target at tinit, wherever a run starts or continues.
         if (thermostatOf(p) == Thermostat::NoseHoover && group.tauT > 0)
@@ -79,6 +110,7 @@ State stateOf(const CouplingState& coupling, const std::vector<HeatBath>& baths)
     state.boxVelocity = coupling.boxVelocity;
     state.pressure = coupling.pressure;
     state.barostatWork = coupling.barostatWork;
+    if (coupling.cosineAmplitude != 0) state.terms[cosineName] = {coupling.cosineAmplitude};
     for (const HeatBath& bath : baths)
         state.baths.push_back({bath.kinetic, bath.removedEnergy, bath.friction, bath.frictionIntegral});
     return state;
@@ -92,6 +124,8 @@ CouplingState couplingOf(const State& state) {
     coupling.pressure = state.pressure;
     coupling.hasPressure = trace(state.pressure) != 0;
     coupling.barostatWork = state.barostatWork;
+    if (const auto cosine = state.terms.find(cosineName); cosine != state.terms.end() && !cosine->second.empty())
+        coupling.cosineAmplitude = static_cast<float>(cosine->second.front());
     return coupling;
 }
 
@@ -112,7 +146,16 @@ std::vector<ComGroup> makeComGroups(const Model& model) {
     for (int a = 0; a < model.atoms.size(); ++a)
         if (const std::size_t g = model.atoms.traits[a].comGroup; g < groups.size())
             groups[g].mass += model.atoms.mass[a];
+    for (int g = 0; g < model.input.spinGroupCount(); ++g) groups[g].anchor = anchorOf(model, g);
     return groups;
+}
+
+std::vector<Vec3> makeAccelerations(const RunInput& input) {
+    const std::vector<DVec3>& ofGroup = input.parameters.accelerations;
+    std::vector<Vec3> ofAtom(ofGroup.empty() ? 0 : input.topology.atomCount);
+    for (int a = 0; a < std::ssize(ofAtom); ++a)
+        ofAtom[a] = ofGroup[input.topology.groups(GroupKind::Acceleration).of(a)].as<float>();
+    return ofAtom;
 }
 
 std::vector<AnnealingPlan> makeAnnealingPlans(const Parameters& p) {

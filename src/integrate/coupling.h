@@ -8,6 +8,7 @@
 #include "integrate/report.h"
 #include "model/model.h"
 #include "physics/barostat.h"
+#include "physics/deformation.h"
 #include "physics/thermostat.h"
 
 namespace mdmini {
@@ -23,15 +24,33 @@ struct CouplingState {
     double thermostatEnergy; // as a velocity-Verlet step reports it: before that step's coupling
 
     // The per-atom kernels read these.
-    Mat3 boxFriction;    // Parrinello-Rahman: v loses v times this
-    Mat3 strain;         // scaling - 1
-    Vec3 velocityStrain; // C-rescale
+    Mat3 boxFriction;      // Parrinello-Rahman: v loses v times this
+    Mat3 strain;           // scaling - 1
+    Vec3 velocityStrain;   // C-rescale
+    Mat3 flowGradient;     // deform: the flow at x is x times this
+    float cosineAmplitude; // cos-acceleration: that of the flow along x, as last measured
 };
 
 /// A ComGroup is a group of atoms whose centre-of-mass motion is removed.
 struct ComGroup {
     double mass;
     Vec3 velocity;
+
+    // These serve to remove its rotation too.
+    Vec3 anchor;                  // in box fractions; its atoms are taken in the images nearest to this point
+    Vec3 centre, angularVelocity; // The centre counts from the anchor.
+
+    /// Takes the sums of m r, m r x v and m r r^T. A single atom or a linear group has axes without inertia.
+    MD_HD void measureSpin(const double* sums) {
+        if (!(mass > 0)) return;
+        const DVec3 mean = DVec3{sums[0], sums[1], sums[2]} / mass;
+        const DVec3 angularMomentum = DVec3{sums[3], sums[4], sums[5]} - mass * cross(mean, velocity.as<double>());
+        const DMat3 spread = expandTensor(sums + 6) - mass * outer(mean, mean);
+        const DMat3 inertia = (trace(spread) + 1e-8 * mass) * DMat3::identity() - spread;
+        const DMat3 adjugate{cross(inertia.y, inertia.z), cross(inertia.z, inertia.x), cross(inertia.x, inertia.y)};
+        centre = mean.as<float>();
+        angularVelocity = (angularMomentum * adjugate / dot(inertia.x, adjugate.x)).as<float>();
+    }
 };
 
 struct AnnealingPlan {
@@ -52,13 +71,19 @@ struct CouplingSettings {
     bool exactNetChargeVirial;
     double cutoff, listRadius;
     double cellStretch;
-    int bathCount, comGroupCount;
+    int bathCount, comGroupCount, spinGroupCount;
+    int motionGroupCount;
+    bool deforms;
+    Deformation deformation;
+    double cosAcceleration;
 };
 
 CouplingSettings makeCouplingSettings(const Model& model, double listRadius);
 CouplingState makeCouplingState(const RunInput& input);
 std::vector<HeatBath> makeHeatBaths(const Parameters& p);
 std::vector<ComGroup> makeComGroups(const Model& model);
+/// Returns the acceleration of each atom, or nothing without acceleration groups.
+std::vector<Vec3> makeAccelerations(const RunInput& input);
 std::vector<AnnealingPlan> makeAnnealingPlans(const Parameters& p);
 std::vector<AnnealingPoint> makeAnnealingPoints(const Parameters& p);
 
@@ -90,9 +115,7 @@ struct Coupling {
     MD_HD void open(StepWork work, int offset) const {
         const std::int64_t step = state->batchStart + offset;
         anneal(step);
-        for (int g = 0; work.thermostat && g < settings->bathCount; ++g)
-            baths[g].couple(settings->thermostat, settings->thermostatInterval,
-                            {settings->seed, RandomUse::Thermostat, step, g});
+        if (work.thermostat) coupleBaths(step);
         if (work.accelerateBox) accelerateBox();
     }
 
@@ -108,8 +131,15 @@ struct Coupling {
             const double upwards = settings->cellStretch == 1 ? momentum[2] : 0; // Walls do not conserve it.
             comGroups[g].velocity = mass > 0 ? (DVec3{momentum[0], momentum[1], upwards} / mass).as<float>() : Vec3{};
         }
+        for (int g = 0; work.removeComMotion && g < settings->spinGroupCount; ++g)
+            comGroups[g].measureSpin(totals + sum::spin(settings->motionGroupCount, g));
+        if (work.kinetic) takeFlow(work);
+        if (work.closesChain) closeChains();
         state->thermostatEnergy = thermostatEnergy();
     }
+
+    /// Returns the mean of the velocities that are left beside the flow of `deform`, once SumFlow has been totalled.
+    MD_HD DVec3 drift() const { return DVec3{flowSums()[0], flowSums()[1], flowSums()[2]} / flowSums()[3]; }
 
     /// Ends a step, after the move: fills the reports on an energy step, and moves on to the next box.
     MD_HD void close(StepWork work, int offset, Measurements& report, BathReport* bathReports) const {
@@ -127,15 +157,45 @@ struct Coupling {
             setBox(settings->barostat.keepShape(state->box * state->scaling, state->box));
             checkBox(step + 1, settings->cutoff);
         }
+        if (settings->deforms && work.motion == Motion::Integrate) {
+            setBox(state->box + settings->deformation.changeOf(state->box, step));
+            checkBox(step + 1, settings->cutoff);
+        }
         if (work.report) completeReport(report);
     }
 
     MD_HD void setBox(const DMat3& box) const {
         state->box = box;
         cell->set(box, settings->cellStretch);
+        if (settings->deforms)
+            state->flowGradient =
+                (invertBox(box) * ((1 / settings->dt) * settings->deformation.changeOf(box, state->batchStart)))
+                    .as<float>();
     }
 
 private:
+    MD_HD const double* flowSums() const { return totals + sum::flow(settings->motionGroupCount); }
+
+    /// A run with `deform` has one bath.
+    MD_HD void takeFlow(StepWork work) const {
+        const double mass = flowSums()[3];
+        if (settings->deforms) baths[0].kinetic = baths[0].kinetic - (mass / 2) * outer(drift(), drift());
+        if (settings->cosAcceleration != 0 && work.samples)
+            state->cosineAmplitude = static_cast<float>(2 * flowSums()[4] / mass);
+    }
+
+    MD_HD void coupleBaths(std::int64_t step) const {
+        for (int g = 0; g < settings->bathCount; ++g)
+            baths[g].couple(settings->thermostat, settings->thermostatInterval,
+                            {settings->seed, RandomUse::Thermostat, step, g});
+    }
+
+    MD_HD void closeChains() const {
+        coupleBaths(0); // A chain draws no random numbers.
+        for (int g = 0; g < settings->bathCount; ++g)
+            baths[g].kinetic = square<double>(baths[g].scale) * baths[g].kinetic;
+    }
+
     MD_HD void checkBox(std::int64_t step, double listRadius) const {
         const DMat3 box = reduceTilt({state->box.x, state->box.y, settings->cellStretch * state->box.z});
         if (longestCutoff(box) >= settings->cutoff && longestListRadius(box) >= listRadius &&
@@ -180,7 +240,7 @@ private:
                                                         {settings->seed, RandomUse::Barostat, step, 0});
             state->velocityStrain = diagonalOf(invertBox(state->scaling) - DMat3::identity()).as<float>();
         } else {
-            state->scaling = barostat.berendsenScaling(state->pressure);
+            state->scaling = barostat.berendsenScaling(state->pressure, state->box);
         }
         state->barostatWork += PressureCoupling::scalingWork(state->scaling, virial);
     }
@@ -219,6 +279,7 @@ private:
             -2 * barPerPressureUnit * settings->uniform.dispersion.virial(boxVolume) / boxVolume;
         report.lambdas = settings->uniform.lambdas;
         report.boxVelocity = state->boxVelocity;
+        report.cosineAmplitude = state->cosineAmplitude;
         report.couplingEnergy = state->thermostatEnergy + state->barostatWork;
         if (settings->barostat.method == Barostat::ParrinelloRahman)
             report.couplingEnergy += settings->barostat.boxEnergy(state->box, state->boxVelocity);

@@ -30,6 +30,8 @@ public:
     }
     /// The result points into the device's memory.
     UniformTerms* uniformTerms() const { return &settings_.data()->uniform; }
+    /// Returns those of all atoms, on the device, or null.
+    const Vec3* accelerations() const { return accelerations_.size() > 0 ? accelerations_.data() : nullptr; }
     bool anneals() const { return annealingPoints_.size() > 0; }
     /// Waits for the device.
     DMat3 box() const { return device_.download(state_).front().box; }
@@ -49,7 +51,10 @@ public:
     /// Waits for the device. The result has no atoms.
     State saved() const { return stateOf(device_.download(savedState_).front(), device_.download(savedBaths_)); }
     void setSaved(const State& state) const {
-        device_.upload(savedState_, std::vector{couplingOf(state)});
+        CouplingState coupling = couplingOf(state);
+        if (parameters().cosAcceleration == 0)
+            coupling.cosineAmplitude = 0; // The checkpoint may be from another input.
+        device_.upload(savedState_, std::vector{coupling});
         device_.upload(savedBaths_, bathsOf(state, parameters()));
     }
 
@@ -87,6 +92,7 @@ private:
     Array<CouplingState> state_{device_, "coupling state", std::vector{makeCouplingState(model_.input)}};
     Array<HeatBath> baths_{device_, "heat baths", makeHeatBaths(parameters())};
     Array<ComGroup> comGroups_{device_, "centre-of-mass groups", makeComGroups(model_)};
+    Array<Vec3> accelerations_{device_, "accelerations", makeAccelerations(model_.input)};
     Array<AnnealingPlan> annealing_{device_, "annealing plans", makeAnnealingPlans(parameters())};
     Array<AnnealingPoint> annealingPoints_{device_, "annealing points", makeAnnealingPoints(parameters())};
 

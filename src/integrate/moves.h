@@ -90,7 +90,12 @@ struct Langevin : LeapFrog {
 struct HalfKick : Move {
     static constexpr bool projects = true, changesPosition = false;
 
-    MD_HD Vec3 propose(const Mover& m, const Particles& /*unused*/) const { return m.v + (dt * m.inverseMass) * m.f; }
+    const CouplingState* coupling = nullptr; // on steps with Parrinello-Rahman coupling
+
+    MD_HD Vec3 propose(const Mover& m, const Particles& /*unused*/) const {
+        const Vec3 v = m.v + (dt * m.inverseMass) * m.f;
+        return coupling != nullptr ? v - m.v * coupling->boxFriction : v;
+    }
     MD_HD static void accept(Mover& m, Vec3 v) { m.v = v; }
 };
 

@@ -17,15 +17,17 @@ struct Measurements {
     DMat3 box, boxVelocity;
     DMat3 virial, kinetic, pressure;
     double dispersionEnergy, dispersionPressure;
-    double couplingEnergy; // Thermostats and barostat add this to the conserved energy.
-    float largestForce;    // in a minimisation
+    double couplingEnergy;  // Thermostats and barostat add this to the conserved energy.
+    double cosineAmplitude; // nm/ps
+    float largestForce;     // in a minimisation
     int largestForceAtom;
     unsigned long long worstConstraint; // A relative error, by `rankAtom`. It is 0 unless it is worth a warning.
     Mishaps mishaps;
 };
 
 struct BathReport {
-    double temperature, scale, friction, frictionIntegral;
+    double temperature, scale;
+    Chain friction, frictionIntegral;
 };
 
 struct Report : Measurements {

@@ -120,26 +120,33 @@ private:
 
     static DMat3 matrixAt(const double* n) { return {{n[0], n[1], n[2]}, {n[3], n[4], n[5]}, {n[6], n[7], n[8]}}; }
 
+    void toChains(State& s, Chain BathState::*chain, const Numbers& values) const {
+        require(values.size() == s.baths.size() * chainLength_, "an array has the wrong length");
+        for (std::size_t g = 0; g < s.baths.size(); ++g)
+            std::copy_n(&values[g * chainLength_], std::min(chainLength_, int{longestChain}),
+                        (s.baths[g].*chain).begin());
+    }
+
+    static void toRemovedEnergies(State& s, const Numbers& values) {
+        for (std::size_t g = 0; g < std::min(values.size(), s.baths.size()); ++g) s.baths[g].removedEnergy = values[g];
+    }
+
     void readState(State& s, unsigned entries, unsigned kineticEntries) {
         using namespace cpt::state;
         constexpr unsigned needed = bit(cpt::state::Box) | bit(X) | bit(V);
         require((entries & needed) == needed, "it lacks the box, positions or velocities");
         s.baths.resize(bathCount_);
-        const auto toBaths = [&](double BathState::*value, std::int64_t stride) {
-            const Numbers values = array(bathCount_ * stride);
-            for (int g = 0; g < bathCount_; ++g) s.baths[g].*value = values[g * stride];
-        };
         for (int entry = 0; entry < 32; ++entry) {
             if ((entries & bit(entry)) == 0) continue;
             switch (entry) {
             case cpt::state::Box: s.box = matrixAt(array(9).data()); break;
             case BoxVelocity: s.boxVelocity = matrixAt(array(9).data()); break;
             case Pressure: s.pressure = matrixAt(array(9).data()); break;
-            case FrictionIntegral: toBaths(&BathState::frictionIntegral, chainLength_); break;
-            case RemovedEnergy: toBaths(&BathState::removedEnergy, 1); break;
+            case FrictionIntegral: toChains(s, &BathState::frictionIntegral, array()); break;
+            case RemovedEnergy: toRemovedEnergies(s, array(bathCount_)); break;
             case X: s.x = vectors(); break;
             case V: s.v = vectors(); break;
-            case Friction: toBaths(&BathState::friction, chainLength_); break;
+            case Friction: toChains(s, &BathState::friction, array()); break;
             case BarostatWork: s.barostatWork = array(1)[0]; break;
             case PullCentres: // GROMACS has NaN for the groups that need none.
                 std::ranges::replace_if(
@@ -240,7 +247,8 @@ private:
     /// GROMACS's modular simulator, which runs md-vv, keeps its state in a tree and leaves the entries above stale.
     void readTree(bool holdsState) {
         std::map<std::string, Numbers> found{
-            {"box", {}}, {"positions", {}}, {"velocities", {}}, {"thermostat integral", {}}};
+            {"box", {}},          {"positions", {}}, {"velocities", {}},   {"thermostat integral", {}},
+            {"box velocity", {}}, {"xi", {}},        {"xi velocities", {}}};
         readValue('O', found, nullptr, 0);
         if (!holdsState) return;
         State& s = checkpoint_.state;
@@ -252,9 +260,12 @@ private:
             for (std::size_t a = 0; a < vectors->size(); ++a)
                 (*vectors)[a] = DVec3{n[3 * a], n[3 * a + 1], n[3 * a + 2]}.as<float>();
         }
-        const Numbers& integrals = found["thermostat integral"];
-        for (std::size_t g = 0; g < std::min(integrals.size(), s.baths.size()); ++g)
-            s.baths[g].removedEnergy = integrals[g];
+        toRemovedEnergies(s, found["thermostat integral"]);
+        if (const Numbers& velocity = found["box velocity"]; velocity.size() == 9)
+            s.boxVelocity = matrixAt(velocity.data());
+        if (found["xi"].empty()) return;
+        toChains(s, &BathState::frictionIntegral, found["xi"]);
+        toChains(s, &BathState::friction, found["xi velocities"]);
     }
 
     /// Adds the real numbers below each key of `found` to its list.

@@ -22,7 +22,7 @@ unsigned stateEntries(const Parameters& p) {
     if (p.hasThermostat())
         entries |= p.tcoupl == mdp::Tcoupl::NoseHoover ? bit(FrictionIntegral) | bit(Friction) : bit(RemovedEnergy);
     if (!p.hasBarostat()) return entries;
-    if (p.pcouplType != mdp::PcouplType::Anisotropic) entries |= bit(RelativeBox);
+    if (p.pcouplType <= mdp::PcouplType::SemiIsotropic && p.deform.x.x == 0) entries |= bit(RelativeBox);
     return entries | (p.pcoupl == mdp::Pcoupl::ParrinelloRahman ? bit(BoxVelocity) | bit(Pressure) : bit(BarostatWork));
 }
 
@@ -78,23 +78,26 @@ public:
         const auto entry = [&](Entry which, const auto& values) {
             if ((entries_ & bit(which)) != 0) array(values);
         };
-        const auto ofBaths = [&](double BathState::*value, int chainLength) {
-            std::vector<double> values(s.baths.size() * chainLength);
-            for (std::size_t g = 0; g < s.baths.size(); ++g) values[g * chainLength] = s.baths[g].*value;
+        const auto ofChains = [&](Chain BathState::*chain) {
+            std::vector<double> values;
+            for (const BathState& bath : s.baths)
+                for (int j = 0; j < std::max(parameters_.noseHooverChainLength, 1); ++j)
+                    values.push_back(j < longestChain ? (bath.*chain).at(j) : 0);
             return values;
         };
-        const int chainLength = std::max(parameters_.noseHooverChainLength, 1);
+        std::vector<double> removedEnergies(s.baths.size());
+        std::ranges::transform(s.baths, removedEnergies.begin(), &BathState::removedEnergy);
         const Lambdas lambdas = parameters_.lambdasAt(s.step);
         entry(LambdaVector, std::vector(lambdas.values.begin(), lambdas.values.end()));
         entry(cpt::state::Box, elementsOf(s.box));
         entry(RelativeBox, elementsOf(relativeBox(s.box, parameters_)));
         entry(BoxVelocity, elementsOf(s.boxVelocity));
         entry(Pressure, elementsOf(s.pressure));
-        entry(FrictionIntegral, ofBaths(&BathState::frictionIntegral, chainLength));
-        entry(RemovedEnergy, ofBaths(&BathState::removedEnergy, 1));
+        entry(FrictionIntegral, ofChains(&BathState::frictionIntegral));
+        entry(RemovedEnergy, removedEnergies);
         entry(X, s.x);
         entry(V, s.v);
-        entry(Friction, ofBaths(&BathState::friction, chainLength));
+        entry(Friction, ofChains(&BathState::friction));
         if (const std::optional<FreeEnergy>& fe = parameters_.freeEnergy)
             put(1, static_cast<int>(cpt::Type::Integer), fe->state);
         entry(BarostatWork, std::vector{s.barostatWork});

@@ -25,8 +25,10 @@ double permittivity(double stored) { return stored == 0 ? HUGE_VAL : stored; }
 
 std::string runControl(const Parameters& p) {
     return row("integrator", p.integrator) + row("tinit", p.tinit) + row("dt", p.dt) + row("nsteps", p.nsteps) +
-           row("init-step", p.initStep) + row("mts", false) + row("comm-mode", p.commMode) + row("nstcomm", p.nstcomm) +
-           row("ld-seed", p.seed) + row("emtol", p.emtol) + row("emstep", p.emstep) + row("nstxout", p.nstxout) +
+           row("init-step", p.initStep) + row("mts", p.mtsFactor > 1) +
+           (p.mtsFactor > 1 ? row("mts-level2-factor", p.mtsFactor) : "") + row("comm-mode", p.commMode) +
+           row("nstcomm", p.nstcomm) + row("ld-seed", p.seed) + row("emtol", p.emtol) + row("emstep", p.emstep) +
+           row("nstcgsteep", p.nstcgsteep) + row("nbfgscorr", p.nbfgscorr) + row("nstxout", p.nstxout) +
            row("nstvout", p.nstvout) + row("nstfout", p.nstfout) + row("nstlog", p.nstlog) +
            row("nstcalcenergy", p.nstcalcenergy) + row("nstenergy", p.nstenergy) +
            row("nstxout-compressed", p.nstxoutCompressed) + row("compressed-x-precision", p.compressedPrecision);
@@ -74,7 +76,8 @@ std::string algorithms(const Parameters& p) {
            row("shake-tol", p.shakeTolerance) + row("lincs-order", p.lincsOrder) +
            row("lincs-iter", p.lincsIterations) + row("nwall", p.walls.count) + row("wall-type", p.walls.type) +
            row("pull", p.pull.has_value()) + row("awh", false) + row("rotation", false) + freeEnergy(p) +
-           row("simulated-tempering", false) + row("swapcoords", "no");
+           row("cos-acceleration", p.cosAcceleration) + matrix("deform", p.deform) + row("simulated-tempering", false) +
+           row("swapcoords", "no");
 }
 
 std::string groupOptions(const Parameters& p) {

@@ -62,6 +62,8 @@ void checkGroups(const XdrReader& in, const RunInput& input) {
     }
     if (!input.parameters.freezeDims.empty())
         check(GroupKind::Freeze, input.parameters.freezeDims.size(), "freeze group");
+    if (!input.parameters.accelerations.empty())
+        check(GroupKind::Acceleration, input.parameters.accelerations.size(), "acceleration group");
     if (input.parameters.walls.count == 2)
         for (const int type : input.parameters.walls.atomTypes)
             in.checkedIndex(type, input.topology.atomTypeCount, "wall-atomtype");

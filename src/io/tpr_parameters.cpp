@@ -45,15 +45,13 @@ private:
         return isOn;
     }
 
-    static bool anyNonZero(const std::vector<double>& values) {
-        return std::ranges::any_of(values, [](double value) { return value != 0; });
-    }
-
     void readRunControl() {
         fields(parameters_.pbc, parameters_.periodicMolecules, parameters_.integrator, parameters_.nsteps,
                parameters_.initStep);
         in_.skip("i"); // simulation-part
-        if (version_ >= 122 && note(in_.boolean(), "mts")) in_.skip("ii", in_.integer());
+        if (version_ >= 122 && in_.boolean())
+            for (int levels = in_.index(3, "number of mts-levels"); levels > 0; --levels)
+                fields(parameters_.mtsForces, parameters_.mtsFactor);
         if (version_ >= 131) in_.skip("r"); // mass-repartition-factor: the masses already have it
         if (version_ >= 129) {
             constexpr int constant = 1;
@@ -66,8 +64,7 @@ private:
         in_.skip("i");
         fields(parameters_.nstlist);
         in_.skip("ir"); // rtpi
-        fields(parameters_.nstcomm, parameters_.commMode);
-        in_.skip("ii"); // nstcgsteep, nbfgscorr
+        fields(parameters_.nstcomm, parameters_.commMode, parameters_.nstcgsteep, parameters_.nbfgscorr);
     }
 
     bool hasOutputControlInTree() const { return version_ >= 139; }
@@ -184,7 +181,12 @@ private:
     }
 
     void readAlgorithms() {
-        in_.skip("iibrrirri"); // NMR restraints, which are refused by their lists
+        DistanceRestraints& disre = parameters_.disre;
+        disre.isEnsemble = in_.integer() == 2;
+        disre.weighsEqually = in_.integer() != 0;
+        fields(disre.isMixed, disre.forceConstant, disre.tau, disre.outputInterval);
+        if (!parameters_.isDynamics()) disre.tau = 0;
+        in_.skip("rri"); // orientation restraints, which are refused by their lists
         fields(parameters_.emstep, parameters_.emtol);
         in_.skip("bir"); // shake-sor, niter, fcstep
         parameters_.shake = in_.integer() != 0;
@@ -193,9 +195,8 @@ private:
         in_.skip("r"); // lincs-warnangle
         parameters_.lincsIterations = in_.index(highestCount, "lincs-iter");
         in_.skip("r"); // bd-fric
-        fields(parameters_.seed);
-        note(anyNonZero(in_.reals(9)), "deform");
-        note(in_.real() != 0, "cos-acceleration");
+        fields(parameters_.seed, parameters_.deform, parameters_.cosAcceleration);
+        if (!parameters_.isDynamics()) parameters_.cosAcceleration = 0;
         in_.skip("iiiirrrr"); // userint, userreal
     }
 
@@ -210,7 +211,9 @@ private:
         for (const auto value : {&TemperatureGroup::degreesOfFreedom, &TemperatureGroup::refT, &TemperatureGroup::tauT})
             for (TemperatureGroup& bath : baths) fields(bath.*value);
         for (IVec3& frozen : parameters_.freezeDims) fields(frozen.x, frozen.y, frozen.z);
-        note(anyNonZero(in_.reals(3 * std::int64_t{accelerated})), "accelerate (acc-grps)");
+        std::vector<DVec3>& accelerations = parameters_.accelerations;
+        for (int g = 0; g < accelerated; ++g) accelerations.push_back(in_.vector());
+        if (std::ranges::count(accelerations, DVec3{}) == accelerated) accelerations.clear();
         const std::vector<int> pairFlags = in_.integers(square<std::int64_t>(parameters_.energyGroupCount));
         note(std::ranges::any_of(pairFlags, [](int flags) { return flags % 2 != 0; }), "energygrp-excl");
         note(std::ranges::any_of(pairFlags, [](int flags) { return flags > 1; }), "energygrp-table");

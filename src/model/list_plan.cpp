@@ -38,9 +38,14 @@ Radii findRadii(const BufferEstimate& estimate, const Model& model, BufferEstima
                 Share share) {
     const Parameters& p = model.input.parameters;
     const double drift = share.drift * p.bufferTolerance, pressure = share.pressure * p.bufferPressureTolerance;
-    if (model.nonbonded.coulombShortfall == 0) return {estimate.radiusFor(fluid, lifetime, drift, pressure), HUGE_VAL};
+    // The flow of a deforming box brings pairs closer too.
+    const DMat3 flow = invertBox(model.input.box) * p.deform;
+    const double strain = lifetime * p.dt * std::sqrt(norm2(flow.x) + norm2(flow.y) + norm2(flow.z));
+    if (model.nonbonded.coulombShortfall == 0)
+        return {(1 + strain) * estimate.radiusFor(fluid, lifetime, drift, pressure), HUGE_VAL};
     const double coulomb = estimate.coulombRadiusFor(fluid, lifetime, coulombShare * drift) + 0.001; // beyond rounding
-    return {std::max(estimate.radiusFor(fluid, lifetime, (1 - coulombShare) * drift, pressure), coulomb), coulomb};
+    const double all = std::max(estimate.radiusFor(fluid, lifetime, (1 - coulombShare) * drift, pressure), coulomb);
+    return {(1 + strain) * all, (1 + strain) * coulomb};
 }
 
 } // namespace

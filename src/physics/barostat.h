@@ -25,10 +25,15 @@ struct PressureCoupling {
     double interval, tau;  // ps
     DMat3 target;          // bar
     DMat3 compressibility; // 1/bar
+    /// Surface-tension coupling is semi-isotropic, and its P0 along x and y is that along z less gamma / B_zz.
+    bool holdsTension;
+    double tension; // gamma, in bar nm, for all surfaces together
 
     /// Returns the matrix mu = fold(1 + strain) that scales box and positions, x' = x mu.
     /// The method is that of Berendsen et al., J. Chem. Phys. 81, 3684 (1984).
-    MD_HD DMat3 berendsenScaling(const DMat3& pressure) const { return fold(DMat3::identity() + strain(pressure)); }
+    MD_HD DMat3 berendsenScaling(const DMat3& pressure, const DMat3& box) const {
+        return holdsTension ? tensionScaling(pressure, box) : fold(DMat3::identity() + strain(pressure, box));
+    }
 
     /// Returns the diagonal matrix of C-rescale, mu_aa = exp(strain_aa + noise_a).
     /// With s_a^2 = 2 kB T kappa_aa Dt / (tau V) and standard normal R1 and R2, the isotropic noise is s_x R1 / 3 on
@@ -42,7 +47,7 @@ struct PressureCoupling {
         const DVec3 noise = isotropy == Isotropy::Isotropic
                                 ? (lateral * r.x / 3) * DVec3{1, 1, 1}
                                 : DVec3{lateral * r.x, lateral * r.x, std::sqrt(2.0) * normal * r.y} / std::sqrt(6.0);
-        const DVec3 exponent = diagonalOf(strain(pressure)) + noise;
+        const DVec3 exponent = diagonalOf(strain(pressure, box)) + noise;
         return DMat3::diagonal({std::exp(exponent.x), std::exp(exponent.y), std::exp(exponent.z)});
     }
 
@@ -57,7 +62,7 @@ struct PressureCoupling {
     /// The method is that of Parrinello and Rahman, J. Appl. Phys. 52, 7182 (1981).
     MD_HD DMat3 boxAcceleration(const DMat3& pressure, const DMat3& box) const {
         const DMat3 w = inverseMasses(box);
-        DMat3 push = fold(transpose(invertBox(box)) * (pressure - target));
+        DMat3 push = fold(transpose(invertBox(box)) * (pressure - targetFor(box, pressure.z.z)));
         const DVec3 relative{push.x.x / box.x.x, push.y.y / box.y.y, push.z.z / box.z.z};
         if (isotropy == Isotropy::Isotropic)
             return (volume(box) * w.x.x * (relative.x + relative.y + relative.z) / 3) * box;
@@ -69,10 +74,10 @@ struct PressureCoupling {
     }
 
     /// Returns what Parrinello-Rahman coupling adds to the conserved energy, in kJ/mol:
-    /// V tr(P0) / 3 plus the sum of (dB_ab/dt)^2 / (2 w_ab) over the elements that can move.
+    /// V tr(P0) / 3 - gamma A plus the sum of (dB_ab/dt)^2 / (2 w_ab) over the elements that can move.
     MD_HD double boxEnergy(const DMat3& box, const DMat3& boxVelocity) const {
         const DMat3 w = inverseMasses(box);
-        double energy = volume(box) * trace(target) / 3;
+        double energy = volume(box) * (trace(target) / 3 - tension / box.z.z);
         for (int a = 0; a < 3; ++a)
             for (int b = 0; b <= a; ++b)
                 if (w[a][b] > 0) energy += square(boxVelocity[a][b]) / (2 * w[a][b]);
@@ -89,17 +94,34 @@ struct PressureCoupling {
     }
 
 private:
+    /// Returns P0. A surface tension counts from the pressure `normal` to the surfaces.
+    MD_HD DMat3 targetFor(const DMat3& box, double normal) const {
+        const double lateral = normal - tension / box.z.z;
+        return holdsTension ? DMat3::diagonal({lateral, lateral, target.z.z}) : target;
+    }
+
+    /// Berendsen's coupling to a surface tension first relaxes P_zz by d = (Dt / tau) (P0_zz - P_zz), with mu_zz = 1 -
+    /// kappa_zz d. Then mu_xx = mu_yy = 1 + Dt kappa_xx / (2 tau) (gamma / (mu_zz B_zz) + (P_xx + P_yy) / 2 - P_zz -
+    /// d).
+    MD_HD DMat3 tensionScaling(const DMat3& pressure, const DMat3& box) const {
+        const double relaxed = compressibility.z.z != 0 ? interval / tau * (target.z.z - pressure.z.z) : 0;
+        const double normal = 1 - compressibility.z.z * relaxed;
+        const double excess = tension / (normal * box.z.z) + (pressure.x.x + pressure.y.y) / 2 - pressure.z.z - relaxed;
+        const double lateral = 1 + interval * compressibility.x.x / (2 * tau) * excess;
+        return DMat3::diagonal({lateral, lateral, normal});
+    }
+
     /// Moves the upper triangle to the lower one, which to first order only rotates the box.
     MD_HD static DMat3 fold(const DMat3& a) {
         return {{a.x.x, 0, 0}, {a.y.x + a.x.y, a.y.y, 0}, {a.z.x + a.x.z, a.z.y + a.y.z, a.z.z}};
     }
 
     /// Returns Dt / (3 tau) kappa * (P - P0), after averaging P over the axes that are coupled together.
-    MD_HD DMat3 strain(DMat3 pressure) const {
+    MD_HD DMat3 strain(DMat3 pressure, const DMat3& box) const {
         const double mean = trace(pressure) / 3, lateral = (pressure.x.x + pressure.y.y) / 2;
         if (isotropy == Isotropy::Isotropic) pressure = DMat3::diagonal({mean, mean, mean});
         if (isotropy == Isotropy::SemiIsotropic) pressure = DMat3::diagonal({lateral, lateral, pressure.z.z});
-        return (interval / (3 * tau)) * elementwise(compressibility, pressure - target);
+        return (interval / (3 * tau)) * elementwise(compressibility, pressure - targetFor(box, target.z.z));
     }
 
     /// Returns w = 4 pi^2 kappa / (3 tau^2 L), where L is the largest diagonal element of the box.

@@ -14,6 +14,10 @@ namespace mdmini {
 
 enum class Thermostat { None, Berendsen, NoseHoover, VRescale };
 
+/// A Chain has a number for each link of a Nose-Hoover chain. Leap-frog uses only the first.
+constexpr int longestChain = 16;
+using Chain = std::array<double, longestChain>;
+
 struct AnnealingPoint {
     double time, temperature; // ps, K
 };
@@ -32,13 +36,14 @@ MD_HD double annealedTemperature(const AnnealingPoint* points, int count, bool p
 /// A HeatBath holds the settings and the thermostat's state of one temperature-coupling group.
 struct HeatBath {
     double degreesOfFreedom;
-    double tau;     // ps; negative if the group is not coupled
-    double target;  // K
-    double inertia; // Nose-Hoover: Q = T0 (tau / 2 pi)^2, in K ps^2
+    double tau;      // ps; negative if the group is not coupled
+    double target;   // K
+    double inertia;  // Nose-Hoover: Q = T0 (tau / 2 pi)^2, in K ps^2
+    int chainLength; // 0 unless velocity Verlet has a Nose-Hoover chain
 
-    DMat3 kinetic, previousKinetic;    // after the last two updates that summed it
-    double removedEnergy;              // kJ/mol; the total that Berendsen or v-rescale took out
-    double friction, frictionIntegral; // Nose-Hoover: xi in 1/ps, and its integral over time, eta
+    DMat3 kinetic, previousKinetic;   // after the last two updates that summed it
+    double removedEnergy;             // kJ/mol; the total that Berendsen or v-rescale took out
+    Chain friction, frictionIntegral; // Nose-Hoover: xi in 1/ps, and its integral over time, eta
 
     // On a coupling step, v becomes ((scale - drag) v + kick) / (1 + drag).
     float scale, drag;
@@ -50,10 +55,13 @@ struct HeatBath {
         return degreesOfFreedom > 0 ? 2 * kineticEnergy / (boltzmann * degreesOfFreedom) : 0;
     }
 
-    /// Returns what the thermostat adds to the conserved energy. For Nose-Hoover that is Nf kB (Q xi^2 / 2 + T0 eta).
+    /// Returns what the thermostat adds to the conserved energy. For Nose-Hoover that is kB (Q xi^2 / 2 + T0 eta) for
+    /// each link, and Nf times as much for the first.
     MD_HD double storedEnergy() const {
-        return removedEnergy +
-               degreesOfFreedom * boltzmann * (inertia * square(friction) / 2 + target * frictionIntegral);
+        double energy = removedEnergy;
+        for (int j = 0; j < std::max(chainLength, 1); ++j)
+            energy += freedomOf(j) * boltzmann * (inertia * square(friction[j]) / 2 + target * frictionIntegral[j]);
+        return energy;
     }
 
     /// Sets T0, and with it Langevin's memory = exp(-dt / tau) and noise = sqrt((1 - memory^2) kB T0).
@@ -64,11 +72,13 @@ struct HeatBath {
         noise = static_cast<float>(std::sqrt((1 - square(kept)) * boltzmann * target));
     }
 
-    /// Sets `scale` and `drag` for a coupling that stands for `interval` ps.
+    /// Sets `scale` and `drag` for a coupling that stands for `interval` ps. A chain needs two, which surround one
+    /// step.
     MD_HD void couple(Thermostat method, double interval, RandomStream random) {
         const double energy = trace(kinetic);
         scale = 1;
         if (tau < 0 || degreesOfFreedom <= 0) return;
+        if (chainLength > 0) return advanceChain(temperature(energy), interval / 2);
         if (method == Thermostat::NoseHoover) return advanceFriction(temperature(energy), interval);
         if (energy <= 0) return;
         scale = static_cast<float>(velocityFactor(method, energy, interval, random));
@@ -76,6 +86,9 @@ struct HeatBath {
     }
 
 private:
+    /// Returns the degrees of freedom that a link acts on.
+    MD_HD double freedomOf(int link) const { return link == 0 ? degreesOfFreedom : 1; }
+
     MD_HD double velocityFactor(Thermostat method, double energy, double interval, RandomStream& random) const {
         switch (method) {
         case Thermostat::Berendsen: return berendsenFactor(temperature(energy), interval);
@@ -107,10 +120,33 @@ private:
     /// The method is that of Hoover, Phys. Rev. A 31, 1695 (1985), with no chain.
     MD_HD void advanceFriction(double now, double interval) {
         if (inertia <= 0) return;
-        const double before = friction;
-        friction += interval * (now - target) / inertia;
-        frictionIntegral += interval * (before + friction) / 2;
-        drag = static_cast<float>(interval * friction / 2);
+        const double before = friction[0];
+        friction[0] += interval * (now - target) / inertia;
+        frictionIntegral[0] += interval * (before + friction[0]) / 2;
+        drag = static_cast<float>(interval * friction[0] / 2);
+    }
+
+    /// Advances a chain by `time`, and sets `scale`. The first link brakes the atoms, and each other the link before
+    /// it. The method is that of Martyna, Tuckerman, Tobias and Klein, Mol. Phys. 87, 1117 (1996), with five rounds of
+    /// Suzuki's five sub-steps.
+    MD_HD void advanceChain(double now, double time) {
+        if (inertia <= 0) return;
+        double factor = 1;
+        const auto kick = [&](int j, double h) {
+            const double kelvin = j == 0 ? square(factor) * now : freedomOf(j - 1) * inertia * square(friction[j - 1]);
+            const double kept = j + 1 < chainLength ? std::exp(-h * friction[j + 1] / 4) : 1;
+            friction[j] = kept * (kept * friction[j] + h * (kelvin - target) / (2 * inertia));
+        };
+        constexpr int rounds = 5, subSteps = 5;
+        constexpr double outerWeight = 0.2967324292201065;
+        for (int k = 0; k < rounds * subSteps; ++k) {
+            const double h = (k % subSteps == 2 ? 1 - 4 * outerWeight : outerWeight) * time / rounds;
+            for (int j = chainLength - 1; j >= 0; --j) kick(j, h);
+            factor *= std::exp(-h * friction[0]);
+            for (int j = 0; j < chainLength; ++j) frictionIntegral[j] += h * friction[j];
+            for (int j = 0; j < chainLength; ++j) kick(j, h);
+        }
+        scale = static_cast<float>(factor);
     }
 };
 

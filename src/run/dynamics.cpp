@@ -176,8 +176,9 @@ private:
         clock_->endProgress();
         if (final_) {
             final_->anchor = std::move(anchor_);
-            if (parameters_.integrator == mdp::Integrator::MdVv &&
-                recorder_.finalFrame) { // for grompp -t, which wants them so
+            // grompp -t wants the velocities of the full step. But chains and a piston act on those that lag.
+            if (parameters_.integrator == mdp::Integrator::MdVv && recorder_.finalFrame && !parameters_.hasChains() &&
+                !parameters_.hasPiston()) {
                 if (run_.options.reproducible && !final_->anchor) final_->anchor = final_->state;
                 final_->state.v = recorder_.finalFrame->v;
                 final_->state.velocitiesLag = false;

@@ -35,12 +35,13 @@ EnergyTerms EnergyNamer::name(const Report& report) const {
     if (const auto count = static_cast<double>(model_.constraints.listed.size());
         count > 0 && !parameters_.shake && !rerun_)
         terms.push_back({"Constr. rmsd", "", std::sqrt(report.sums[sum::constraintError] / count)});
-    if (parameters_.hasBarostat()) addBox(terms, report);
+    if (parameters_.changesBox()) addBox(terms, report);
     if (!rerun_) {
-        if (parameters_.hasBarostat() && isDiagonal(parameters_.refP)) addEnthalpy(terms, report.box);
+        if (parameters_.changesBox() && isDiagonal(parameters_.refP)) addEnthalpy(terms, report.box);
         addTensors(terms, report);
         for (const Observable& observable : registry_.observables)
             terms.push_back({observable.name, observable.unit, observable.value(report.terms)});
+        if (parameters_.cosAcceleration != 0) addViscosity(terms, report);
     }
     addEnergyGroups(terms, report);
     if (!rerun_) addBaths(terms, report.baths);
@@ -69,7 +70,7 @@ std::optional<double> EnergyNamer::conservedEnergy(const EnergyTerms& terms) con
 
 EnergyTerms EnergyNamer::fixedBox(const Report& report) const {
     EnergyTerms terms;
-    if (!parameters_.hasBarostat()) addBox(terms, report);
+    if (!parameters_.changesBox()) addBox(terms, report);
     return terms;
 }
 
@@ -128,7 +129,7 @@ void EnergyNamer::addBoxElements(EnergyTerms& terms, std::string_view prefix, co
         terms.push_back({fmt::format("{}{}{}", prefix, axisNames[row], axisNames[column]), unit, values[row][column]});
     };
     for (int axis = 0; axis < 3; ++axis) add(axis, axis);
-    if (isDiagonal(parameters_.compressibility)) return;
+    if (!shears()) return;
     add(1, 0);
     add(2, 0);
     add(2, 1);
@@ -136,17 +137,29 @@ void EnergyNamer::addBoxElements(EnergyTerms& terms, std::string_view prefix, co
 
 void EnergyNamer::addBox(EnergyTerms& terms, const Report& report) const {
     const DMat3& box = report.box;
-    const double mass = mix(model_.atoms.totalMass[0], model_.atoms.totalMass[1], report.lambdas[Lambda::Mass]);
-    if (isDiagonal(parameters_.compressibility))
+    if (!shears())
         for (int axis = 0; axis < 3; ++axis)
             terms.push_back({fmt::format("Box-{}", axisNames[axis]), "nm", box[axis][axis]});
     else addBoxElements(terms, "Box-", box, "nm");
     terms.push_back({"Volume", "nm^3", volume(box)});
-    terms.push_back({"Density", "kg/m^3", kgPerM3PerDensityUnit * mass / volume(box)});
+    terms.push_back({"Density", "kg/m^3", densityOf(report)});
+}
+
+double EnergyNamer::densityOf(const Report& report) const {
+    const double mass = mix(model_.atoms.totalMass[0], model_.atoms.totalMass[1], report.lambdas[Lambda::Mass]);
+    return kgPerM3PerDensityUnit * mass / volume(report.box);
+}
+
+/// The method is that of Hess, J. Chem. Phys. 116, 209 (2002).
+void EnergyNamer::addViscosity(EnergyTerms& terms, const Report& report) const {
+    const double drive = parameters_.cosAcceleration * densityOf(report) * square(report.box.z.z / (2 * pi));
+    terms.push_back({"2CosZ*Vel-X", "nm/ps", report.cosineAmplitude});
+    terms.push_back({"1/Viscosity", "m s/kg", 1e6 * report.cosineAmplitude / drive});
 }
 
 double EnergyNamer::volumeWork(const DMat3& box) const {
-    return volume(box) * trace(parameters_.refP) / 3 / barPerPressureUnit;
+    const double bar = parameters_.holdsSurfaceTension() ? parameters_.refP.z.z : trace(parameters_.refP) / 3;
+    return volume(box) * bar / barPerPressureUnit;
 }
 
 void EnergyNamer::addEnthalpy(EnergyTerms& terms, const DMat3& box) const {
@@ -166,8 +179,7 @@ void EnergyNamer::addTensors(EnergyTerms& terms, const Report& report) const {
     addTensor("Vir-", report.virial, energyUnit);
     addTensor("Pres-", pressure, "bar");
     terms.push_back({"#Surf*SurfTen", "bar nm", (pressure.z.z - (pressure.x.x + pressure.y.y) / 2) * report.box.z.z});
-    if (parameters_.hasBarostat() && parameters_.pcoupl == mdp::Pcoupl::ParrinelloRahman)
-        addBoxElements(terms, "Box-Vel-", report.boxVelocity, "nm/ps");
+    if (parameters_.hasPiston()) addBoxElements(terms, "Box-Vel-", report.boxVelocity, "nm/ps");
 }
 
 void EnergyNamer::addEnergyGroups(EnergyTerms& terms, const Report& report) const {
@@ -200,8 +212,11 @@ void EnergyNamer::addBaths(EnergyTerms& terms, std::span<const BathReport> baths
         if (parameters_.tcoupl != mdp::Tcoupl::NoseHoover) {
             add("Lamb", g, "", baths[g].scale);
         } else if (parameters_.printNoseHooverVariables) {
-            add("Xi", g, "1/ps", baths[g].frictionIntegral);
-            add("vXi", g, "1/ps", baths[g].friction);
+            for (int j = 0; j < (parameters_.hasChains() ? parameters_.noseHooverChainLength : 1); ++j) {
+                const std::string link = parameters_.hasChains() ? fmt::format("-{}", j) : "";
+                add("Xi" + link, g, "1/ps", baths[g].frictionIntegral.at(j));
+                add("vXi" + link, g, "1/ps", baths[g].friction.at(j));
+            }
         }
     }
 }

@@ -30,6 +30,9 @@ private:
     void addPotential(EnergyTerms& terms, const Report& report) const;
     void addThermodynamics(EnergyTerms& terms, const Report& report) const;
     void addLambdaSlopes(EnergyTerms& terms, const Report& report) const;
+    bool shears() const { return !isDiagonal(parameters_.compressibility) || parameters_.deforms(); }
+    double densityOf(const Report& report) const;
+    void addViscosity(EnergyTerms& terms, const Report& report) const;
     double volumeWork(const DMat3& box) const;
     void addBox(EnergyTerms& terms, const Report& report) const;
     void addEnthalpy(EnergyTerms& terms, const DMat3& box) const;

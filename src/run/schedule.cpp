@@ -28,14 +28,15 @@ StepWork Schedule::workAt(std::int64_t step) const {
     if (writesDhdl(step)) work.foreign = Foreign::Written;
     if (parameters_.freeEnergy && exchangesAfter(step)) work.foreign = Foreign::All;
     work.thermostat = couplesTemperature(step);
+    work.closesChain = parameters_.hasChains() && couplesTemperature(step - 1) && !work.velocitiesCaughtUp;
     // Leap-frog's kinetic energy at a step is the mean of those after the last move and after this one.
     work.kinetic = work.energy || (parameters_.integrator == mdp::Integrator::MdVv
-                                       ? work.thermostat
+                                       ? work.thermostat || work.closesChain
                                        : needsEnergy(step + 1) || couplesTemperature(step + 1));
-    if (parameters_.hasBarostat() && parameters_.pcoupl == mdp::Pcoupl::ParrinelloRahman)
-        work.accelerateBox = isDue(step - 1, parameters_.nstpcouple);
+    if (parameters_.hasPiston()) work.accelerateBox = isDue(step - 1, parameters_.nstpcouple);
     else if (parameters_.hasBarostat()) work.scaleBox = isDue(step, parameters_.nstpcouple);
     work.removeComMotion = parameters_.removesComMotion() && isDue(step, parameters_.nstcomm);
+    work.slowForces = isDue(step, parameters_.mtsFactor);
     work.onHost = std::ranges::any_of(terms_.hostIntervals, [&](int interval) { return isDue(step, interval); });
     work.positions =
         endsWithFrame(step) || isDue(step, parameters_.nstxout) || isDue(step, parameters_.nstxoutCompressed);

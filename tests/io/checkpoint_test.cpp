@@ -36,8 +36,8 @@ Checkpoint madeUpCheckpoint() {
 }
 
 std::string listed(const State& s) {
-    std::string text = fmt::format("{} {} {} {} {}", s.step, s.hasKinetic, s.velocitiesLag, s.baths.at(0).friction,
-                                   s.baths.at(0).frictionIntegral);
+    std::string text = fmt::format("{} {} {} {} {}", s.step, s.hasKinetic, s.velocitiesLag, s.baths.at(0).friction[0],
+                                   s.baths.at(0).frictionIntegral[0]);
     for (const DMat3& m : {s.box, s.boxVelocity, s.pressure, s.baths.at(0).kinetic})
         for (const DVec3 row : {m.x, m.y, m.z}) text += fmt::format(" {} {} {}", row.x, row.y, row.z);
     for (const std::vector<Vec3>& vectors : {s.x, s.v})

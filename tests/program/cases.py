@@ -151,12 +151,31 @@ COMPARED["field"] = FIELD
 
 # GROMACS 2022 books a listed pair rightly only if one of its atoms is in the first group.
 ENERGY_GROUPS = {"energygrps": "head C4 NA W4"}
+ACCELERATED = {"acc-grps": "CHN NA", "accelerate": "30 0 -20 0 90 0"}
+VERLET = {"integrator": "md-vv", "continuation": "no"}
+CHAINS = NOSE_HOOVER | VERLET | {"nh-chain-length": 3, "print-nose-hoover-chain-variables": "no"}
+TENSION = SEMI | {"pcoupltype": "surface-tension", "ref-p": "900 200"}
+MTS = {"mts": "yes", "mts-level2-factor": 5}
 # test_further_methods.py also runs these on several domains, and across a restart.
 FURTHER = {
     "energy-groups": ENERGY_GROUPS,
     "energy-groups-lj-pme": ENERGY_GROUPS | {"vdw-type": "pme"},
     "energy-groups-reaction-field": ENERGY_GROUPS | {"coulombtype": "reaction-field", "epsilon-rf": 0},
     "energy-groups-perturbed": ENERGY_GROUPS | IONS | {"nstdhdl": 0},
+"angular": {"comm-mode": "angular", "comm-grps": "CHN", "continuation": "no"},
+"acceleration-correction": ACCELERATED | {"comm-mode": "linear-acceleration-correction", "comm-grps": "CHN solvent"},
+"accelerated-nose-hoover": ACCELERATED | NOSE_HOOVER,
+"accelerated-md-vv": ACCELERATED | VERLET,
+"accelerated-sd": ACCELERATED | COLD_SD,
+"cosine": BERENDSEN | {"cos-acceleration": 30},
+"cosine-nose-hoover": NOSE_HOOVER | {"cos-acceleration": 30},
+"surface-tension": BERENDSEN | TENSION,
+"chains": CHAINS,
+"chains-on-every-step": CHAINS | {"nsttcouple": 1, "nh-chain-length": 1},
+"md-vv-berendsen": VERLET | SEMI,
+"md-vv-piston": VERLET | ISOTROPIC | {"pcoupl": "parrinello-rahman", "tau-p": 1},
+"mts": MTS | BERENDSEN | ISOTROPIC | {"mts-levels": 2, "mts-level2-forces": "longrange-nonbonded"},
+"mts-slab": MTS | {"ewald-geometry": "3dc", "constraints": "all-bonds", "continuation": "no"},
 }
 
 WALLS = {"pbc": "xy", "nwall": 2, "wall-atomtype": "C OW", "wall-density": "30 60", "ewald-geometry": "3dc"}

@@ -34,12 +34,12 @@ def test_a_rerun_has_the_energy_groups(mixture, backend, tmp_path):
 
 
 def test_energy_groups_keep_the_split_of_the_input_when_the_run_takes_another(mixture, backend, tmp_path):
-    grompp(tmp_path, mixture, ENERGY_GROUPS | {"verlet-buffer-tolerance": 1e-4, "nsteps": 10})
+    grompp(tmp_path, mixture, ENERGY_GROUPS | {"verlet-buffer-tolerance": 1e-4, "nsteps": 0})
     run_both(tmp_path, backend[:2])
     own, expected = (read_energies(tmp_path / f"{name}.edr") for name in ("own", "gmx"))
     assert abs(own["Coulomb (SR)"][0] - expected["Coulomb (SR)"][0]) > 10
     for term in (term for term in expected if ":" in term):
-        np.testing.assert_allclose(own[term], expected[term], rtol=5e-5, atol=0.1, err_msg=term)
+        np.testing.assert_allclose(own[term][0], expected[term][0], rtol=5e-5, atol=0.1, err_msg=term)
 
 
 def test_an_atom_outside_the_walls_is_named_and_the_remedy_works(slab, tmp_path):

@@ -16,7 +16,7 @@ public:
 
     /// The energy has no name of its own: as in GROMACS, it is part of "Coul. recip.".
     void addForces(const TermStep& step) override {
-        const Particles& particles = step.particles;
+        const Particles& particles = step.slow;
         const double* moments = step.sum(particles.count, SumDipole{particles}, moments_);
         step.addForces(particles.count,
                        AddSlabForce{particles, moments, model_.nonbonded.law.coulombScale, model_.atoms.totalCharge[0]},

@@ -9,6 +9,9 @@ void requireOneTemperature(const Parameters& p) {
     if (!p.isDynamics()) throw Error("Replica exchange needs dynamics, and this is a minimisation. Leave out -replex.");
     if (p.growsLambda())
         throw Error("Replica exchange needs a fixed lambda in each member. Set delta-lambda = 0 and rerun gmx grompp.");
+    if (p.isDriven() || p.holdsSurfaceTension() || (p.disre.tau > 0))
+        throw Error("The criterion of replica exchange does not hold with accelerations, deform, a surface tension or "
+                    "disre-tau. Leave those out and rerun gmx grompp, or leave out -replex.");
     if (p.integrator != mdp::Integrator::Sd && (!p.hasThermostat() || p.tcoupl == mdp::Tcoupl::Berendsen))
         throw Error("Replica exchange needs a thermostat that gives the canonical ensemble. Set tcoupl = v-rescale and "
                     "rerun gmx grompp.");
@@ -65,6 +68,7 @@ Fingerprints fingerprintsOf(const Parameters& p) {
     prints.add("DispCorr", p.dispCorr);
     prints.add("freezedim", p.freezeDims);
     prints.add("the electric field", p.field);
+    prints.add("disre-fc", p.disre.forceConstant);
     const Walls& walls = p.walls;
     prints.add("their walls", walls.count, walls.type, walls.linearBelow, walls.atomTypes, walls.densities,
                p.cellStretch());

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Fuzzes the parsers under the address and undefined-behaviour sanitizers, with 1 GB of memory.
-# Usage: scripts/fuzz.sh [seconds for each (600)] [formats (tpr cpt xtc trr gro pdb g96)]
+# Usage: scripts/fuzz.sh [seconds for each (600)] [formats (tpr cpt xtc trr gro pdb g96 xvg)]
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 seconds=${1:-600}
 formats=("${@:2}")
-((${#formats[@]} > 0)) || formats=(tpr cpt xtc trr gro pdb g96)
+((${#formats[@]} > 0)) || formats=(tpr cpt xtc trr gro pdb g96 xvg)
 install_packages clang libclang-rt-dev make cmake libfmt-dev gromacs
 work=$build/fuzz
 cmake -S "$root/tests/fuzz" -B "$work" -DCMAKE_CXX_COMPILER=clang++

@@ -34,6 +34,8 @@ constexpr std::array flags{
     Flag{"px", "FILE", "values of the pull coordinates (pullx.xvg)"},
     Flag{"pf", "FILE", "forces along them (pullf.xvg)"},
     Flag{"field", "FILE", "write the electric field of every step"},
+    Flag{"tableb", "FILES", "tables of tabulated bonds, angles and dihedrals, such as table_b0.xvg"},
+    Flag{"plumed", "FILE", "bias or analyse the run with the PLUMED that PLUMED_KERNEL names (plumed.dat)"},
     Flag{"confout", "", "write the final structure and checkpoint (yes)"},
     Flag{"backup", "", "keep files that are in the way, as #name.N# (yes)"},
     Flag{"rerun", "TRAJECTORY", "compute the energies of a .trr, .xtc, .gro, .pdb, .g96 or .cpt"},
@@ -114,13 +116,12 @@ constexpr std::array flags{
     unused("mn", "FILE", noSuchMethod),
     unused("imdport", "N", noSuchMethod),
 
-    refused("plumed", "FILE", "PLUMED"),
     refused("ei", "FILE", "essential dynamics"),
     refused("membed", "FILE", "membrane embedding"),
     refused("awh", "FILE", "AWH"),
     refused("table", "FILE", "tabulated potentials"),
     refused("tablep", "FILE", "tabulated potentials"),
-    refused("tableb", "FILES", "tabulated bonded terms"),
+
     refused("imdwait", "", "interactive MD"),
     refused("imdterm", "", "interactive MD"),
     refused("imdpull", "", "interactive MD"),

@@ -40,7 +40,8 @@ void MemberDisplay::show(int member, std::string_view text) {
     std::istringstream lines{std::string(text)};
     for (std::string line; std::getline(lines, line);) {
         const bool matters = line.starts_with("Note: ") || line.starts_with("Warning: ") ||
-                             line.find(": stopping") != std::string::npos || line.starts_with("Steepest Descents ");
+                             line.find(": stopping") != std::string::npos ||
+                             line.find(" converge") != std::string::npos;
         if (!matters || introduction_.find(line) != std::string::npos) continue;
         endProgress();
         tellUser(fmt::format("{}: {}\n", options_.directories[member].string(), line));

@@ -52,6 +52,9 @@ Files parseFiles(const CommandLine& given) {
     const std::vector<std::string> directories = given.words("multidir");
     if (const auto name = given.text("rerun"))
         files.rerun = findTrajectory(*name, directories.empty() ? "" : directories.front());
+    for (const std::string& name : given.words("tableb"))
+        files.tables.emplace_back(extensionOf(name) == ".xvg" ? name : name + ".xvg");
+    if (const auto name = given.text("plumed")) files.plumed = name->empty() ? "plumed.dat" : *name;
     if (const auto name = given.text("deffnm")) files.termPrefix = *name + '_';
     for (const auto& [flag, role] : {std::pair{"px", "pullx"}, {"pf", "pullf"}, {"field", "field"}})
         if (given.text(flag)) files.termFiles[role] = given.file(flag, role + std::string(".xvg"));
@@ -190,6 +193,9 @@ ExchangeOptions parseExchange(const CommandLine& given, Notes& notes) {
     if (given.words("multidir").size() < 2)
         throw Error("-replex exchanges replicas between simulations. Name two or more directories with -multidir.");
     if (given.text("rerun")) throw Error("A rerun cannot exchange replicas. Leave out -replex.");
+    if (given.text("plumed"))
+        throw Error("-replex would leave PLUMED's bias out of its criterion, and so sample a wrong ensemble. Leave out "
+                    "-replex or -plumed.");
     exchange.trials = given.number("nex", 0).value_or(0);
     if (const auto seed = given.number<std::int64_t>("reseed", -(1LL << 31U), (1LL << 32U) - 1); seed && seed != -1)
         exchange.seed = static_cast<std::uint32_t>(*seed);
@@ -214,7 +220,10 @@ Options parseOptions(std::span<const std::string> arguments) {
     checkTreatments(given, options.notes);
 
     options.files = parseFiles(given);
-    for (const std::string& directory : given.words("multidir")) options.directories.emplace_back(directory);
+    // The process's working directory changes whenever a member calls PLUMED.
+    for (const std::string& directory : given.words("multidir"))
+        options.directories.push_back(options.files.plumed ? std::filesystem::absolute(directory)
+                                                           : std::filesystem::path(directory));
     options.exchange = parseExchange(given, options.notes);
     if (const auto steps = given.number<std::int64_t>("nsteps", -2, mostSteps); steps != -2) options.nsteps = steps;
     options.writeStructure = given.isOn("confout", true);

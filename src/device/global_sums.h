@@ -21,7 +21,20 @@ constexpr int forceSquared = constraintError + 1;
 constexpr int skewVirial = forceSquared + 1;
 constexpr int firstBonded = skewVirial + 3;
 constexpr int fixedCount = firstBonded + static_cast<int>(Function::DihedralRestraint) + 1;
+/// This is the sum of the violations of distance restraints, in nm. It has the place of a function type without a list.
+constexpr int restraintViolation = firstBonded + static_cast<int>(Function::DistanceRestraint) + 1;
 constexpr int perGroup = 6 + 3;
+
+/// Tells whether one of these columns is part of the potential energy.
+constexpr bool isEnergy(int column) {
+    return (column >= ljShort && column <= coulombListed) || (column >= firstBonded && column != restraintViolation);
+}
+/// Returns the virial in the totals, with `isotropic` added to its diagonal.
+MD_HD DMat3 virialOf(const double* totals, double isotropic) {
+    const double* skew = totals + skewVirial;
+    return expandTensor(totals + virial) +
+           DMat3{{isotropic, 0, 0}, {skew[0], isotropic, 0}, {skew[1], skew[2], isotropic}};
+}
 
 /// These two give the columns of a listed term. Pairs that stand in for non-bonded ones count as those.
 MD_HD constexpr int bonded(Function function) {

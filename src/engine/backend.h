@@ -24,7 +24,10 @@ public:
 /// This is thrown on every rank in place of the results of the incident's step.
 struct Unstable : Error {
     Unstable(const Incident& what, std::string_view symptom)
-        : Error("By step {} the system has blown up: {}.", what.step(), symptom), incident(what) {}
+        : Error("{} step {} the system has blown up: {}.",
+                what.trouble == static_cast<int>(Trouble::BeyondTable) ? "At or soon after" : "By", what.step(),
+                symptom),
+          incident(what) {}
 
     Incident incident;
 };
@@ -67,8 +70,10 @@ public:
 
     /// Remembers positions and forces after a step with Motion::ProjectForces.
     virtual void keepAsBest() = 0;
-    /// Moves to the remembered positions plus `scale` times their forces. The next step must search.
-    virtual void descend(float scale) = 0;
+    /// Moves to the remembered positions plus `scale` times a direction, which has a vector for every atom of the
+    /// system.
+    /// If it is empty, their forces serve. The next step must search.
+    virtual void descend(float scale, const std::vector<Vec3>& direction) = 0;
     virtual Frame bestFrame() = 0;
 
     virtual Timings& timings() = 0;

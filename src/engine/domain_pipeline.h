@@ -77,10 +77,10 @@ public:
         arrays_->atoms.save(bestSnapshot_);
     }
 
-    void descend(float scale) override {
+    void descend(float scale, const std::vector<Vec3>& direction) override {
         if (bestIsHome_) arrays_->atoms.restore(bestSnapshot_);
         else distribute(best_, model_.input.box);
-        stepper_.descend(scale);
+        stepper_.descend(scale, direction);
     }
 
     Frame bestFrame() override {

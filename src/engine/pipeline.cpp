@@ -14,6 +14,10 @@ void requireSound(const Incident& incident, const Model& model, const ListPlan& 
                        fmt::format("constraints have failed more than {} times (GMX_MAXCONSTRWARN), now those of {}",
                                    model.input.parameters.mostConstraintFailures, atom));
     const float distance = rankedSize(incident.worst);
+    if (incident.trouble == static_cast<int>(Trouble::BeyondTable))
+        throw Unstable(incident, fmt::format("a tabulated bond of {} is {:.3g} nm long, and so beyond the end of its "
+                                             "table. If that length is sound, extend the table",
+                                             atom, distance));
     throw Unstable(incident, distance < farAway ? fmt::format("{} moved {:.3g} nm in one step", atom, distance)
                                                 : atom + " no longer has a finite position");
 }

@@ -76,9 +76,9 @@ public:
         arrays_.atoms.save(*best_);
     }
 
-    void descend(float scale) override {
+    void descend(float scale, const std::vector<Vec3>& direction) override {
         arrays_.atoms.restore(best_.value());
-        stepper_.descend(scale);
+        stepper_.descend(scale, direction);
     }
 
     Frame bestFrame() override {

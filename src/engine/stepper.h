@@ -85,13 +85,23 @@ public:
         if (parameters_.isDynamics()) saveState();
     }
 
-    /// Moves along the direction that a minimiser has stored in place of the velocities.
-    void descend(float scale) const { integrator_.descend(scale); }
+    /// This is a minimiser's move; see Backend::descend.
+    void descend(float scale, const std::vector<Vec3>& direction) const {
+        if (!direction.empty()) {
+            const Domain& domain = arrays_.domain;
+            std::vector<Float4> own(domain.homeCount);
+            for (int k = 0; k < domain.homeCount; ++k)
+                own[k] = pack(direction[domain.hasHalo ? domain.globalIndex[k] : k], domain.atoms.inverseMass[k]);
+            if (!own.empty()) device_.transfer(atoms_.particles().v, own.data(), own.size() * sizeof(Float4));
+        }
+        integrator_.descend(scale);
+    }
 
 private:
     /// `offset` is the step's place in its batch, and `report` the number of reports before it there.
     void runStep(StepWork work, int offset, int report) {
         if (parameters_.growsLambda()) integrator_.growLambda(offset);
+        if (work.onHost && TermForces<Device>(arrays_, interactions_, work, offset).prepareAll()) work.energy = true;
         interactions_.addForces(work);
         atoms_.foldForces();
         addTermForces(work, offset);

@@ -21,6 +21,14 @@ public:
               arrays.global.device.gpuQueue()),
           global_(arrays.global), interactions_(interactions) {}
 
+    /// Returns whether a term needs the step's energies.
+    bool prepareAll() const {
+        bool needsEnergy = false;
+        for (const std::unique_ptr<ForceTerm>& term : global_.forces.terms)
+            needsEnergy = term->prepare(*this) || needsEnergy;
+        return needsEnergy;
+    }
+
     void addAll() const {
         for (const std::unique_ptr<ForceTerm>& term : global_.forces.terms) term->addForces(*this);
         if (!work.energy) return;
@@ -32,10 +40,12 @@ public:
         for (const std::unique_ptr<ForceTerm>& term : global_.forces.terms) term->constrain(*this);
     }
 
+    const UniformTerms* uniformTerms() const override { return global_.coupling.uniformTerms(); }
+
 private:
     void totalColumns(Span columns) const override { totalSums(global_.sums, interactions_, columns); }
     double* stateData() const override { return global_.terms.state(); }
-    const void* tableData(int index) const override { return global_.terms.table(index); }
+    void* tableData(int index) const override { return global_.terms.table(index); }
     void transfer(void* to, const void* from, std::size_t bytes) const override {
         if (!work.onHost)
             throw Error("A force term has used the host on a step that it did not name with needHostEvery.");

@@ -1,5 +1,6 @@
 #include "forces/force_term.h"
 
+#include "forces/disre/disre.h"
 #include "forces/field/field.h"
 #include "forces/pull/pull.h"
 #include "forces/slab/slab.h"
@@ -7,7 +8,9 @@
 
 namespace mdmini {
 
-std::vector<MakeForceTerm> builtInForceTerms() { return {makeSlabCorrection, makeWalls, makeElectricField, makePull}; }
+std::vector<MakeForceTerm> builtInForceTerms() {
+    return {makeDistanceRestraints, makeSlabCorrection, makeWalls, makeElectricField, makePull};
+}
 
 ForceTerms::ForceTerms(const Model& model, const std::vector<MakeForceTerm>& makers) : registry(model.input) {
     for (const MakeForceTerm& make : makers)

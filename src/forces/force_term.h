@@ -14,6 +14,9 @@ class ForceTerm {
 public:
     virtual ~ForceTerm() = default;
 
+    /// On a step with `work.onHost`, this comes before any force is queued. What it copies to the host can be worked on
+    /// in `addForces`, while a GPU computes the other forces. It returns whether the step must sum energies.
+    virtual bool prepare(const TermStep& /*step*/) { return false; }
     /// Queues the term's operations, after the other forces and before those on virtual sites are handed on. A GPU
     /// records them once and replays them, so except on a step with `work.onHost` they must depend on `step` alone.
     virtual void addForces(const TermStep& step) = 0;

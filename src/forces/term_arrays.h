@@ -28,7 +28,7 @@ public:
     }
 
     double* state() const { return state_.data(); }
-    const void* table(int index) const { return tables_.at(index).data(); }
+    void* table(int index) const { return tables_.at(index).data(); }
 
     /// Copies the sums and the state into the batch's report number `report`.
     void fillReport(int report) const {

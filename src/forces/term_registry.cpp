@@ -34,6 +34,13 @@ std::optional<std::string> TermRegistry::firstAlarm(const TermValues& values) co
     return {};
 }
 
+std::vector<EdrBlock> TermRegistry::dueBlocks(std::int64_t step, const TermValues& values) const {
+    std::vector<EdrBlock> due;
+    for (const TermBlock& block : blocks)
+        if (step % block.interval == 0) due.push_back(block.contents(values));
+    return due;
+}
+
 void TermRegistry::splitState(const std::vector<double>& joined, State& to) const {
     for (const auto& [name, state] : states)
         to.terms[name].assign(joined.begin() + state.places.begin, joined.begin() + state.places.end);

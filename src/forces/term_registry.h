@@ -11,6 +11,7 @@
 #include "device/global_sums.h"
 #include "input/run_input.h"
 #include "input/state.h"
+#include "io/edr.h"
 
 namespace mdmini {
 
@@ -28,6 +29,8 @@ struct TermState {
 };
 /// An array that never changes.
 template <class T> struct TermTable { int index; };
+/// An array for a term's own use within a step, or between steps that are never repeated. No report copies it.
+template <class T> struct TermBuffer { int index; };
 
 /// Holds the registered sums and state at the end of a step, for the host.
 class TermValues {
@@ -71,6 +74,18 @@ struct TermFile {
     Naming naming = Naming::Usual;
 };
 
+/// This is a block of the energy file, which is written every `interval` steps of dynamics or a rerun.
+struct TermBlock {
+    int interval;
+    std::function<EdrBlock(const TermValues&)> contents;
+};
+
+/// An Outsider is another program that follows the run step by step, and keeps files of its own.
+struct Outsider {
+    std::function<void()> noteCheckpoint; // It holds the state before the next step.
+    std::function<bool()> asksToStop;     // The answer must be the same on every rank.
+};
+
 /// A TermAlarm returns why the run must not go on, if that is so.
 using TermAlarm = std::function<std::optional<std::string>(const TermValues&)>;
 
@@ -105,13 +120,18 @@ public:
         tables.emplace_back(bytes.begin(), bytes.end());
         return {static_cast<int>(tables.size()) - 1};
     }
+    template <class T> TermBuffer<T> addBuffer(std::size_t count) { return {addTable(std::vector<T>(count)).index}; }
     void addObservable(Observable observable) { observables.push_back(std::move(observable)); }
     void addFile(TermFile file) { files.push_back(std::move(file)); }
+    void addBlock(TermBlock block) { blocks.push_back(std::move(block)); }
     /// It is asked at least every 100 steps. Dynamics then stops soon after, with a checkpoint and an error.
     void addAlarm(TermAlarm alarm) { alarms.push_back(std::move(alarm)); }
     /// Steps at this interval may wait for the device, and are never repeated after a list overflow. That is slower,
     /// since their batches run without graphs.
     void needHostEvery(int interval) { hostIntervals.push_back(interval); }
+
+    /// With one, -reprod does not repeat steps after a restart, and so does not give the bytes of an unbroken run.
+    void addOutsider(Outsider outsider) { outsiders.push_back(std::move(outsider)); }
 
     // The rest is for the engine.
 
@@ -120,6 +140,7 @@ public:
     std::vector<double> joinState(const State& stored) const;
     void splitState(const std::vector<double>& joined, State& to) const;
     std::optional<std::string> firstAlarm(const TermValues& values) const;
+    std::vector<EdrBlock> dueBlocks(std::int64_t step, const TermValues& values) const;
     /// Returns a report's values before any step has been run.
     TermValues zeros() const { return {columns, std::vector<double>(columns.size() + initialState.size())}; }
 
@@ -132,6 +153,8 @@ public:
     std::vector<std::vector<std::byte>> tables;
     std::vector<Observable> observables;
     std::vector<TermFile> files;
+    std::vector<TermBlock> blocks;
+    std::vector<Outsider> outsiders;
     std::vector<TermAlarm> alarms;
     std::vector<int> hostIntervals;
 };

@@ -5,6 +5,7 @@
 #include "device/cpu/cpu_loops.h"
 #include "forces/term_registry.h"
 #include "kernels/operations.h"
+#include "model/uniform_terms.h"
 
 namespace mdmini {
 
@@ -85,15 +86,17 @@ public:
     // These point into the device's memory, and so are for operations.
     double* data(TermState state) const { return stateData() + state.places.begin; }
     template <class T> const T* data(TermTable<T> table) const { return static_cast<const T*>(tableData(table.index)); }
+    template <class T> T* data(TermBuffer<T> buffer) const { return static_cast<T*>(tableData(buffer.index)); }
+    virtual const UniformTerms* uniformTerms() const = 0;
 
     // These wait for the device, and are only for steps with `work.onHost`.
     template <class T> std::vector<T> read(const T* from, std::size_t count) const {
         std::vector<T> values(count);
-        transfer(values.data(), from, count * sizeof(T));
+        if (count > 0) transfer(values.data(), from, count * sizeof(T));
         return values;
     }
     template <class T> void write(T* to, const std::vector<T>& values) const {
-        transfer(to, values.data(), values.size() * sizeof(T));
+        if (!values.empty()) transfer(to, values.data(), values.size() * sizeof(T));
     }
 
 protected:
@@ -113,7 +116,7 @@ private:
 
     virtual void totalColumns(Span columns) const = 0;
     virtual double* stateData() const = 0;
-    virtual const void* tableData(int index) const = 0;
+    virtual void* tableData(int index) const = 0;
     virtual void transfer(void* to, const void* from, std::size_t bytes) const = 0;
 
     [[maybe_unused]] const kernels::Queue* gpu_; // null on the CPU

@@ -14,8 +14,8 @@ constexpr std::array<FunctionInfo, functionCount> makeTable() {
     set(Connection, {"Connect Bonds", 2, "", true});
     set(HarmonicPotential, {"Harmonic Pot.", 2, "rrrr", true});
     set(Fene, {"FENE Bonds", 2, "rr", true});
-    set(TabulatedBond, {"Tab. Bonds", 2, "rir", false});
-    set(TabulatedPotential, {"Tab. Bonds NC", 2, "rir", false});
+    set(TabulatedBond, {"Tab. Bonds", 2, "rir", true});
+    set(TabulatedPotential, {"Tab. Bonds NC", 2, "rir", true});
     set(RestraintPotential, {"Restraint Pot.", 2, "rrrrrrrr", true});
     set(Angle, {"Angle", 3, "drdr", true});
     set(GromosAngle, {"G96Angle", 3, "rrrr", true});
@@ -25,7 +25,7 @@ constexpr std::array<FunctionInfo, functionCount> makeTable() {
     set(BondAngleCross, {"BA-Cross", 3, "rrrr", true});
     set(UreyBradley, {"U-B", 3, "drrrdrrr", true});
     set(QuarticAngle, {"Quartic Angles", 3, "drrrrr", true});
-    set(TabulatedAngle, {"Tab. Angles", 3, "rir", false});
+    set(TabulatedAngle, {"Tab. Angles", 3, "rir", true});
     set(ProperDihedral, {"Proper Dih.", 4, "drdri", true});
     set(RyckaertBellemans, {"Ryckaert-Bell.", 4, "rrrrrrrrrrrr", true});
     set(RestrictedDihedral, {"Restr. Dih.", 4, "drdr", true});
@@ -33,7 +33,7 @@ constexpr std::array<FunctionInfo, functionCount> makeTable() {
     set(FourierDihedral, {"Fourier Dih.", 4, "rrrrrrrrrrrr", true});
     set(ImproperDihedral, {"Improper Dih.", 4, "drdr", true});
     set(PeriodicImproper, {"Per. Imp. Dih.", 4, "drdri", true});
-    set(TabulatedDihedral, {"Tab. Dih.", 4, "rir", false});
+    set(TabulatedDihedral, {"Tab. Dih.", 4, "rir", true});
     set(Cmap, {"CMAP Dih.", 5, "ii", true});
     // Old force fields list these whether or not implicit solvent is on; without it they do nothing.
     set(Gb12, {"GB 1-2 Pol.", 2, "rrrrr", true});
@@ -50,7 +50,7 @@ constexpr std::array<FunctionInfo, functionCount> makeTable() {
     set(AnharmonicPolarization, {"Anharm. Pol.", 2, "rrr", false});
     set(PositionRestraint, {"Position Rest.", 1, "rrrrrrrrrrrr", true});
     set(FlatBottomRestraint, {"Flat-b. P-R.", 1, "irrrrr", true});
-    set(DistanceRestraint, {"Dis. Rest.", 2, "iirrrr", false});
+    set(DistanceRestraint, {"Dis. Rest.", 2, "iirrrr", true});
     set(OrientationRestraint, {"Orient. Rest.", 2, "iiirrr", false});
     set(AngleRestraint, {"Angle Rest.", 4, "drdri", true});
     set(AngleRestraintZ, {"Angle Rest. Z", 2, "drdri", true});

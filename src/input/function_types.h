@@ -73,6 +73,8 @@ enum class Function : int {
 };
 
 constexpr int functionCount = 95;
+inline constexpr std::array tabulatedFunctions{Function::TabulatedBond, Function::TabulatedPotential,
+                                               Function::TabulatedAngle, Function::TabulatedDihedral};
 
 /// FunctionInfo says how a .tpr stores a function type, and whether mdmini supports it.
 struct FunctionInfo {

@@ -63,6 +63,9 @@ struct DistanceRestraints {
     int outputInterval = 0;
 };
 
+// These name the state of their time averages: the weight of the time before the run, and each pair's mean of r^-3.
+constexpr const char *restraintAgeName = "restraint age", *restraintAveragesName = "restraint averages";
+
 /// Parameters holds the .mdp options, mostly under their .mdp names, in nm, ps, K, bar and kJ/mol.
 /// An enumerated option may hold a value that has no enumerator here, until input/support.h has checked it.
 struct Parameters {

@@ -1,6 +1,8 @@
 // A run input and a frame of a trajectory, as plain structs.
 #pragma once
 
+#include <map>
+
 #include "input/parameters.h"
 #include "input/topology.h"
 
@@ -15,6 +17,21 @@ struct Frame {
     std::optional<double> lambda{}; // A .trr has the component Lambda::Fep.
 };
 
+/// A BondedCurve is the table of a tabulated bonded term.
+struct BondedCurve {
+    struct Point {
+        double energy, slope; // The slope is per spacing.
+    };
+
+    double first, spacing; // nm or rad
+    std::vector<Point> points;
+};
+
+/// Returns what a tabulated term's table is known by: the term's number of atoms, and the table's own number.
+inline std::pair<int, int> tableOf(const ParameterSet& set) {
+    return {info(set.function).atoms, static_cast<int>(set.values[1])};
+}
+
 /// Everything in a .tpr that a run needs.
 struct RunInput {
     std::string writer; // such as "VERSION 2024.5"
@@ -24,6 +41,7 @@ struct RunInput {
     Topology topology;
     DMat3 box{}, boxVelocity{};
     std::vector<Vec3> x, v;
+    std::map<std::pair<int, int>, BondedCurve> tables; // These are in files of their own; see `tableOf`.
 
     DMat3 cell() const { return parameters.cellOf(box); }
 

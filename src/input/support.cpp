@@ -80,11 +80,7 @@ void checkNonbonded(Reasons& reasons, const Parameters& p) {
 
 /// Returns what a user would call an unsupported function type.
 std::string_view topologyName(Function function) {
-    switch (function) {
-    case Function::DistanceRestraint: return "disre, [ distance_restraints ]";
-    case Function::OrientationRestraint: return "orire, [ orientation_restraints ]";
-    default: return function >= Function::Polarization ? "polarisable shells" : "tabulated bonded terms";
-    }
+    return function == Function::OrientationRestraint ? "orire, [ orientation_restraints ]" : "polarisable shells";
 }
 
 void checkTopology(Reasons& reasons, const Topology& top) {
@@ -121,6 +117,11 @@ void checkFreeEnergy(Reasons& reasons, const RunInput& input) {
     for (const Function function : {Function::RestrictedAngle, Function::RestrictedDihedral, Function::BendingTorsion})
         if (input.topology.perturbs(function))
             reasons.push_back(fmt::format("a state B for the energy term \"{}\"", info(function).name));
+    const auto perturbsTable = [](const ParameterSet& set) {
+        return std::ranges::count(tabulatedFunctions, set.function) > 0 && set.values[0] != set.values[2];
+    };
+    if (std::ranges::any_of(input.topology.sets, perturbsTable))
+        reasons.emplace_back("a state B for tabulated bonded terms");
 }
 
 void checkPull(Reasons& reasons, const Parameters& p) {

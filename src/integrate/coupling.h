@@ -258,10 +258,7 @@ private:
         const double boxVolume = volume(state->box);
         const double netCharge =
             settings->uniform.netChargeEnergy / (boxVolume * (settings->exactNetChargeVirial ? 2 : boxVolume));
-        const double uniform = settings->uniform.dispersion.virial(boxVolume) - netCharge;
-        const double* skew = totals + sum::skewVirial;
-        const DMat3 virial = expandTensor(totals + sum::virial) +
-                             DMat3{{uniform, 0, 0}, {skew[0], uniform, 0}, {skew[1], skew[2], uniform}};
+        const DMat3 virial = sum::virialOf(totals, settings->uniform.dispersion.virial(boxVolume) - netCharge);
         report.box = state->box;
         report.kinetic = kinetic;
         report.virial = virial;

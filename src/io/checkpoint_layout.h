@@ -23,6 +23,8 @@ enum Entry {
     RemovedEnergy,
     X,
     V,
+    RestraintAge = 13,
+    RestraintAverages,
     Friction = 18,
     LambdaState = 24,
     BarostatWork = 27,

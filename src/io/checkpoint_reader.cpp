@@ -146,6 +146,8 @@ private:
             case RemovedEnergy: toRemovedEnergies(s, array(bathCount_)); break;
             case X: s.x = vectors(); break;
             case V: s.v = vectors(); break;
+            case RestraintAge: s.terms[restraintAgeName] = array(1); break;
+            case RestraintAverages: s.terms[restraintAveragesName] = array(); break;
             case Friction: toChains(s, &BathState::friction, array()); break;
             case BarostatWork: s.barostatWork = array(1)[0]; break;
             case PullCentres: // GROMACS has NaN for the groups that need none.

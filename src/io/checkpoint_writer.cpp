@@ -14,10 +14,13 @@ using cpt::bit;
 constexpr int writtenVersion = 20;
 
 /// Returns the bits of the state's entries. mdrun insists on exactly these.
-unsigned stateEntries(const Parameters& p) {
+unsigned stateEntries(const RunInput& input) {
     using namespace cpt::state;
+    const Parameters& p = input.parameters;
     unsigned entries = bit(cpt::state::Box) | bit(X) | bit(V);
     if (p.pull && p.pull->followsPreviousCentre) entries |= bit(PullCentres);
+    if (p.disre.tau > 0 && input.topology.uses(Function::DistanceRestraint))
+        entries |= bit(RestraintAge) | bit(RestraintAverages);
     if (p.freeEnergy) entries |= bit(LambdaVector) | bit(LambdaState);
     if (p.hasThermostat())
         entries |= p.tcoupl == mdp::Tcoupl::NoseHoover ? bit(FrictionIntegral) | bit(Friction) : bit(RemovedEnergy);
@@ -54,7 +57,7 @@ std::vector<double> elementsOf(const DMat3& m) {
 class CheckpointWriter : public XdrWriter {
 public:
     explicit CheckpointWriter(const RunInput& input)
-        : input_(input), parameters_(input.parameters), entries_(stateEntries(parameters_)) {}
+        : input_(input), parameters_(input.parameters), entries_(stateEntries(input)) {}
 
     void header(const Checkpoint& checkpoint, std::string_view programName) {
         constexpr std::size_t longestText = 1000;
@@ -78,6 +81,9 @@ public:
         const auto entry = [&](Entry which, const auto& values) {
             if ((entries_ & bit(which)) != 0) array(values);
         };
+        const auto ofTerm = [&](Entry which, const char* name) {
+            if ((entries_ & bit(which)) != 0) array(s.terms.at(name));
+        };
         const auto ofChains = [&](Chain BathState::*chain) {
             std::vector<double> values;
             for (const BathState& bath : s.baths)
@@ -97,11 +103,13 @@ public:
         entry(RemovedEnergy, removedEnergies);
         entry(X, s.x);
         entry(V, s.v);
+        ofTerm(RestraintAge, restraintAgeName);
+        ofTerm(RestraintAverages, restraintAveragesName);
         entry(Friction, ofChains(&BathState::friction));
         if (const std::optional<FreeEnergy>& fe = parameters_.freeEnergy)
             put(1, static_cast<int>(cpt::Type::Integer), fe->state);
         entry(BarostatWork, std::vector{s.barostatWork});
-        if ((entries_ & bit(PullCentres)) != 0) array(s.terms.at(pullCentresName));
+        ofTerm(PullCentres, pullCentresName);
         if (s.hasKinetic) kinetic(s.baths, kineticSlope(s));
     }
 

@@ -20,6 +20,17 @@ Values correctionMapValues(const Topology& top, int index) {
     return values;
 }
 
+/// Returns the parameters of bonded::tabulated.
+Values tableValues(const RunInput& input, const ParameterSet& set) {
+    const auto table = input.tables.find(tableOf(set));
+    if (table == input.tables.end()) throw Error("A tabulated term has no table. Name its file with -tableb.");
+    const BondedCurve& curve = table->second;
+    Values values{curve.first, 1 / curve.spacing, static_cast<double>(curve.points.size() - 1)};
+    for (const BondedCurve::Point& point : curve.points)
+        values.insert(values.end(), {set.values[0] * point.energy, set.values[0] * point.slope});
+    return values;
+}
+
 /// Returns the axes that count for a flat-bottomed restraint, whose geometry is a sphere, cylinder or layer.
 DVec3 flatBottomAxes(int geometry) {
     constexpr std::array<DVec3, 8> axes{
@@ -40,6 +51,10 @@ Values formulaValues(const RunInput& input, Function function, const ParameterSe
     case Function::PeriodicImproper:
     case Function::AngleRestraint:
     case Function::AngleRestraintZ: return {v[0], v[1], v[4]};
+    case Function::TabulatedBond:
+    case Function::TabulatedPotential:
+    case Function::TabulatedAngle:
+    case Function::TabulatedDihedral: return tableValues(input, set);
     case Function::Cmap: return correctionMapValues(top, static_cast<int>(v[0]));
     case Function::Pair: return {v[0], v[1], coulomb * top.fudgeQq, 0};
     case Function::ChargedPair: return {v[3], v[4], 0, coulomb * v[0] * v[1] * v[2]};
@@ -94,8 +109,9 @@ private:
     std::map<int, const MoleculeBlock*> blockAt_; // by first atom
 };
 
-bool exertsForce(Function function) {
-    return isBonded(function) && function != Function::Connection &&
+/// Distance restraints are a force term, since one of them may have any number of atoms.
+bool belongsInTable(Function function) {
+    return isBonded(function) && function != Function::Connection && function != Function::DistanceRestraint &&
            (function < Function::Gb12 || function > Function::Gb14);
 }
 
@@ -149,7 +165,7 @@ BondedTable::BondedTable(const RunInput& input, const AtomTable& atoms, Kind kin
     // The costly formulas come late in the numbering, and should start first.
     for (int id = functionCount - 1; id >= 0; --id) {
         const auto function = static_cast<Function>(id);
-        if (!exertsForce(function)) continue;
+        if (!belongsInTable(function)) continue;
         input.topology.forEachInteraction(function, [&](const Interaction& entry) {
             if (values.isPerturbed(function, entry) != takesPerturbed) return;
             int& place = stored[entry.set];

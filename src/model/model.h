@@ -17,7 +17,7 @@ struct Model {
           energyGroups(input, atoms, nonbonded), bonded(input, atoms),
           perturbed(input, atoms, BondedTable::Kind::Perturbed), sites(input.topology),
           constraints(input, atoms, sites, forDomains),
-          startDensity(effectiveDensity(input.x, input.box, input.parameters.cutoff())) {}
+          startDensity(effectiveDensity(input.x, input.box, input.parameters.cutoff())), hasDomains(forDomains) {}
 
     RunInput input;
     AtomTable atoms;
@@ -27,6 +27,7 @@ struct Model {
     SiteTable sites;
     ConstraintTable constraints;
     double startDensity; // the effective one of the input, in atoms per nm^3
+    bool hasDomains;
 };
 
 } // namespace mdmini

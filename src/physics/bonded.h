@@ -28,6 +28,14 @@ template <int Degree> MD_HD Curve powerSeries(float x, const float* coefficients
     return sum;
 }
 
+/// Evaluates the cubic that has the given values and slopes at 0 and 1.
+MD_HD Curve hermite(float t, Curve at0, Curve at1) {
+    const float rise = at1.energy - at0.energy;
+    const std::array<float, 4> c{at0.energy, at0.slope, 3 * rise - 2 * at0.slope - at1.slope,
+                                 at0.slope + at1.slope - 2 * rise};
+    return powerSeries<3>(t, c.data());
+}
+
 /// V = k/2 (cos t - cos t0)^2 / sin^2 t, and the slope is dV/dt.
 /// The form is from Bulacu et al., J. Chem. Theory Comput. 9, 3282 (2013).
 MD_HD Curve restrictedBending(float cosine, float sine, float cosine0, float k) {
@@ -214,6 +222,17 @@ template <int Atoms> MD_HD float angleRestraint(const Vec3* r, const float* p, V
     return p[1] * (1 - std::cos(argument));
 }
 
+/// V is interpolated in a table of a Distance, Angle or Dihedral, with p = {the first point, points per nm or rad, the
+/// number of intervals}. Then each point has {V, its slope per interval} in kJ/mol.
+template <class Coordinate> MD_HD float tabulated(const Vec3* r, const float* p, Vec3* f) {
+    const Coordinate coordinate(r);
+    const float place = (coordinate.value - p[0]) * p[1];
+    const int interval = clampedIndex(place, static_cast<int>(p[2]));
+    const float* ends = p + 3 + 2 * interval;
+    const Curve curve = hermite(place - static_cast<float>(interval), {ends[0], ends[1]}, {ends[2], ends[3]});
+    return act(coordinate, {curve.energy, curve.slope * p[1]}, f);
+}
+
 /// CMAP interpolates V(phi, psi) bicubically on a periodic grid that starts at -pi; phi is the dihedral of atoms 0 to 3
 /// and psi that of atoms 1 to 4. See MacKerell, Feig and Brooks, J. Comput. Chem. 25, 1400 (2004).
 /// p[0] is the number of points per side. Then each point has {V, dV/dphi, dV/dpsi, d2V/dphi dpsi} in kJ/mol, with
@@ -225,13 +244,6 @@ MD_HD float correctionMap(const Vec3* r, const float* p, Vec3* f) {
     const float perRadian = p[0] / (2 * piF), u = (phi.value + piF) * perRadian, v = (psi.value + piF) * perRadian;
     const int row = clampedIndex(u, side), column = clampedIndex(v, side);
 
-    // This evaluates the cubic that has the given values and slopes at 0 and 1.
-    const auto hermite = [](float t, Curve at0, Curve at1) {
-        const float rise = at1.energy - at0.energy;
-        const std::array<float, 4> c{at0.energy, at0.slope, 3 * rise - 2 * at0.slope - at1.slope,
-                                     at0.slope + at1.slope - 2 * rise};
-        return powerSeries<3>(t, c.data());
-    };
     const auto alongPsi = [&](int atRow, int phiDerivative) {
         const float* left = p + 1 + 4 * (atRow % side * side + column) + phiDerivative;
         const float* right = p + 1 + 4 * (atRow % side * side + (column + 1) % side) + phiDerivative;

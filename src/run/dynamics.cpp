@@ -23,7 +23,7 @@ public:
           recorder_(run, schedule_, firstNewStep_), plannedEnd_(schedule_.lastStep()),
           resets_(run.options, firstNewStep_, last()) {
         if (restart) {
-            const State& start = restart->anchor ? *restart->anchor : restart->state;
+            const State& start = restart->anchor && run.terms.outsiders.empty() ? *restart->anchor : restart->state;
             schedule_.startAt(start.step, start.velocitiesLag);
             run.backend.resume(start);
         } else {
@@ -93,16 +93,18 @@ private:
     void heedRequests() {
         requests_ = run_.monitor.poll();
         if (recorder_.alarm && run_.exchange != nullptr) raiseAlarm(); // The other members would go on.
-        if (!requests_.stop() && !recorder_.alarm) return;
-        const bool hurries = (requests_.urgent || recorder_.alarm) && !run_.options.reproducible;
+        const bool isAsked =
+            std::ranges::any_of(run_.terms.outsiders, [](const Outsider& other) { return other.asksToStop(); });
+        if (!requests_.stop() && !recorder_.alarm && !isAsked) return;
+        const bool hurries = (requests_.urgent || recorder_.alarm || isAsked) && !run_.options.reproducible;
         std::int64_t stop = std::max(step_, firstNewStep_) + 1;
         if (!hurries) stop = run_.exchange != nullptr ? schedule_.meetingFrom(stop) : schedule_.searchFrom(stop);
         if (stop >= last()) return;
         schedule_.stopAt(stop);
         clock_->endProgress();
-        run_.outputs.log().writeAndShow(
-            fmt::format("{}: stopping at step {}.\n",
-                        recorder_.alarm ? "A limit has been passed" : requests_.reasonToStop(), stop));
+        std::string reason = requests_.stop() ? requests_.reasonToStop() : "The bias has asked for it";
+        if (recorder_.alarm) reason = "A limit has been passed";
+        run_.outputs.log().writeAndShow(fmt::format("{}: stopping at step {}.\n", reason, stop));
     }
 
     [[noreturn]] void raiseAlarm() {
@@ -168,6 +170,7 @@ private:
         run_.lists.store(anchor_ ? recordAtAnchor_ : run_.lists.record(), checkpoint.settings);
         if (run_.exchange != nullptr) run_.exchange->store(checkpoint);
         run_.outputs.secure(checkpoint);
+        for (const Outsider& other : run_.terms.outsiders) other.noteCheckpoint();
         return checkpoint;
     }
 

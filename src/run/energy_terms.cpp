@@ -93,8 +93,11 @@ void EnergyNamer::addPotential(EnergyTerms& terms, const Report& report) const {
     add("Coulomb (SR)", report.sums[sum::coulombShort]);
     if (parameters_.usesCoulombPme()) add("Coul. recip.", report.sums[sum::coulombPme]);
     if (parameters_.usesLjPme()) add("LJ recip.", report.sums[sum::ljPme]);
-    for (const Function function : bonded_)
+    for (const Function function : bonded_) {
         if (function > Function::ChargedPair) add(info(function).name, energyOf(function));
+        if (function == Function::DistanceRestraint)
+            terms.push_back({"D.R.Viol. (nm)", "nm", report.sums[sum::restraintViolation]});
+    }
     for (const auto& [name, energy] : registry_.energies) add(name, report.terms[energy]);
     terms.push_back({"Potential", energyUnit, potential});
 }

@@ -2,6 +2,7 @@
 
 #include "input/support.h"
 #include "io/log_parameters.h"
+#include "io/table.h"
 #include "io/tpr.h"
 #include "run/free_energy.h"
 #include "run/restart.h"
@@ -49,6 +50,8 @@ void requireSameOnAllRanks(const Options& options, Ranks& ranks) {
     requireFile(options.files.input, "run input");
     requireFile(options.checkpoints.input, "checkpoint");
     requireFile(options.files.rerun, "trajectory");
+    require(fmt::format("{} {}", options.files.tables.size(), options.files.plumed.has_value()), "-tableb or -plumed");
+    for (const Path& table : options.files.tables) requireFile(table, "table");
     const IVec3 mesh = options.pmeGrid.value_or(IVec3{});
     require(fmt::format("{} {} {} {} {} {} {}", options.nsteps.value_or(-2), options.nstlist, options.reproducible,
                         options.tunePme, mesh.x, mesh.y, mesh.z),
@@ -62,6 +65,7 @@ Job::Job(const Options& flags, const Path& directory)
     requireSupported(input, options.files.input.string());
     storedParameters = listParameters(input.parameters);
     overrideInput(options, input, notes);
+    readTables(options.files.tables, input, notes);
 }
 
 std::optional<Checkpoint> findStart(Job& job, Ranks& ranks) {

@@ -39,7 +39,6 @@ public:
 };
 
 std::unique_ptr<Loop> startDynamics(const Run& run, const std::optional<Checkpoint>& restart);
-/// Starts an energy minimisation by steepest descent.
 std::unique_ptr<Loop> startMinimisation(const Run& run);
 /// Starts with `frame`, and takes the others from `reader`.
 std::unique_ptr<Loop> startRerun(const Run& run, Frame frame, TrajectoryReader& reader);

@@ -15,7 +15,8 @@ namespace mdmini {
 struct Files {
     std::filesystem::path directory; // The paths below already start with it. Checkpoints name files without it.
     std::filesystem::path input, log, energies, trajectory, compressed, structure, dhdl;
-    std::optional<std::filesystem::path> rerun;
+    std::optional<std::filesystem::path> rerun, plumed;
+    std::vector<std::filesystem::path> tables;
     std::filesystem::path termPrefix;                       // A force term's file has this name, followed by its role.
     std::map<std::string, std::filesystem::path> termFiles; // Those that flags name take its place, by role.
 };

@@ -98,20 +98,28 @@ void Outputs::sampleEnergies(const EnergyTerms& terms) {
     wholeRun_.add(terms);
 }
 
-void Outputs::writeEnergies(std::int64_t step, double time, const EnergyTerms& terms) {
+void Outputs::writeEnergies(std::int64_t step, double time, const EnergyTerms& terms, std::vector<EdrBlock> blocks) {
     if (!energies_) return;
     const ProfilerRange range("output");
     const Stopwatch watch;
     const bool isFirst = energies_->isEmpty();
     const Parameters& p = input_.parameters;
-    const EdrFrame frame{step, isFirst ? 1 : step - lastEnergyStep_.value(), time, p.isDynamics() ? p.dt : 0};
+    const EdrFrame frame{step, isFirst ? 1 : step - lastEnergyStep_.value_or(step - 1), time,
+                         p.isDynamics() ? p.dt : 0};
+    if (dhdlTable_) std::ranges::move(dhdlTable_->edrBlocks(dhdlRows_), std::back_inserter(blocks));
     energies_->write((isFirst ? encodeEdrHeader(terms) : "") +
-                     encodeEdrFrame(frame, terms, std::exchange(sinceFrame_, {}),
-                                    dhdlTable_ ? dhdlTable_->edrBlocks(dhdlRows_) : std::vector<EdrBlock>()));
+                     encodeEdrFrame(frame, terms, std::exchange(sinceFrame_, {}), blocks));
     for (std::vector<float>& column : dhdlRows_.columns) column.clear();
     lastEnergyStep_ = step;
     lastTerms_ = terms;
     blockedSeconds += watch.seconds();
+}
+
+void Outputs::writeBlocks(std::int64_t step, double time, const EnergyTerms& terms,
+                          const std::vector<EdrBlock>& blocks) {
+    if (!energies_ || blocks.empty()) return;
+    energies_->write((energies_->isEmpty() ? encodeEdrHeader(terms) : "") +
+                     encodeEdrFrame({step, 0, time, input_.parameters.dt}, {}, {}, blocks));
 }
 
 void Outputs::logAverages(std::int64_t steps, const EnergyTerms& constants) {

@@ -27,7 +27,9 @@ public:
 
     /// Adds to the running sums, which the next frame of the energy file carries.
     void sampleEnergies(const EnergyTerms& terms);
-    void writeEnergies(std::int64_t step, double time, const EnergyTerms& terms);
+    void writeEnergies(std::int64_t step, double time, const EnergyTerms& terms, std::vector<EdrBlock> blocks = {});
+    /// Writes a frame of the energy file that has only these blocks, if there are any.
+    void writeBlocks(std::int64_t step, double time, const EnergyTerms& terms, const std::vector<EdrBlock>& blocks);
     /// Logs the averages. `constants` are shown with them, though the energy file does not have them.
     void logAverages(std::int64_t steps, const EnergyTerms& constants);
 

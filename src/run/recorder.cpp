@@ -33,7 +33,9 @@ void Recorder::onReport(std::int64_t step, const Report& report) {
     if (schedule_.logsEnergy(step) && input_.parameters.growsLambda())
         outputs_.log().write(describeLambdas("Current", report.lambdas));
     if (schedule_.samplesEnergy(step)) outputs_.sampleEnergies(terms);
-    if (schedule_.writesEnergy(step)) outputs_.writeEnergies(step, time, terms);
+    const std::vector<EdrBlock> blocks = terms_.dueBlocks(step, report.terms);
+    if (schedule_.writesEnergy(step)) outputs_.writeEnergies(step, time, terms, blocks);
+    else outputs_.writeBlocks(step, time, terms, blocks);
     if (schedule_.logsEnergy(step)) outputs_.log().writeEnergies(step, time, terms);
     outputs_.writeDueRows(terms_.files, step, time, report.terms);
     if (!alarm) alarm = terms_.firstAlarm(report.terms);

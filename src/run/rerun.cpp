@@ -81,7 +81,7 @@ private:
         if (p.nstdhdl() > 0) outputs.writeDhdl(frame.time, namer_.dhdl(result.report, result.terms));
         outputs.writeDueRows(run_.terms.files, step_, frame.time, result.report.terms);
         outputs.sampleEnergies(result.terms);
-        outputs.writeEnergies(step_, frame.time, result.terms);
+        outputs.writeEnergies(step_, frame.time, result.terms, run_.terms.dueBlocks(step_, result.report.terms));
         outputs.log().writeEnergies(step_, frame.time, result.terms);
         outputs.writeDueFrames({step_,
                                 frame.time,

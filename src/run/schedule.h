@@ -68,9 +68,10 @@ private:
     }
     bool samples(std::int64_t step) const { return samplesEnergy(step) || writesEnergy(step) || logsEnergy(step); }
     bool reports(std::int64_t step) const {
+        const auto isWritten = [&](const auto& output) { return isDue(step, output.interval); };
         return samples(step) || isDue(step, plan_.checkInterval) || exchangesAfter(step) || writesDhdl(step) ||
                (!terms_.alarms.empty() && isDue(step, Batch::maxSteps)) ||
-               std::ranges::any_of(terms_.files, [&](const TermFile& file) { return isDue(step, file.interval); });
+               std::ranges::any_of(terms_.files, isWritten) || std::ranges::any_of(terms_.blocks, isWritten);
     }
     bool needsEnergy(std::int64_t step) const {
         return reports(step) || (parameters_.hasBarostat() && isDue(step, parameters_.nstpcouple));

@@ -1,11 +1,19 @@
 #include "run/simulation.h"
 
+#include "forces/plumed/plumed.h"
 #include "forces/pme/ewald_choice.h"
 #include "physics/box.h"
 #include "run/energy_terms.h"
 
 namespace mdmini {
 namespace {
+
+std::vector<MakeForceTerm> withPlumed(std::vector<MakeForceTerm> makers, const Files& files, bool isRestart,
+                                      const Membership& membership, Ranks& ranks) {
+    if (files.plumed)
+        makers.push_back(plumedMaker({*files.plumed, files.directory, isRestart, membership.count > 1}, ranks));
+    return makers;
+}
 
 ListReview planLists(const Options& options, const Model& model, const std::optional<Checkpoint>& restart, bool onGpu) {
     const Parameters& p = model.input.parameters;
@@ -21,7 +29,8 @@ Simulation::Simulation(Job job, Ranks& ranks, StopSources stops, const std::vect
     : job_(std::move(job)), ranks_(ranks), membership_(std::move(membership)),
       monitor_(job_.options, membership_.coupled != nullptr ? *membership_.coupled : ranks, std::move(stops)),
       exchange_(membership_.coupled != nullptr ? std::make_unique<ReplicaExchange>(job_, ranks, membership_) : nullptr),
-      restart_(findStart(job_, ranks)), model_(std::move(job_.input), ranks.size() > 1), forces_(model_, makers) {
+      restart_(findStart(job_, ranks)), model_(std::move(job_.input), ranks.size() > 1),
+      forces_(model_, withPlumed(makers, job_.options.files, restart_.has_value(), membership_, ranks)) {
     std::erase_if(forces_.registry.files, [&](const TermFile& file) {
         return file.naming == TermFile::Naming::OnlyByFlag && !job_.options.files.termFiles.contains(file.role);
     });

@@ -14,7 +14,7 @@ target_compile_options(parsers PUBLIC -g1 -O1 -fsanitize=fuzzer-no-link,address,
 target_link_options(parsers PUBLIC -fsanitize=fuzzer,address,undefined)
 target_link_libraries(parsers PUBLIC fmt::fmt)
 
-foreach(format tpr cpt xtc trr gro pdb g96)
+foreach(format tpr cpt xtc trr gro pdb g96 xvg)
   add_executable(fuzz_${format} ${format}.cpp)
   target_link_libraries(fuzz_${format} PRIVATE parsers)
 endforeach()

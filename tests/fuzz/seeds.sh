@@ -3,7 +3,7 @@
 set -euo pipefail
 topology=$(realpath "$(dirname "$0")/../program/mixture.top")
 export GMX_MAXBACKUP=-1
-mkdir -p "$1"/{tpr,cpt,xtc,trr,gro,pdb,g96,work}
+mkdir -p "$1"/{tpr,cpt,xtc,trr,gro,pdb,g96,xvg,work}
 cd "$1/work"
 
 # The chain of the tests' mixture, which has every kind of term, with one molecule of each other kind.
@@ -27,4 +27,12 @@ for n in "${!settings[@]}"; do
     [[ ${settings[n]} != free-energy* ]] || continue # GROMACS 2022 does not run restricted angles with it.
     gmx -quiet mdrun -nt 1 -s "../tpr/$n.tpr" -nsteps 1 -cpo "../cpt/$n" -x "../xtc/$n" -o "../trr/$n" -c "../gro/$n"
     for format in pdb g96; do gmx -quiet trjconv -s "../tpr/$n.tpr" -f "../trr/$n.trr" -o "../$format/$n.$format" <<<0; done
+done
+
+# These are tables for -tableb, with and without forces.
+for first in 0 -180; do
+    for force in 0 2; do
+        awk -v x="$first" -v f="$force" 'BEGIN { print "# Seed"; for (; x <= 180; x += 45) print x, x * x, -f * x }' \
+            >"../xvg/from$first-$force.xvg"
+    done
 done

@@ -12,9 +12,9 @@ TEST(Support, GivesAllReasonsAtOnce) {
     input.parameters.integrator = static_cast<mdp::Integrator>(3);
     input.parameters.coulombType = static_cast<mdp::CoulombType>(99);
     input.topology.repulsionPower = 9;
-    addInteraction(input, Function::DistanceRestraint, {0, 0}, {});
+    addInteraction(input, Function::OrientationRestraint, {0, 0}, {});
     for (const char* phrase :
-         {"pull", "integrator = bd", "coulombtype = number 99", "repulsion power of 9", "distance_restraints"})
+         {"pull", "integrator = bd", "coulombtype = number 99", "repulsion power of 9", "orientation_restraints"})
         EXPECT_TRUE(failsWith(phrase, [&] { requireSupported(input, "a.tpr"); }));
 }
 

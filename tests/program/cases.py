@@ -154,15 +154,32 @@ ENERGY_GROUPS = {"energygrps": "head C4 NA W4"}
 ACCELERATED = {"acc-grps": "CHN NA", "accelerate": "30 0 -20 0 90 0"}
 VERLET = {"integrator": "md-vv", "continuation": "no"}
 CHAINS = NOSE_HOOVER | VERLET | {"nh-chain-length": 3, "print-nose-hoover-chain-variables": "no"}
-TENSION = SEMI | {"pcoupltype": "surface-tension", "ref-p": "900 200"}
+TENSION = SEMI | {"pcoupltype": "surface-tension", "ref-p": "900 900"}  # GROMACS takes their mean for pV.
 MTS = {"mts": "yes", "mts-level2-factor": 5}
+# The restraints are too long, too long by far, too short, of type 2, and met. Three have several pairs.
+NMR = {"disre": "simple", "disre-fc": 700, "nstdisreout": 0} | {
+    "topology": """[ distance_restraints ]
+1 9 1 0 1 0.1 0.2 2 1
+2 10 1 0 1 0.1 0.2 2 1
+13 15 1 0 1 0.1 0.2 2 1
+3 12 1 1 1 0.1 0.2 0.3 0.5
+4 6 1 2 1 0.4 0.5 0.6 2
+4 7 1 2 1 0.4 0.5 0.6 2
+14 8 1 3 2 0.1 0.2 0.9 0.4
+5 11 1 4 1 0 3 4 1
+"""
+}
+AVERAGED_NMR = NMR | {"disre-tau": 0.01}
 # test_further_methods.py also runs these on several domains, and across a restart.
 FURTHER = {
     "energy-groups": ENERGY_GROUPS,
     "energy-groups-lj-pme": ENERGY_GROUPS | {"vdw-type": "pme"},
     "energy-groups-reaction-field": ENERGY_GROUPS | {"coulombtype": "reaction-field", "epsilon-rf": 0},
     "energy-groups-perturbed": ENERGY_GROUPS | IONS | {"nstdhdl": 0},
-"angular": {"comm-mode": "angular", "comm-grps": "CHN", "continuation": "no"},
+"disre": NMR,
+"disre-equal": NMR | {"disre-weighting": "equal"},
+"disre-averaged": AVERAGED_NMR,
+"disre-mixed": AVERAGED_NMR | {"disre-mixed": "yes"},
 "acceleration-correction": ACCELERATED | {"comm-mode": "linear-acceleration-correction", "comm-grps": "CHN solvent"},
 "accelerated-nose-hoover": ACCELERATED | NOSE_HOOVER,
 "accelerated-md-vv": ACCELERATED | VERLET,
@@ -173,7 +190,6 @@ FURTHER = {
 "chains": CHAINS,
 "chains-on-every-step": CHAINS | {"nsttcouple": 1, "nh-chain-length": 1},
 "md-vv-berendsen": VERLET | SEMI,
-"md-vv-piston": VERLET | ISOTROPIC | {"pcoupl": "parrinello-rahman", "tau-p": 1},
 "mts": MTS | BERENDSEN | ISOTROPIC | {"mts-levels": 2, "mts-level2-forces": "longrange-nonbonded"},
 "mts-slab": MTS | {"ewald-geometry": "3dc", "constraints": "all-bonds", "continuation": "no"},
 }
@@ -188,6 +204,8 @@ CONFINED = {
 
 # Tried by tests of their own.
 MINIMISATION = {"integrator": "steep", "emtol": 50, "emstep": 0.02, "nsteps": 5, "continuation": "no", "nstxout": 0}
+LINE_SEARCHES = {"cg": {"nstcgsteep": 4}, "l-bfgs": {"nbfgscorr": 3}}
+DEFORM = {"deform": "0.02 0 -0.01 0.03 0 0", "deform-init-flow": "yes"}
 COMPRESSED_GROUP = {"nstxout-compressed": 10, "compressed-x-grps": "CHN", "compressed-x-precision": 10000}
 OWN_ENSEMBLE = {"ensemble-temperature-setting": "constant", "ensemble-temperature": 0}
 
@@ -196,12 +214,9 @@ WITHOUT_EFFECT = {
     "bd-fric": 5,
     "niter": 7,
     "fcstep": 0.1,
-    "nstcgsteep": 50,
-    "nbfgscorr": 4,
     "rtpi": 0.2,
     "rcoulomb-switch": 0.5,
     "table-extension": 2,
-    "nh-chain-length": 3,
     "shake-sor": "yes",
     "lincs-warnangle": 1,
     "imd-group": "CHN",
@@ -245,12 +260,12 @@ WARM = BERENDSEN | {"ref-t": "300 300"}
 
 # What mdmini's message must say, and the settings that it must say it for.
 REFUSED = {
-    "mts": {"mts": "yes", "mts-level2-factor": 5},
+    "mts-level2-forces other than longrange-nonbonded": MTS | {"mts-level2-forces": "longrange-nonbonded dihedral"},
+    "nh-chain-length = 17": CHAINS | {"nh-chain-length": 17},
     "epsilon-surface": {"epsilon-surface": 1},
     "pull constraints with integrator = md-vv": PULL | {"pull-coord1-type": "constraint", "integrator": "md-vv"},
     "awh": WARM | PULL | AWH,
     "rotation": {"rotation": "yes", "rot-group0": "CHN", "rot-type0": "iso", "rot-k0": 100, "rot-rate0": 1},
-    "disre": {"disre": "simple", "topology": "[ distance_restraints ]\n1 9 1 0 1 0.1 0.2 0.3 1"},
     "orire": {
         "orire": "yes",
         "orire-fitgrp": "CHN",
@@ -262,20 +277,13 @@ REFUSED = {
     | {"free-energy": "expanded", "integrator": "md-vv", "nstexpanded": 10, "tcoupl": "v-rescale"},
     "ewald-geometry = 3dc with free-energy": DECOUPLE | {"ewald-geometry": "3dc"},
     "simulated-tempering": WARM | TEMPERING,
-    "acc-grps": {"acc-grps": "NA", "accelerate": "0.1 0 0"},
-    "cos-acceleration": {"cos-acceleration": 0.1},
-    "deform": {"deform": "0.01 0 0 0 0 0", "deform-init-flow": "yes"},
     "swapcoords": SWAP,
-    "integrator = cg": {"integrator": "cg"},
+    "integrator = bd": WARM | {"integrator": "bd", "bd-fric": 100},
     "integrator = md-vv-avek": {"integrator": "md-vv-avek", "nsttcouple": 1, "nstpcouple": 1},
-    "comm-mode = angular": {"comm-mode": "angular"},
     "coulombtype = ewald": {"coulombtype": "ewald"},
     "pme-order = 8": {"pme-order": 8},
     "lj-pme-comb-rule = lorentz-berthelot": {"vdw-type": "pme", "lj-pme-comb-rule": "lorentz-berthelot"},
-    "tcoupl = nose-hoover with integrator = md-vv": NOSE_HOOVER | {"integrator": "md-vv"},
-    "pcoupl with integrator = md-vv": BERENDSEN | ISOTROPIC | {"integrator": "md-vv"},
-    "pcoupltype = surface-tension": BERENDSEN | SEMI | {"pcoupltype": "surface-tension"},
-}
+    }
 
 # What grompp needs beside an option, to let it take each of its values, or beside one value.
 BESIDE = {
@@ -288,5 +296,6 @@ BESIDE = {
     "tcoupl": WARM,
     "pcoupl": WARM | ISOTROPIC,
     "pcoupltype": WARM | SHEAR,
+    "l-bfgs": {"constraints": "none"},
     "refcoord-scaling": WARM | ISOTROPIC | RESTRAINED,
 }

@@ -1,8 +1,10 @@
 import itertools
+import os
 
+import harness
 import numpy as np
 import pytest
-from harness import EXAMPLE, gmx, grompp, mdmini, option_names, oracle, unpack_example
+from harness import EXAMPLE, PEERS, gmx, grompp, mdmini, option_names, oracle, unpack_example
 
 BOX = np.array([[2.31, 0, 0], [0.33, 2.31, 0], [-0.66, 0.33, 2.31]])
 
@@ -58,6 +60,18 @@ def slab(mixture):
     box = "".join(f"{length:15.9f}" for length in (*np.diag(BOX)[:2], 2.95, 0, 0, BOX[1, 0], 0, 0, 0))
     path.write_text(path.read_text().split("BOX\n")[0] + f"BOX\n{box}\nEND\n")
     return path
+
+
+@pytest.fixture
+def peers(monkeypatch):
+    """Makes the recent GROMACS the oracle, and gives both programs its PLUMED."""
+    if not PEERS.exists():
+        pytest.skip(f"{PEERS} does not exist")
+    monkeypatch.setenv("PATH", f"{PEERS}/bin:{os.environ['PATH']}")
+    monkeypatch.setenv("PLUMED_KERNEL", f"{PEERS}/lib/libplumedKernel.so")
+    monkeypatch.setenv("LD_PRELOAD", f"{PEERS}/lib/libstdc++.so.6")
+    monkeypatch.setattr(harness, "ORACLE", "gmx")
+    monkeypatch.setattr(harness, "DOUBLE_ORACLE", False)
 
 
 @pytest.fixture(scope="session")

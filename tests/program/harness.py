@@ -20,6 +20,8 @@ AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none"]
 DOUBLE_ORACLE = shutil.which("gmx_d") is not None
 ORACLE = "gmx_d" if DOUBLE_ORACLE else "gmx"
+# This conda environment has a recent GROMACS and a PLUMED; see docs/building.md.
+PEERS = Path(os.environ.get("MDMINI_TEST_PEERS", ROOT / "build/peers"))
 
 # Lists are so wide, and LINCS so well converged, that the two programs' own choices do not matter.
 BASE = {

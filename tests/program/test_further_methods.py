@@ -1,17 +1,22 @@
 """Energy groups, walls and the rarer options of dynamics, against GROMACS, on several domains and across restarts."""
 
+import re
+
 import numpy as np
 import pytest
-from cases import CONFINED, ENERGY_GROUPS, FURTHER, WALLS
+from cases import AVERAGED_NMR, CHAINS, CONFINED, DEFORM, ENERGY_GROUPS, FURTHER, ISOTROPIC, NMR, VERLET, WALLS
 from harness import (
     assert_both_wrote_the_same_energies,
     assert_follows_gromacs,
     assert_restart_changes_no_byte,
+    gmx,
     grompp,
     mdmini,
     oracle,
     read_energies,
+    read_trr,
     run_both,
+    shortest,
 )
 
 
@@ -51,3 +56,83 @@ def test_an_atom_outside_the_walls_is_named_and_the_remedy_works(slab, tmp_path)
     assert (result.returncode, "not between the walls" in result.stderr) == (1, True)
     grompp(tmp_path, outside, WALLS | {"wall-r-linpot": 0.3})
     mdmini("-nb", "cpu", cwd=tmp_path)
+
+
+def test_angular_removal_stops_the_rotation_of_its_group(mixture, backend, tmp_path):
+    masses = np.array([14] * 12 + [1.008] * 3)[:, None]
+    spins = []
+    for mode in ("linear", "angular"):
+        grompp(tmp_path, mixture, {"comm-mode": mode, "comm-grps": "CHN", "nstcomm": 1, "nstcalcenergy": 1})
+        mdmini("-ntmpi", 4, *backend, cwd=tmp_path)
+        last = read_trr(tmp_path / "traj.trr")[-1]
+        x = shortest(last["x"][:15] - last["x"][5], last["box"])
+        spins.append(np.linalg.norm(np.cross(x - np.sum(masses * x, 0) / masses.sum(), masses * last["v"][:15]).sum(0)))
+    assert spins[1] < 1e-4 * spins[0]
+
+
+@pytest.mark.parametrize("coupling", [VERLET, CHAINS], ids=["alone", "with-chains"])
+def test_md_vv_conserves_energy_under_a_piston(coupling, mixture, backend, tmp_path):
+    piston = ISOTROPIC | {"pcoupl": "parrinello-rahman", "tau-p": 1, "nstpcouple": 1, "nsttcouple": 1, "ref-p": 3000}
+    grompp(tmp_path, mixture, coupling | piston | {"nsteps": 200, "nstxout-compressed": 10})
+    mdmini(*backend, cwd=tmp_path)
+    energies = read_energies(tmp_path / "ener.edr")
+    assert np.ptp(energies["Volume"]) > 0.2
+    assert np.ptp(energies["Conserved En."]) < 0.1 * np.ptp(energies["Total Energy"])
+
+
+def test_deform_follows_gromacs_on_any_domains_and_across_restarts(peers, mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, DEFORM | {"continuation": "no", "comm-mode": "none", "nstxout-compressed": 10})
+    run_both(tmp_path, backend)
+    assert_follows_gromacs(tmp_path)
+    mdmini("-s", "topol", "-deffnm", "own", "-ntmpi", 4, *backend, cwd=tmp_path)
+    assert_follows_gromacs(tmp_path)
+    assert_restart_changes_no_byte(tmp_path, *backend)
+
+
+def restraint_blocks(path):
+    """Returns the steps of the frames that have a block, and the blocks' numbers."""
+    frames = gmx("dump", "-e", path, cwd="/").stdout.split(" time:")[1:]
+    numbers = {int(re.search(r"step:\s*(\d+)", frame)[1]): re.findall(r"^\s+\d+\s+(\S+)$", frame, re.MULTILINE) for frame in frames}
+    return {step: np.array(values, float) for step, values in numbers.items() if values}
+
+
+def test_the_energy_file_has_the_restrained_distances(mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, AVERAGED_NMR | {"nstdisreout": 4})
+    run_both(tmp_path, backend)
+    own, expected = (restraint_blocks(tmp_path / f"{name}.edr") for name in ("own", "gmx"))
+    assert list(own) == list(expected) == [0, 4, 8, 12, 16, 20]
+    np.testing.assert_allclose(list(own.values()), list(expected.values()), rtol=2e-4)
+
+
+@pytest.mark.parametrize("settings", [AVERAGED_NMR, CHAINS], ids=["restraint-averages", "chains"])
+def test_mdmini_continues_from_gromacs(settings, mixture, tmp_path):
+    grompp(tmp_path, mixture, settings)
+    oracle("-s", "topol", "-deffnm", "whole", cwd=tmp_path)
+    oracle("-s", "topol", "-deffnm", "half", "-nsteps", 10, cwd=tmp_path)
+    mdmini("-cpi", "half.cpt", "-noappend", "-nb", "cpu", "-notunepme", cwd=tmp_path)
+    own, expected = read_trr(tmp_path / "traj.part0002.trr")[-1], read_trr(tmp_path / "whole.trr")[-1]
+    np.testing.assert_allclose(own["v"][:15], expected["v"][:15], atol=1e-3)
+
+
+def test_gromacs_continues_the_restraint_averages(mixture, tmp_path):
+    grompp(tmp_path, mixture, AVERAGED_NMR)
+    oracle("-s", "topol", "-deffnm", "whole", cwd=tmp_path)
+    mdmini("-nsteps", 10, "-nb", "cpu", "-notunepme", cwd=tmp_path)
+    oracle("-cpi", "-noappend", cwd=tmp_path)
+    own, expected = (read_energies(tmp_path / name)["Dis. Rest."][-1] for name in ("ener.part0002.edr", "whole.edr"))
+    assert own == pytest.approx(expected, rel=1e-4)
+
+
+def test_copies_of_a_restrained_molecule_need_an_ensemble(mixture, backend, tmp_path):
+    edits = {"2 1 3 1 109.47 383": "2 1 3 1 109.47 383\n[ distance_restraints ]\n2 3 1 0 1 0 0.05 1 30"}
+    settings = NMR | {"topology": "", "edits": edits, "nsteps": 0}
+    grompp(tmp_path, mixture, settings)
+    result = mdmini(*backend, cwd=tmp_path, check=False)
+    assert (result.returncode, "disre = ensemble" in result.stderr) == (1, True)
+
+    grompp(tmp_path, mixture, settings | {"disre": "ensemble"})
+    mdmini(*backend, cwd=tmp_path)
+    frame = read_trr(tmp_path / "traj.trr")[0]
+    distances = np.linalg.norm(shortest(frame["x"][32:91:3] - frame["x"][33:91:3], frame["box"]), axis=1)
+    expected = 700 * 30 / 2 * (np.sum(distances**-6.0) ** (-1 / 6) - 0.05) ** 2
+    assert read_energies(tmp_path / "ener.edr")["Dis. Rest."][0] == pytest.approx(expected, rel=1e-5)

@@ -29,8 +29,8 @@ def test_every_option_is_listed_once(known_options):
 
 
 def test_every_supported_option_is_tried():
-    tried = BASE | cases.MINIMISATION | cases.COMPRESSED_GROUP | cases.OWN_ENSEMBLE
-    tables = (cases.COMPARED, cases.PERTURBED, cases.FURTHER, cases.CONFINED)
+    tried = BASE | cases.MINIMISATION | cases.COMPRESSED_GROUP | cases.OWN_ENSEMBLE | cases.DEFORM
+    tables = (cases.COMPARED, cases.PERTURBED, cases.FURTHER, cases.CONFINED, cases.LINE_SEARCHES)
     compared = {name for table in tables for settings in table.values() for name in settings}
     pulled = {"pull", "pull-*"}  # test_pull.py tries those.
     assert listed("Supported") == tried.keys() | pulled | compared - {"edits", "topology"}
@@ -83,7 +83,7 @@ def test_refusals_name_the_setting(phrase, mixture, tmp_path):
 
 
 def test_refusals_come_all_at_once(mixture, tmp_path):
-    phrases = ["rotation", "dh-hist-size", "acc-grps", "swapcoords", "pme-order = 8", "disre"]
+    phrases = ["rotation", "dh-hist-size", "swapcoords", "pme-order = 8", "orire"]
     grompp(tmp_path, mixture, {name: value for phrase in phrases for name, value in cases.REFUSED[phrase].items()})
     assert_refused(tmp_path, phrases)
 

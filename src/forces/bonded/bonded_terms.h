@@ -55,6 +55,10 @@ struct BondedTerms {
         case Function::RestrictedDihedral: return apply<4, restrictedDihedral>(term, addForce);
         case Function::BendingTorsion: return apply<4, bendingTorsion>(term, addForce);
         case Function::ImproperDihedral: return apply<4, harmonicDihedral>(term, addForce);
+        case Function::TabulatedBond:
+        case Function::TabulatedPotential: return applyTabulatedBond(term, addForce);
+        case Function::TabulatedAngle: return apply<3, tabulated<Angle<>>>(term, addForce);
+        case Function::TabulatedDihedral: return apply<4, tabulated<Dihedral<>>>(term, addForce);
         case Function::Cmap: return apply<5, correctionMap>(term, addForce);
         case Function::Pair:
         case Function::NonbondedPair:
@@ -102,6 +106,15 @@ private:
             addVirial(sums.virial, r[k], f[k]);
         }
         return sums;
+    }
+
+    template <class AddForce> MD_HD BondedResult applyTabulatedBond(const BondedTerm& term, AddForce addForce) const {
+        const float* p = pool + term.parameters;
+        const float length = norm(
+            particles.cell->box.nearestImage(particles.position(term.atoms[1]) - particles.position(term.atoms[0])));
+        if (length * p[1] > p[2] && !particles.status->incident.happened())
+            particles.flag(Trouble::BeyondTable, 0, term.atoms[0], length);
+        return apply<2, bonded::tabulated<Distance<0, 1>>>(term, addForce);
     }
 
     /// Evaluates a restraint to a reference position. Only the part of the reference that does not scale with the box

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mdmini VERSION 0.2.0 DESCRIPTION "A compact GPU molecular-dynamics engine for GROMACS run inputs" LANGUAGES CXX)
+project(mdmini VERSION 0.3.0 DESCRIPTION "A compact GPU molecular-dynamics engine for GROMACS run inputs" LANGUAGES CXX)
 
 option(MDMINI_CUDA "Build the GPU back end if a CUDA compiler is found" ON)
 option(MDMINI_MPI "Build for mpirun and srun if MPI is found" ON)

@@ -116,6 +116,7 @@ struct MeasureForces {
     Particles particles;
 
     MD_HD std::array<double, 1> operator()(int atom) const {
+        if (particles.v[atom].w == 0) particles.v[atom] = {}; // No move stores the force of a virtual site.
         const double squared = norm2(particles.v[atom].xyz().as<double>());
         const float size =
             squared < 1e76 ? static_cast<float>(std::sqrt(squared)) : HUGE_VALF; // NaN counts as infinite

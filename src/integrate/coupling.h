@@ -151,6 +151,7 @@ struct Coupling {
             state->pressure = report.pressure;
             state->hasPressure = true;
         }
+        const double earlierWork = state->barostatWork;
         if (work.scaleBox) chooseScaling(step, report.virial);
         if (work.scaleBox || work.accelerateBox) {
             state->strain = (state->scaling - DMat3::identity()).as<float>();
@@ -161,7 +162,8 @@ struct Coupling {
             setBox(state->box + settings->deformation.changeOf(state->box, step));
             checkBox(step + 1, settings->cutoff);
         }
-        if (work.report) completeReport(report);
+        // As in GROMACS, only leap-frog counts this step's scaling already.
+        if (work.report) completeReport(report, settings->velocityVerlet ? earlierWork : state->barostatWork);
     }
 
     MD_HD void setBox(const DMat3& box) const {
@@ -265,7 +267,7 @@ private:
         report.pressure = pressureTensor(kinetic, virial, state->box);
     }
 
-    MD_HD void completeReport(Measurements& report) const {
+    MD_HD void completeReport(Measurements& report, double barostatWork) const {
         const double boxVolume = volume(report.box);
         for (int k = 0; k < sum::fixedCount; ++k) report.sums[k] = totals[k];
         report.sums[sum::coulombShort] += settings->uniform.coulombSelfEnergy;
@@ -277,7 +279,7 @@ private:
         report.lambdas = settings->uniform.lambdas;
         report.boxVelocity = state->boxVelocity;
         report.cosineAmplitude = state->cosineAmplitude;
-        report.couplingEnergy = state->thermostatEnergy + state->barostatWork;
+        report.couplingEnergy = state->thermostatEnergy + barostatWork;
         if (settings->barostat.method == Barostat::ParrinelloRahman)
             report.couplingEnergy += settings->barostat.boxEnergy(state->box, state->boxVelocity);
         report.largestForce = rankedSize(status->largestForce);

@@ -20,7 +20,7 @@ Checkpoint madeUpCheckpoint() {
                .box = {{4.1, 0, 0}, {0.1, 4.2, 0}, {0.2, 0.3, 4.3}},
                .boxVelocity = 0.01 * DMat3::identity(),
                .pressure = 1.1 * DMat3::identity(),
-               .baths = {{0.7 * DMat3::identity(), 0, 0.4, 0.6}},
+               .baths = {{0.7 * DMat3::identity(), 0, {0.4}, {0.6}}},
                .hasKinetic = true,
                .x = {{1, 2, 3}, {-0.5F, 0, 9}},
                .v = {{0.25F, 0, -1}, {2, 2, 2}}};

@@ -176,22 +176,24 @@ FURTHER = {
     "energy-groups-lj-pme": ENERGY_GROUPS | {"vdw-type": "pme"},
     "energy-groups-reaction-field": ENERGY_GROUPS | {"coulombtype": "reaction-field", "epsilon-rf": 0},
     "energy-groups-perturbed": ENERGY_GROUPS | IONS | {"nstdhdl": 0},
-"disre": NMR,
-"disre-equal": NMR | {"disre-weighting": "equal"},
-"disre-averaged": AVERAGED_NMR,
-"disre-mixed": AVERAGED_NMR | {"disre-mixed": "yes"},
-"acceleration-correction": ACCELERATED | {"comm-mode": "linear-acceleration-correction", "comm-grps": "CHN solvent"},
-"accelerated-nose-hoover": ACCELERATED | NOSE_HOOVER,
-"accelerated-md-vv": ACCELERATED | VERLET,
-"accelerated-sd": ACCELERATED | COLD_SD,
-"cosine": BERENDSEN | {"cos-acceleration": 30},
-"cosine-nose-hoover": NOSE_HOOVER | {"cos-acceleration": 30},
-"surface-tension": BERENDSEN | TENSION,
-"chains": CHAINS,
-"chains-on-every-step": CHAINS | {"nsttcouple": 1, "nh-chain-length": 1},
-"md-vv-berendsen": VERLET | SEMI,
-"mts": MTS | BERENDSEN | ISOTROPIC | {"mts-levels": 2, "mts-level2-forces": "longrange-nonbonded"},
-"mts-slab": MTS | {"ewald-geometry": "3dc", "constraints": "all-bonds", "continuation": "no"},
+    "disre": NMR,
+    "disre-equal": NMR | {"disre-weighting": "equal"},
+    "disre-averaged": AVERAGED_NMR,
+    # GROMACS limits a mixed force below `low` too, by up2 - up1.
+    "disre-mixed": AVERAGED_NMR | {"disre-mixed": "yes", "topology": NMR["topology"].replace("0.5 0.6", "0.5 0.9")},
+    "acceleration-correction": ACCELERATED
+    | {"comm-mode": "linear-acceleration-correction", "comm-grps": "CHN solvent"},
+    "accelerated-nose-hoover": ACCELERATED | NOSE_HOOVER,
+    "accelerated-md-vv": ACCELERATED | VERLET,
+    "accelerated-sd": ACCELERATED | COLD_SD,
+    "cosine": BERENDSEN | {"cos-acceleration": 30},
+    "cosine-nose-hoover": NOSE_HOOVER | {"cos-acceleration": 30},
+    "surface-tension": BERENDSEN | TENSION,
+    "chains": CHAINS,
+    "chains-on-every-step": CHAINS | {"nsttcouple": 1, "nh-chain-length": 1},
+    "md-vv-berendsen": VERLET | SEMI,
+    "mts": MTS | BERENDSEN | ISOTROPIC | {"mts-levels": 2, "mts-level2-forces": "longrange-nonbonded"},
+    "mts-slab": MTS | {"ewald-geometry": "3dc", "constraints": "all-bonds", "continuation": "no"},
 }
 
 WALLS = {"pbc": "xy", "nwall": 2, "wall-atomtype": "C OW", "wall-density": "30 60", "ewald-geometry": "3dc"}
@@ -204,8 +206,11 @@ CONFINED = {
 
 # Tried by tests of their own.
 MINIMISATION = {"integrator": "steep", "emtol": 50, "emstep": 0.02, "nsteps": 5, "continuation": "no", "nstxout": 0}
+FLEXIBLE = {"constraints": "none"} | {
+    "edits": {"[ settles ]\n1 1 0.1 0.1633": "[ bonds ]\n1 2 1 0.1 2e5\n1 3 1 0.1 2e5\n2 3 1 0.1633 2e5"}
+}
 LINE_SEARCHES = {"cg": {"nstcgsteep": 4}, "l-bfgs": {"nbfgscorr": 3}}
-DEFORM = {"deform": "0.02 0 -0.01 0.03 0 0", "deform-init-flow": "yes"}
+DEFORM = {"deform": "0.01 0 -0.005 0.008 0 0", "deform-init-flow": "yes"}
 COMPRESSED_GROUP = {"nstxout-compressed": 10, "compressed-x-grps": "CHN", "compressed-x-precision": 10000}
 OWN_ENSEMBLE = {"ensemble-temperature-setting": "constant", "ensemble-temperature": 0}
 
@@ -283,7 +288,7 @@ REFUSED = {
     "coulombtype = ewald": {"coulombtype": "ewald"},
     "pme-order = 8": {"pme-order": 8},
     "lj-pme-comb-rule = lorentz-berthelot": {"vdw-type": "pme", "lj-pme-comb-rule": "lorentz-berthelot"},
-    }
+}
 
 # What grompp needs beside an option, to let it take each of its values, or beside one value.
 BESIDE = {

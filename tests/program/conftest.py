@@ -63,6 +63,23 @@ def slab(mixture):
 
 
 @pytest.fixture
+def gas(tmp_path):
+    """Atoms that do not interact. A trap brings them together around step 100, where the pair lists overflow."""
+    positions = np.random.default_rng(1).uniform(3, 9, (1000, 3))
+    lines = [f"    1X        X{n + 1:5}{x:8.3f}{y:8.3f}{z:8.3f}" for n, (x, y, z) in enumerate(positions)]
+    (tmp_path / "conf.gro").write_text("\n".join(["Gas", "1000", *lines, "12 12 12", ""]))
+    (tmp_path / "topol.top").write_text(
+        "[ defaults ]\n1 1\n[ atomtypes ]\nX 40 0 A 0 0\n[ moleculetype ]\nX 0\n[ atoms ]\n1 X 1 X X 1 0\n"
+        "[ system ]\nGas\n[ molecules ]\nX 1000\n"
+    )
+    settings = """dt=0.002 nsteps=150 nstxout=50 nstvout=50 nstxout-compressed=50 nstenergy=10 nstcalcenergy=10
+        comm-mode=none gen-vel=yes gen-temp=30000 gen-seed=1 verlet-buffer-tolerance=-1 nstlist=10 rlist=1.1"""
+    (tmp_path / "grompp.mdp").write_text("\n".join(settings.split()) + "\n")
+    gmx("grompp", "-maxwarn", 5, cwd=tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
 def peers(monkeypatch):
     """Makes the recent GROMACS the oracle, and gives both programs its PLUMED."""
     if not PEERS.exists():

@@ -218,3 +218,7 @@ def await_line(process, phrase):
 
 def names(folder):
     return sorted(path.name for path in folder.iterdir())
+
+
+def overflows(log):
+    return sum(map(int, re.findall(r"were enlarged (\d+) times", log.read_text())))

@@ -5,25 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import MDMINI, assert_same_bytes, gmx, read_energies, read_trr, run
+from harness import MDMINI, assert_same_bytes, gmx, overflows, read_energies, read_trr, run
 
-ATOMS, MASS, DT, STEPS = 1000, 40, 0.002, 150
-TOPOLOGY = f"""[ defaults ]\n1 1\n[ atomtypes ]\nX {MASS} 0 A 0 0\n[ moleculetype ]\nX 0\n[ atoms ]\n1 X 1 X X 1 0
-[ system ]\nGas\n[ molecules ]\nX {ATOMS}\n"""
-SETTINGS = f"""dt={DT} nsteps={STEPS} nstxout=50 nstvout=50 nstxout-compressed=50 nstenergy=10 nstcalcenergy=10
-comm-mode=none gen-vel=yes gen-temp=30000 gen-seed=1 verlet-buffer-tolerance=-1 nstlist=10 rlist=1.1"""
-
-
-@pytest.fixture
-def gas(tmp_path):
-    """Atoms that do not interact. The trap brings them together around step 100, where the pair lists overflow."""
-    positions = np.random.default_rng(1).uniform(3, 9, (ATOMS, 3))
-    lines = [f"    1X        X{n + 1:5}{x:8.3f}{y:8.3f}{z:8.3f}" for n, (x, y, z) in enumerate(positions)]
-    (tmp_path / "conf.gro").write_text("\n".join(["Gas", str(ATOMS), *lines, "12 12 12", ""]))
-    (tmp_path / "topol.top").write_text(TOPOLOGY)
-    (tmp_path / "grompp.mdp").write_text("\n".join(SETTINGS.split()) + "\n")
-    gmx("grompp", "-maxwarn", 5, cwd=tmp_path)
-    return tmp_path
+MASS, DT, STEPS = 40, 0.002, 150  # as in the fixture `gas`
 
 
 def trap(folder, name, *arguments, **environment):
@@ -50,10 +34,6 @@ def assert_follows_the_equations(folder, name):
     steps, table = np.arange(0, STEPS + 1, 7), folder / f"{name}_trap.xvg"
     np.testing.assert_allclose(np.loadtxt(table), np.column_stack([steps * DT, steps + 1, energies[::7]]), rtol=2e-5)
     assert table.read_text().count("# time") == 1
-
-
-def overflows(log):
-    return sum(map(int, re.findall(r"were enlarged (\d+) times", log.read_text())))
 
 
 @pytest.mark.parametrize("ranks", [1, 2])

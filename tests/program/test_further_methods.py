@@ -4,8 +4,21 @@ import re
 
 import numpy as np
 import pytest
-from cases import AVERAGED_NMR, CHAINS, CONFINED, DEFORM, ENERGY_GROUPS, FURTHER, ISOTROPIC, NMR, VERLET, WALLS
+from cases import (
+    AVERAGED_NMR,
+    CHAINS,
+    CONFINED,
+    DEFORM,
+    ENERGY_GROUPS,
+    FLEXIBLE,
+    FURTHER,
+    ISOTROPIC,
+    NMR,
+    VERLET,
+    WALLS,
+)
 from harness import (
+    BASE,
     assert_both_wrote_the_same_energies,
     assert_follows_gromacs,
     assert_restart_changes_no_byte,
@@ -17,6 +30,7 @@ from harness import (
     read_trr,
     run_both,
     shortest,
+    unpack_example,
 )
 
 
@@ -70,18 +84,22 @@ def test_angular_removal_stops_the_rotation_of_its_group(mixture, backend, tmp_p
     assert spins[1] < 1e-4 * spins[0]
 
 
-@pytest.mark.parametrize("coupling", [VERLET, CHAINS], ids=["alone", "with-chains"])
-def test_md_vv_conserves_energy_under_a_piston(coupling, mixture, backend, tmp_path):
-    piston = ISOTROPIC | {"pcoupl": "parrinello-rahman", "tau-p": 1, "nstpcouple": 1, "nsttcouple": 1, "ref-p": 3000}
-    grompp(tmp_path, mixture, coupling | piston | {"nsteps": 200, "nstxout-compressed": 10})
-    mdmini(*backend, cwd=tmp_path)
-    energies = read_energies(tmp_path / "ener.edr")
-    assert np.ptp(energies["Volume"]) > 0.2
-    assert np.ptp(energies["Conserved En."]) < 0.1 * np.ptp(energies["Total Energy"])
+def test_md_vv_with_a_piston_follows_gromacs(backend, tmp_path):
+    """GROMACS runs this only without virtual sites."""
+    unpack_example(tmp_path)
+    piston = ISOTROPIC | {"pcoupl": "parrinello-rahman", "tau-p": 1, "ref-p": 3000}
+    settings = BASE | VERLET | piston | {"nstxout-compressed": 10}
+    (tmp_path / "grompp.mdp").write_text("".join(f"{name} = {value}\n" for name, value in settings.items()))
+    gmx("grompp", "-c", "villin.gro", "-p", "villin.top", "-maxwarn", 5, cwd=tmp_path)
+    run_both(tmp_path, backend)
+    own, expected = (read_energies(tmp_path / f"{name}.edr") for name in ("own", "gmx"))
+    np.testing.assert_allclose(np.diff(own["Volume"]), np.diff(expected["Volume"]), rtol=0.01)
+    np.testing.assert_allclose(own["Conserved En."], expected["Conserved En."], atol=3)
+    assert_restart_changes_no_byte(tmp_path, *backend)
 
 
 def test_deform_follows_gromacs_on_any_domains_and_across_restarts(peers, mixture, backend, tmp_path):
-    grompp(tmp_path, mixture, DEFORM | {"continuation": "no", "comm-mode": "none", "nstxout-compressed": 10})
+    grompp(tmp_path, mixture, DEFORM | FLEXIBLE | {"comm-mode": "none", "nstxout-compressed": 10})
     run_both(tmp_path, backend)
     assert_follows_gromacs(tmp_path)
     mdmini("-s", "topol", "-deffnm", "own", "-ntmpi", 4, *backend, cwd=tmp_path)
@@ -92,7 +110,10 @@ def test_deform_follows_gromacs_on_any_domains_and_across_restarts(peers, mixtur
 def restraint_blocks(path):
     """Returns the steps of the frames that have a block, and the blocks' numbers."""
     frames = gmx("dump", "-e", path, cwd="/").stdout.split(" time:")[1:]
-    numbers = {int(re.search(r"step:\s*(\d+)", frame)[1]): re.findall(r"^\s+\d+\s+(\S+)$", frame, re.MULTILINE) for frame in frames}
+    numbers = {
+        int(re.search(r"step:\s*(\d+)", frame)[1]): re.findall(r"^\s+\d+\s+(\S+)$", frame, re.MULTILINE)
+        for frame in frames
+    }
     return {step: np.array(values, float) for step, values in numbers.items() if values}
 
 
@@ -101,7 +122,7 @@ def test_the_energy_file_has_the_restrained_distances(mixture, backend, tmp_path
     run_both(tmp_path, backend)
     own, expected = (restraint_blocks(tmp_path / f"{name}.edr") for name in ("own", "gmx"))
     assert list(own) == list(expected) == [0, 4, 8, 12, 16, 20]
-    np.testing.assert_allclose(list(own.values()), list(expected.values()), rtol=2e-4)
+    np.testing.assert_allclose(list(own.values()), list(expected.values()), rtol=2e-5, atol=1e-4)
 
 
 @pytest.mark.parametrize("settings", [AVERAGED_NMR, CHAINS], ids=["restraint-averages", "chains"])

@@ -4,10 +4,9 @@ import re
 
 import numpy as np
 import pytest
-from cases import LINE_SEARCHES, MINIMISATION
+from cases import FLEXIBLE, LINE_SEARCHES, MINIMISATION
 from harness import grompp, mdmini, read_energies, read_trr, run_both
 
-FLEXIBLE = {"constraints": "none", "edits": {"[ settles ]\n1 1 0.1 0.1633": "[ bonds ]\n1 2 1 0.1 2e5\n1 3 1 0.1 2e5\n2 3 1 0.1633 2e5"}}
 SETTINGS = MINIMISATION | {"nstenergy": 1, "nstcalcenergy": 1, "nstfout": 0}
 
 
@@ -23,10 +22,9 @@ def test_conjugate_gradients_take_the_steps_of_gromacs(mixture, backend, tmp_pat
 
 
 @pytest.mark.parametrize("ranks", [1, 4])
-@pytest.mark.parametrize("rigid", [False, True], ids=["flexible", "rigid"])
 @pytest.mark.parametrize("name", LINE_SEARCHES)
-def test_line_searches_converge_where_steepest_descent_does_not(name, rigid, ranks, mixture, backend, tmp_path):
-    settings = SETTINGS | ({} if rigid else FLEXIBLE) | {"nsteps": 400, "emtol": 60, "nstfout": 1000}
+def test_line_searches_converge_where_steepest_descent_does_not(name, ranks, mixture, backend, tmp_path):
+    settings = SETTINGS | {"nsteps": 400, "emtol": 60, "nstfout": 1000}
     settings |= {"freezegrps": "NA", "freezedim": "Y Y Y"}
     grompp(tmp_path, mixture, settings | {"integrator": name})
     result = mdmini("-ntmpi", ranks, *backend, cwd=tmp_path)

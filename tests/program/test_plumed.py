@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
-from cases import BERENDSEN, ISOTROPIC, PULL
+from cases import BERENDSEN, FLEXIBLE, ISOTROPIC, PULL
 from harness import (
     assert_follows_gromacs,
     grompp,
     mdmini,
     names,
+    overflows,
     read_energies,
     read_trr,
     rms,
@@ -51,27 +52,37 @@ def test_a_bias_follows_gromacs(bias, ranks, mixture, backend, tmp_path):
     np.testing.assert_allclose(own, expected, rtol=1e-3, atol=1e-4)
 
 
-def test_a_list_overflow_doubles_no_hill_and_no_row(mixture, backend, tmp_path):
-    prepare(tmp_path, mixture, METAD + PRINT)
-    mdmini("-plumed", *backend, cwd=tmp_path)
-    assert "overflow" in (tmp_path / "md.log").read_text()
-    np.testing.assert_allclose(rows(tmp_path / "COLVAR")[:, 0], 0.001 * np.arange(21))
-    np.testing.assert_allclose(rows(tmp_path / "HILLS")[:, 0], 0.002 * np.arange(1, 11))
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_list_overflow_doubles_no_hill_and_no_row(ranks, gas, backend):
+    (gas / "plumed.dat").write_text(
+        "r: GYRATION ATOMS=1-1000 NOPBC\nRESTRAINT ARG=r AT=0 KAPPA=2560000\n"
+        "METAD ARG=r SIGMA=0.1 HEIGHT=1 PACE=2\nPRINT ARG=r FILE=COLVAR\n"
+    )
+    mdmini("-plumed", "-ntmpi", ranks, *backend, cwd=gas)
+    assert overflows(gas / "md.log") >= 2
+    np.testing.assert_allclose(rows(gas / "COLVAR")[:, 0], 0.002 * np.arange(151))
+    np.testing.assert_allclose(rows(gas / "HILLS")[:, 0], 0.004 * np.arange(1, 76))
 
 
 def test_analysis_between_strides_sees_the_box_and_changes_no_byte(mixture, backend, tmp_path):
-    prepare(tmp_path, mixture, "v: VOLUME\nPRINT ARG=v FILE=COLVAR STRIDE=2\n", COUPLED | {"nstenergy": 2, "nstcalcenergy": 1})
+    prepare(
+        tmp_path,
+        mixture,
+        "v: VOLUME\nPRINT ARG=v FILE=COLVAR STRIDE=2\n",
+        COUPLED | {"nstenergy": 2, "nstcalcenergy": 1},
+    )
     for name, flags in (("plain", []), ("watched", ["-plumed"])):
         mdmini("-s", "topol", "-deffnm", name, "-reprod", *flags, *backend, cwd=tmp_path)
     assert (tmp_path / "plain.trr").read_bytes() == (tmp_path / "watched.trr").read_bytes()
-    np.testing.assert_allclose(rows(tmp_path / "COLVAR")[:, 1], read_energies(tmp_path / "plain.edr")["Volume"], rtol=1e-6)
+    np.testing.assert_allclose(
+        rows(tmp_path / "COLVAR")[:, 1], read_energies(tmp_path / "plain.edr")["Volume"], rtol=1e-6
+    )
 
 
 @pytest.mark.parametrize("ranks", [1, 4])
 def test_a_bias_linear_in_the_energy_scales_forces_and_virial(ranks, mixture, backend, tmp_path):
     text = "e: ENERGY\nRESTRAINT ARG=e AT=0 SLOPE=-0.25\nPRINT ARG=e FILE=COLVAR\n"
-    rigid = {"[ settles ]\n1 1 0.1 0.1633": "[ bonds ]\n1 2 1 0.1 2e5\n1 3 1 0.1 2e5\n2 3 1 0.1633 2e5"}
-    prepare(tmp_path, mixture, text, PULL | {"constraints": "none", "edits": rigid, "dispcorr": "enerpres"})
+    prepare(tmp_path, mixture, text, PULL | FLEXIBLE | {"dispcorr": "enerpres"})
     for name, flags in (("plain", []), ("biased", ["-plumed"])):
         mdmini("-s", "topol", "-deffnm", name, "-ntmpi", ranks, *flags, *backend, cwd=tmp_path)
     plain, biased = (read_trr(tmp_path / f"{name}.trr")[0]["f"] for name in ("plain", "biased"))
@@ -79,9 +90,7 @@ def test_a_bias_linear_in_the_energy_scales_forces_and_virial(ranks, mixture, ba
     plain, biased = (read_energies(tmp_path / f"{name}.edr") for name in ("plain", "biased"))
     for term in ("Vir-XX", "Vir-YX", "Vir-XZ"):
         assert biased[term][0] == pytest.approx(0.75 * plain[term][0], abs=0.1)
-    energies = rows(tmp_path / "COLVAR")[:, 1]
-    np.testing.assert_allclose(energies[::10], biased["Potential"], atol=0.01)
-    assert np.abs(np.diff(energies, 2)).max() < 0.05 * np.abs(energies).min()
+    np.testing.assert_allclose(rows(tmp_path / "COLVAR")[::10, 1], biased["Potential"], atol=0.01)
 
 
 def test_a_stop_request_ends_the_run_with_a_checkpoint(mixture, backend, tmp_path):

@@ -10,14 +10,16 @@ namespace mdmini {
 void requireSeparateDirectories(const Options& options) {
     namespace fs = std::filesystem;
     std::map<fs::path, const fs::path*> writers;
+    const Files& files = options.files;
+    std::vector written{files.log,       files.energies, files.trajectory,          files.compressed,
+                        files.structure, files.dhdl,     options.checkpoints.output};
+    for (const auto& [role, file] : files.termFiles) written.push_back(file);
     for (const fs::path& directory : options.directories) {
         if (!fs::is_directory(directory))
             throw Error("-multidir names {}, which is not a directory. Name only those of the simulations, such as "
                         "run*/.",
                         directory.string());
-        const Files& files = options.files;
-        for (const fs::path& file : {files.log, files.energies, files.trajectory, files.compressed, files.structure,
-                                     files.dhdl, options.checkpoints.output}) {
+        for (const fs::path& file : written) {
             const fs::path path = fs::weakly_canonical(directory / file);
             const fs::path* writer = writers.try_emplace(path, &directory).first->second;
             if (writer != &directory && !fs::is_character_file(path))

@@ -18,6 +18,7 @@ EXAMPLE = ROOT / "inputs/villin/villin.tpr"
 MDMINI = os.environ.get("MDMINI", str(ROOT / "build/mdmini"))
 AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none"]
+BOLTZMANN = 0.0083144626  # kJ/mol/K
 DOUBLE_ORACLE = shutil.which("gmx_d") is not None
 ORACLE = "gmx_d" if DOUBLE_ORACLE else "gmx"
 # This conda environment has a recent GROMACS and a PLUMED; see docs/building.md.
@@ -214,6 +215,18 @@ def start(*arguments, cwd, launcher=(), **environment):
 
 def await_line(process, phrase):
     assert any(phrase in line for line in process.stderr), f"mdmini ended without saying {phrase}"
+
+
+def terminate_after(phrase, *arguments, cwd):
+    """Returns the exit status of an mdmini that gets a signal once it has said the phrase."""
+    with start(*arguments, cwd=cwd) as process:
+        try:
+            await_line(process, phrase)
+            process.terminate()
+            process.communicate(timeout=20)
+        finally:
+            process.kill()
+    return process.returncode
 
 
 def names(folder):

@@ -6,9 +6,20 @@ import shutil
 import numpy as np
 import pytest
 from cases import ALCHEMY, GAPSYS, GROWTH, HYBRID, HYBRID_TERMS, IONS, NPT, PERTURBED, V_RESCALE
-from harness import assert_same_bytes, gmx, grompp, mdmini, oracle, read_energies, read_trr, read_xvg, rms, shortest
+from harness import (
+    BOLTZMANN,
+    assert_same_bytes,
+    gmx,
+    grompp,
+    mdmini,
+    oracle,
+    read_energies,
+    read_trr,
+    read_xvg,
+    rms,
+    shortest,
+)
 
-BOLTZMANN = 0.0083144626  # kJ/mol/K
 NEW_MASSES = {old: new for old, new in HYBRID_TERMS.items() if "CHN" in old}
 # A rerun cannot have perturbed masses or constraints. It has the terms whose derivative GROMACS gets wrong.
 RERUN_TERMS = HYBRID_TERMS | {old: new.rsplit(" ", 1)[0] + " " + old.split()[-1] for old, new in NEW_MASSES.items()}

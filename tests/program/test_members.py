@@ -11,13 +11,12 @@ from harness import (
     MDMINI,
     MPIRUN,
     assert_same_bytes,
-    await_line,
     grompp,
     mdmini,
     names,
     read_energies,
     run,
-    start,
+    terminate_after,
 )
 
 MEMBERS = {
@@ -74,14 +73,7 @@ def test_a_signal_and_maxh_stop_all_and_cpi_continues_each(mixture, backend, tmp
     directories = prepare(tmp_path, mixture, {"a": NPT, "b": NPT | {"ld-seed": 6}})
     flags = ["-s", "topol", "-reprod", *backend]
     parts = [*flags, "-deffnm", "parts", "-cpi", "-multidir", *directories]
-    with start(*parts, "-nsteps", -1, "-v", cwd=tmp_path) as process:
-        try:
-            await_line(process, "2 running: step")
-            process.terminate()
-            process.communicate(timeout=20)
-        finally:
-            process.kill()
-    assert process.returncode == 1
+    assert terminate_after("2 running: step", *parts, "-nsteps", -1, "-v", cwd=tmp_path) == 1
     assert mdmini(*parts, "-nsteps", -1, "-maxh", 1e-6, cwd=tmp_path).stderr.count("-maxh: stopping") == 2
     assert list(tmp_path.glob("*/parts.gro")) == []
     mdmini(*parts, "-nsteps", 20, cwd=tmp_path)

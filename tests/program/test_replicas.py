@@ -11,10 +11,10 @@ import pytest
 from cases import BERENDSEN, MINIMISATION, NPT, PISTON, V_RESCALE
 from harness import (
     AS_ROOT,
+    BOLTZMANN,
     MDMINI,
     MPIRUN,
     assert_same_bytes,
-    await_line,
     grompp,
     mdmini,
     read_energies,
@@ -23,9 +23,10 @@ from harness import (
     shortest,
     start,
     step_of,
+    terminate_after,
 )
 
-BOLTZMANN, BAR = 0.0083144626, 0.0602214  # kJ/mol/K and kJ/mol/nm^3
+BAR = 0.0602214  # kJ/mol/nm^3
 KELVINS = (300, 303, 306)
 EVERY_STEP = {"nstxout": 1, "nstvout": 1, "nstenergy": 1, "nstcalcenergy": 1}
 
@@ -129,14 +130,7 @@ def test_members_that_are_one_checkpoint_ahead_go_back(parts, mixture, tmp_path)
 
 def test_a_signal_stops_all_on_one_step_whatever_their_lists(mixture, backend, tmp_path):
     flags = [*prepare(tmp_path, mixture, NPT | {"nsteps": -1}, {"nstlist": 7}), *backend, "-replex", 100000]
-    with start(*flags, "-v", cwd=tmp_path) as process:
-        try:
-            await_line(process, "3 running: step")
-            process.terminate()
-            process.communicate(timeout=20)
-        finally:
-            process.kill()
-    assert process.returncode == 1
+    assert terminate_after("3 running: step", *flags, "-v", cwd=tmp_path) == 1
     assert len({step_of(folder / "state.cpt") for folder in tmp_path.iterdir()}) == 1
 
 

@@ -1,4 +1,4 @@
-#include "integrate/coupling.h"
+#include "integrate/coupling_state.h"
 
 #include <complex>
 

@@ -130,7 +130,7 @@ void CpuShortRange::addBonded(StepWork work) {
 #pragma omp for schedule(static, 4) nowait
             for (int batch = 0; batch < terms.count / BondedTable::batchSize; ++batch)
                 addBatch(terms, batch, addForce, work.energy ? &sums : nullptr);
-            if (work.energy) post(sums_, 0, sums);
+            if (work.energy) postValues(sums_, 0, sums);
         }
     });
 }
@@ -150,7 +150,7 @@ void CpuShortRange::addPairs(Zone zone, StepWork work) {
             Worker& worker = ownWorker();
             PairSums sums = kernels_.addForces(input, {worker.clusters.at(index), worker.forces.data()}, work.energy);
             for (double& value : sums) value *= input.lists.countedShare();
-            if (work.energy) post(sums_, sum::virial, sums);
+            if (work.energy) postValues(sums_, sum::virial, sums);
         }
     });
 }

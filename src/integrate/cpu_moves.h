@@ -16,7 +16,7 @@ void sumOnCpu(int count, const MoveGroups<Rule>& op, const GlobalSums& globalSum
 #pragma omp parallel for schedule(static, 1) if (count > fewItems)
     for (int first = 0; first < count; first += turn) {
         const Tensor virial = move(op, {first, std::min(first + turn, count)});
-        if (column >= 0) post(globalSums, column, virial);
+        if (column >= 0) postValues(globalSums, column, virial);
     }
 }
 

@@ -70,7 +70,7 @@ public:
 #pragma omp parallel for schedule(static, 1) if (teams.count > 1)
         for (int i = 0; i < teams.count; ++i) {
             const auto sums = op(i, LoneThread{});
-            if (column >= 0) post(globalSums, column, sums);
+            if (column >= 0) postValues(globalSums, column, sums);
         }
     }
 

@@ -14,7 +14,7 @@ namespace mdmini {
 constexpr int fewItems = 256;
 
 /// Adds one thread's values to the global sums, from `column` on.
-template <class Values> void post(const GlobalSums& globalSums, int column, const Values& values) {
+template <class Values> void postValues(const GlobalSums& globalSums, int column, const Values& values) {
     for (const double value : values) globalSums.add(omp_get_thread_num(), column++, value);
 }
 

@@ -40,7 +40,7 @@ struct AddPerturbedForces {
             const double energy = outcome.energy + outcome.coulombEnergy;
             if (isOwn) {
                 ownEnergy = energy;
-                post(item, term < 0 ? Function::LennardJones : terms.functionOf(term), outcome);
+                postValues(item, term < 0 ? Function::LennardJones : terms.functionOf(term), outcome);
             } else {
                 add(item, firstColumn + sum::perturbed::foreign(state), energy - ownEnergy);
             }
@@ -105,7 +105,7 @@ private:
         if (value != 0) sums.add(item, column, value);
     }
 
-    MD_HD void post(int item, Function function, const Outcome& outcome) const {
+    MD_HD void postValues(int item, Function function, const Outcome& outcome) const {
         add(item, sum::bonded(function), outcome.energy);
         add(item, sum::coulombOf(function), outcome.coulombEnergy);
         for (int k = 0; k < static_cast<int>(outcome.virial.size()); ++k) add(item, sum::virial + k, outcome.virial[k]);

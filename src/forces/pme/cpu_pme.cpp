@@ -197,8 +197,8 @@ void CpuPme::findFactors(const Box& box, const GlobalSums* globalSums) {
             for (std::size_t k = 0; k < virial.size(); ++k) virial[k] += power * sums.virial[k];
         }
         if (globalSums != nullptr) {
-            post(*globalSums, energyColumn(part_.settings.kind), std::array{energy});
-            post(*globalSums, sum::virial, virial);
+            postValues(*globalSums, energyColumn(part_.settings.kind), std::array{energy});
+            postValues(*globalSums, sum::virial, virial);
         }
     }
 }

@@ -27,9 +27,9 @@ std::vector<TableRow> readRows(std::string_view text, std::string_view fileName)
         });
         if (!hasAll || !rest.empty())
             throw Error("{}, line {}: a row needs three finite numbers with blanks between them (x, V and -dV/dx), but "
-                        "this is \"{}\". Correct it, or start it with # if it is a comment. The file must be plain "
-                        "ASCII or UTF-8 text.",
-                        fileName, line, whole.substr(0, 80));
+                        "this is \"{}\". Correct it, or start it with # if it is a comment. The file must be UTF-8 "
+                        "text with Unix or Windows line ends.",
+                        fileName, line, whole.substr(0, std::min<std::size_t>(whole.find('\r'), 80)));
         rows.push_back({numbers[0], numbers[1], numbers[2], line});
     }
     if (rows.size() < 2)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import MDMINI, assert_same_bytes, gmx, overflows, read_energies, read_trr, run
+from harness import MDMINI, assert_same_bytes, gmx, oracle, overflows, read_energies, read_trr, run
 
 MASS, DT, STEPS = 40, 0.002, 150  # as in the fixture `gas`
 
@@ -71,3 +71,21 @@ def test_the_host_sees_each_of_its_steps_once(gas, backend):
     assert overflows(gas / "md.log") >= 2
     assert re.findall(r"The host sees step (\d+)", result.stderr) == [str(step) for step in range(0, STEPS + 1, 5)]
     assert_follows_the_equations(gas, "md")
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_perturbed_pairs_survive_list_overflows(ranks, gas, backend):
+    probe = (
+        "P 40 0 A 0 0\n[ nonbond_params ]\nP X 1 1e-3 1e-6\n[ moleculetype ]\nP 0\n[ atoms ]\n1 P 1 X X 1 0 40 X 0 40\n"
+    )
+    topology = (gas / "topol.top").read_text().replace("[ moleculetype ]", probe + "[ moleculetype ]")
+    (gas / "topol.top").write_text(topology.replace("X 1000", "P 10\nX 990"))
+    with (gas / "grompp.mdp").open("a") as settings:
+        settings.write("free-energy = yes\ninit-lambda = 0.8\nsc-alpha = 0.5\nsc-power = 1\n")
+    gmx("grompp", "-maxwarn", 5, cwd=gas)
+    trap(gas, "md", "-ntmpi", ranks, *backend)
+    assert overflows(gas / "md.log") >= 2
+    oracle("-rerun", "md.trr", "-g", "rerun", cwd=gas)
+    own, expected = (read_energies(gas / name)["dVremain/dl"] for name in ("md.edr", "ener.edr"))
+    assert np.abs(expected).max() > 100
+    np.testing.assert_allclose(own[::5], expected, rtol=1e-4, atol=1e-3)

@@ -28,7 +28,8 @@ struct Kernel::Functions {
         const char* path = std::getenv("PLUMED_KERNEL");
         if (path == nullptr || *path == '\0')
             throw Error("-plumed needs a PLUMED. Set PLUMED_KERNEL to the lib/libplumedKernel.so of an installation.");
-        void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+        // The kernel must prefer its own libraries, since it may have been built with another MPI than ours.
+        void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
         if (library == nullptr)
             throw Error(
                 "PLUMED_KERNEL cannot be loaded: {}. It must name the lib/libplumedKernel.so of an installation. "

@@ -99,7 +99,7 @@ def test_md_vv_with_a_piston_follows_gromacs(backend, tmp_path):
 
 
 def test_deform_follows_gromacs_on_any_domains_and_across_restarts(peers, mixture, backend, tmp_path):
-    grompp(tmp_path, mixture, DEFORM | FLEXIBLE | {"comm-mode": "none", "nstxout-compressed": 10})
+    grompp(tmp_path, mixture, DEFORM | FLEXIBLE | {"dt": 0.0004, "comm-mode": "none", "nstxout-compressed": 10})
     run_both(tmp_path, backend)
     assert_follows_gromacs(tmp_path)
     mdmini("-s", "topol", "-deffnm", "own", "-ntmpi", 4, *backend, cwd=tmp_path)

@@ -133,6 +133,20 @@ void checkPull(Reasons& reasons, const Parameters& p) {
         reasons.emplace_back("pull constraints with integrator = md-vv or a minimiser (use an umbrella, or md or sd)");
 }
 
+template <class Require> void requireSaneEwald(const RunInput& input, Require require) {
+    const Parameters& p = input.parameters;
+    require(!p.usesCoulombPme() || (p.ewaldRtol > 0 && p.ewaldRtol < 1), "ewald-rtol");
+    require(!p.usesLjPme() || (p.ewaldRtolLj > 0 && p.ewaldRtolLj < 1), "ewald-rtol-lj");
+    if (p.usesCoulombPme() || p.usesLjPme()) {
+        const DVec3 n = p.fourierSize.as<double>();
+        constexpr double finestSpacing = 0.005; // nm
+        const bool isAbsurd = n.x * finestSpacing > norm(input.box.x) || n.y * finestSpacing > norm(input.box.y) ||
+                              n.z * finestSpacing > norm(input.cell().z);
+        require(std::min({n.x, n.y, n.z}) >= p.pmeOrder && n.x * n.y * n.z < 2e9 && !isAbsurd,
+                "fourier-nx, -ny or -nz");
+    }
+}
+
 /// Refuses values that grompp never writes, and that would make a run hang or divide by zero.
 void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
     const Parameters& p = input.parameters;
@@ -162,16 +176,7 @@ void requireSaneNumbers(const RunInput& input, std::string_view fileName) {
                 p.deform.x.z == 0 && p.deform.y.z == 0,
             "deform");
     require(!p.hasBarostat() || (p.nstpcouple > 0 && p.tauP > 0), "nstpcouple or tau-p");
-    require(!p.usesCoulombPme() || (p.ewaldRtol > 0 && p.ewaldRtol < 1), "ewald-rtol");
-    require(!p.usesLjPme() || (p.ewaldRtolLj > 0 && p.ewaldRtolLj < 1), "ewald-rtol-lj");
-    if (p.usesCoulombPme() || p.usesLjPme()) {
-        const DVec3 n = p.fourierSize.as<double>();
-        constexpr double finestSpacing = 0.005; // nm
-        const bool isAbsurd = n.x * finestSpacing > norm(input.box.x) || n.y * finestSpacing > norm(input.box.y) ||
-                              n.z * finestSpacing > norm(input.cell().z);
-        require(std::min({n.x, n.y, n.z}) >= p.pmeOrder && n.x * n.y * n.z < 2e9 && !isAbsurd,
-                "fourier-nx, -ny or -nz");
-    }
+    requireSaneEwald(input, require);
     if (const std::optional<FreeEnergy>& fe = p.freeEnergy) {
         require(!fe->namesState() || fe->allStates().contains(fe->state), "init-lambda-state");
         require(std::isfinite(fe->initLambda + fe->deltaLambda), "init-lambda or delta-lambda");

@@ -210,7 +210,7 @@ FLEXIBLE = {"constraints": "none"} | {
     "edits": {"[ settles ]\n1 1 0.1 0.1633": "[ bonds ]\n1 2 1 0.1 2e5\n1 3 1 0.1 2e5\n2 3 1 0.1633 2e5"}
 }
 LINE_SEARCHES = {"cg": {"nstcgsteep": 4}, "l-bfgs": {"nbfgscorr": 3}}
-DEFORM = {"deform": "0.3 0 -0.2 0.5 0 0", "deform-init-flow": "yes"}
+DEFORM = {"deform": "0 0.3 -0.2 0.5 0 0", "deform-init-flow": "yes"}
 COMPRESSED_GROUP = {"nstxout-compressed": 10, "compressed-x-grps": "CHN", "compressed-x-precision": 10000}
 OWN_ENSEMBLE = {"ensemble-temperature-setting": "constant", "ensemble-temperature": 0}
 

@@ -98,8 +98,9 @@ def test_md_vv_with_a_piston_follows_gromacs(backend, tmp_path):
     assert_restart_changes_no_byte(tmp_path, *backend)
 
 
-def test_deform_follows_gromacs_on_any_domains_and_across_restarts(peers, mixture, backend, tmp_path):
-    grompp(tmp_path, mixture, DEFORM | FLEXIBLE | {"dt": 0.0004, "comm-mode": "none", "nstxout-compressed": 10})
+def test_deform_follows_gromacs_on_any_domains_and_across_restarts(peers, slab, backend, tmp_path):
+    """GROMACS's flow suits the periodic images only if no later box vector leans along one that changes."""
+    grompp(tmp_path, slab, DEFORM | FLEXIBLE | {"dt": 0.0004, "comm-mode": "none", "nstxout-compressed": 10})
     run_both(tmp_path, backend)
     assert_follows_gromacs(tmp_path)
     mdmini("-s", "topol", "-deffnm", "own", "-ntmpi", 4, *backend, cwd=tmp_path)

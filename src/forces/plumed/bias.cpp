@@ -13,6 +13,7 @@ namespace mdmini::plumed {
 namespace {
 
 /// Each kernel believes that it is alone, so it would ignore these words without a message.
+// NOLINTNEXTLINE(misc-no-recursion): each file is entered once
 void requireNoReplicas(const Path& path, const Path& directory, std::set<Path>& seen) {
     if (!std::filesystem::exists(path) || !seen.insert(std::filesystem::canonical(path)).second) return;
     const InputFile file(path);

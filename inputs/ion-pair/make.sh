@@ -13,5 +13,7 @@ for length in {26..62..4}; do (
     gmx grompp -f minimum.mdp -c solvated.gro -o minimum.tpr
     "${MDMINI:-mdmini}" -deffnm minimum
     { cat "$here/window.mdp" && echo "pull-coord1-init = 0.$length"; } >md.mdp
-    gmx grompp -f md.mdp -c minimum.gro -o md.tpr
+    printf '%s\n' '[ NA ]' 1 '[ CL ]' 2 '[ System ]' >index.ndx
+    seq "$(awk 'NR == 2 { print $1 }' minimum.gro)" >>index.ndx
+    gmx grompp -f md.mdp -c minimum.gro -n index.ndx -o md.tpr
 ); done

@@ -135,9 +135,9 @@ public:
         MD_UNROLL
         for (int i = 0; i < clusterSize; ++i) {
             const Vec3 d = xq_[i].xyz() - xj;
-            const PairResult<float> pair = i < LjCount
-                                               ? meet<From>(i, type, norm2(d), xq_[i].w * qj, mask)
-                                               : meet<Section::ChargeOnly>(i, type, norm2(d), xq_[i].w * qj, mask);
+            const PairResult<float> pair =
+                i < LjCount ? meet<From>(i, type, pairDistance2(d), xq_[i].w * qj, mask)
+                            : meet<Section::ChargeOnly>(i, type, pairDistance2(d), xq_[i].w * qj, mask);
             f_[i] = {fmaf(pair.forceOverR, d.x, f_[i].x), fmaf(pair.forceOverR, d.y, f_[i].y),
                      fmaf(pair.forceOverR, d.z, f_[i].z)};
             fj = {fmaf(-pair.forceOverR, d.x, fj.x), fmaf(-pair.forceOverR, d.y, fj.y),

@@ -135,8 +135,9 @@ template <class Real> MD_HD PairTerm<Real> coulombBeyondSplit(const Separation<R
 template <class Real>
 MD_HD PairTerm<Real> shiftedLj(const PairSettings& law, const Separation<Real>& r, const LjFactors<Real>& c) {
     const Real r6 = cube(r.inverse2);
-    const Real energy =
-        c.repulsion * (r6 * r6 - law.power12.shift) * (1.F / 12) - c.dispersion * (r6 - law.power6.shift) * (1.F / 6);
+    // The factor comes before the second power, so that a pair without one has no energy even where r^-12 overflows.
+    const Real energy = (c.repulsion * r6 * r6 - c.repulsion * law.power12.shift) * (1.F / 12) -
+                        c.dispersion * (r6 - law.power6.shift) * (1.F / 6);
     return {(c.repulsion * r6 - c.dispersion) * r6 * r.inverse2, keepIf(r.included, energy)};
 }
 

@@ -149,6 +149,27 @@ def test_checkpoints_pass_to_and_from_gromacs(separate, mixture, backend, tmp_pa
     np.testing.assert_allclose(parts[:, 2], whole[:, 2], atol=0.05)  # That is the kinetic energy's.
 
 
+@pytest.mark.parametrize("modifier", ["potential-shift", "force-switch", "potential-switch"])
+def test_a_softened_atom_may_pass_right_through_another(modifier, mixture, backend, tmp_path):
+    """The soft core is flat there, so every distance below a picometre must give the same result."""
+    settings = IONS | {"init-lambda-state": 2, "coul-lambdas": "0 1 1 1", "sc-coul": "no", "nsteps": 1}
+    settings |= {"vdw-modifier": modifier, "rvdw-switch": 0.5, "energygrps": "NA"}
+    (tmp_path / "reference.gro").symlink_to(mixture.with_name("reference.gro"))
+    lines = mixture.read_text().splitlines(keepends=True)
+    first = lines.index("POSITION\n") + 1
+    sodium, chloride = first + 27, first + 29
+    results = []
+    for distance in (1e-3, 1e-4, 0):
+        x = np.array(lines[chloride][24:].split(), float) + np.array([distance, 0, 0])
+        lines[sodium] = lines[sodium][:24] + "".join(f"{value:15.9f}" for value in x) + "\n"
+        (tmp_path / "overlap.g96").write_text("".join(lines))
+        grompp(tmp_path, tmp_path / "overlap.g96", settings)
+        mdmini(*backend, cwd=tmp_path)
+        energies = read_energies(tmp_path / "ener.edr")
+        results.append([energies[term][-1] for term in ("LJ (SR)", "LJ-SR:NA-rest", "Kinetic En.")])
+    np.testing.assert_allclose(results[1:], [results[0]] * 2, atol=0.3)
+
+
 def test_a_rerun_takes_lambda_from_the_frames(mixture, backend, tmp_path):
     ions = ALCHEMY | {"couple-moltype": "NA", "couple-lambda1": "none", "nstxout": 5}
     grompp(tmp_path, mixture, ions | {"init-lambda": 0, "delta-lambda": 0.05})

@@ -33,7 +33,7 @@ struct BookPairs {
         const SectionSizes sizes = in.lists.outerSizes[cluster];
         for (int k = item % lanes; k < sizes.total(); k += lanes) {
             const ListEntry entry = in.lists.outerEntry(cluster, sizes, k);
-            const float r2 = norm2(x - entry.image(particles).xyz());
+            const float r2 = pairDistance2(x - entry.image(particles).xyz());
             if (!(r2 < in.law.cutoff2)) continue;
             const PairMask mask = k < sizes.masked ? in.lists.masksOf(cluster)[k] : PairMask::none();
             const PairResult<float> pair = evaluate(slot, entry.slot(), r2, mask);

@@ -117,7 +117,7 @@ private:
         const Vectors x = inEveryLane(in_.particles.xq[slot].xyz());
         const Pack charge = in_.particles.xq[slot].w * in_.law.coulombScale;
         const std::span<Row> rows(rows_.data(), rowCount_);
-        for (Row& row : rows) row.scalar = norm2(x - row.x);
+        for (Row& row : rows) row.scalar = pairDistance2(x - row.x);
 
         int r = 0;
         for (; r < maskedRows_; ++r) meet<Section::Masked>(rows[r], charge, i);

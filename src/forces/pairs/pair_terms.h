@@ -18,6 +18,12 @@ struct PairInput {
 
 template <class Real> struct PairResult { Real forceOverR, ljEnergy, coulombEnergy; };
 
+/// Returns the squared length of a pair's separation, plus so little that r^-6 stays finite. An atom that does not
+/// interact, as a perturbed one does not here, may pass right through another. The addition fuses with a product.
+template <class Real> MD_HD Real pairDistance2(const Vector<Real>& d) {
+    return 1e-12F + d.x * d.x + d.y * d.y + d.z * d.z;
+}
+
 /// Returns the force and energies between atom `i` of a cluster and an entry of section `From`. They are zero beyond
 /// the cut-off. With SIMD packs and their masks, it handles one such pair in each lane.
 template <CoulombKernel Coulomb, LjKernel Kernel, Section From, class Real, class Exclusions>

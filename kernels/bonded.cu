@@ -15,8 +15,8 @@ static_assert(BondedTable::batchSize == warpLanes);
 template <bool Energy, bool Exact>
 __global__ __launch_bounds__(threads, 12) void bondedForces(const __grid_constant__ BondedTerms terms,
                                                             const GlobalSums globalSums) {
-    const int index = threadIndex();
-    if (index >= terms.count) return; // whole warps leave
+    if (threadIndex() >= terms.termCount()) return; // whole warps leave
+    const int index = terms.termAt(threadIndex());
     BondedResult sums =
         terms.evaluate(index, [&](int slot, Vec3 force) { terms.particles.addForce<Exact>(slot, force); });
     if constexpr (Energy) {
@@ -31,7 +31,7 @@ __global__ __launch_bounds__(threads, 12) void bondedForces(const __grid_constan
 
 void addBondedForces(Queue queue, const BondedTerms& terms, const GlobalSums* globalSums) {
     withSumVariant(terms.particles, globalSums, [&]<bool Energy, bool Exact>(const GlobalSums& sums) {
-        launch<bondedForces<Energy, Exact>>(queue, threadEach(terms.count, threads), terms, sums);
+        launch<bondedForces<Energy, Exact>>(queue, threadEach(terms.termRoom(), threads), terms, sums);
     });
 }
 

@@ -10,17 +10,24 @@ namespace mdmini::kernels {
 constexpr int itemThreads = 64; // small blocks spread a small system over more multiprocessors
 constexpr int mostTeamThreads = 1024;
 
-template <class Op> __global__ __launch_bounds__(itemThreads) void perItem(int count, const __grid_constant__ Op op) {
+/// Tells whether the calling thread has an item. One that has none waits its turn too, or a kernel without any items
+/// would end before the kernel before it.
+template <class Op> __device__ bool takesItem(const Items& items) {
     if constexpr (!AwaitsTurnItself<Op>) awaitTurn();
-    if (threadIndex() < count) op(threadIndex());
+    if (threadIndex() < items.size()) return true;
+    if constexpr (AwaitsTurnItself<Op>) awaitTurn();
+    return false;
+}
+
+template <class Op> __global__ __launch_bounds__(itemThreads) void perItem(Items items, const __grid_constant__ Op op) {
+    if (takesItem<Op>(items)) op(items[threadIndex()]);
 }
 
 template <class Op>
-__global__ __launch_bounds__(itemThreads) void sumItems(int count, const __grid_constant__ Op op, GlobalSums sums,
+__global__ __launch_bounds__(itemThreads) void sumItems(Items items, const __grid_constant__ Op op, GlobalSums sums,
                                                         int column) {
-    if constexpr (!AwaitsTurnItself<Op>) awaitTurn();
     decltype(op(0)) values{};
-    if (threadIndex() < count) values = op(threadIndex());
+    if (takesItem<Op>(items)) values = op(items[threadIndex()]);
     MD_UNROLL
     for (int k = 0; k < static_cast<int>(values.size()); ++k)
         post(sums, columnOf<decltype(values)>(column, k), values[k]);
@@ -47,10 +54,11 @@ struct BlockTeam {
 };
 
 template <class Op>
-__global__ __launch_bounds__(mostTeamThreads) void perTeam(const __grid_constant__ Op op, BlockTeam team,
+__global__ __launch_bounds__(mostTeamThreads) void perTeam(Items items, const __grid_constant__ Op op, BlockTeam team,
                                                            GlobalSums sums, int column) {
     admitNext();
-    const auto values = op(blockIdx.x, team);
+    if (static_cast<int>(blockIdx.x) >= items.size()) return;
+    const auto values = op(items[blockIdx.x], team);
     if (column >= 0) post(sums, column, values);
 }
 
@@ -58,12 +66,12 @@ inline Grid itemGrid(int count) {
     return {.blocks = dim3(divideUp(count, itemThreads)), .threads = itemThreads, .startsEarly = true};
 }
 
-template <class Op> void forEach(const Queue& queue, int count, const Op& op) {
-    launch<perItem<Op>>(queue, itemGrid(count), count, op);
+template <class Op> void forEach(const Queue& queue, Items items, const Op& op) {
+    launch<perItem<Op>>(queue, itemGrid(items.room), items, op);
 }
 
-template <class Op> void sum(const Queue& queue, int count, const Op& op, const GlobalSums& sums, int column) {
-    launch<sumItems<Op>>(queue, itemGrid(count), count, op, sums, column);
+template <class Op> void sum(const Queue& queue, Items items, const Op& op, const GlobalSums& sums, int column) {
+    launch<sumItems<Op>>(queue, itemGrid(items.room), items, op, sums, column);
 }
 
 template <class Op>
@@ -71,15 +79,15 @@ void forEachTeam(const Queue& queue, Teams teams, const Op& op, const GlobalSums
     constexpr int sharedPerThread = 80, mostShared = 48 << 10;
     const int threads = std::min(roundUp(teams.size, warpLanes), mostTeamThreads);
     const BlockTeam team{std::min(threads * sharedPerThread, mostShared)};
-    launch<perTeam<Op>>(queue, {dim3(teams.count), threads, static_cast<std::size_t>(team.sharedFree)}, op, team, sums,
-                        column);
+    launch<perTeam<Op>>(queue, {dim3(teams.items.room), threads, static_cast<std::size_t>(team.sharedFree)},
+                        teams.items, op, team, sums, column);
 }
 
 } // namespace mdmini::kernels
 
 // These compile an operation's kernels into the current file. They are used inside the namespace mdmini::kernels.
-#define MD_FOR_EACH_KERNEL(Op) template void forEach(const Queue&, int, const Op&)
+#define MD_FOR_EACH_KERNEL(Op) template void forEach(const Queue&, Items, const Op&)
 #define MD_SUM_KERNELS(Op)  \
     MD_FOR_EACH_KERNEL(Op); \
-    template void sum(const Queue&, int, const Op&, const GlobalSums&, int)
+    template void sum(const Queue&, Items, const Op&, const GlobalSums&, int)
 #define MD_TEAM_KERNEL(Op) template void forEachTeam(const Queue&, Teams, const Op&, const GlobalSums&, int)

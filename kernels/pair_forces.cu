@@ -155,7 +155,7 @@ public:
         if constexpr (Energy) {
             MD_UNROLL
             for (int i = 1; i < clusterSize; ++i) addVirial(virial_, xq_[i].xyz() - xq_[0].xyz(), f_[i]);
-            const float share = in_.lists.countedShare();
+            const float share = in_.lists.countedShare(first_ / clusterSize);
             MD_UNROLL
             for (float& element : virial_) element *= share;
             post(globalSums, sum::virial, virial_);

@@ -37,10 +37,10 @@ __global__ __launch_bounds__(Tile::threads,
 
     for (int k = atoms.begin + threadIdx.x; k - laneIndex() < atoms.end; k += Tile::threads) {
         const int slot = nextSlot;
-        Float4 atom = next;
+        const Float4 atom = next;
         next = mesh.source.at(nextSlot = slotAfter);
         slotAfter = slotAt(k + 2 * Tile::threads);
-        const MeshPoint point = mesh.part.locate(atom, box);
+        const MeshPoint point(atom.xyz(), box, mesh.part.settings.size);
         const bool counts = k < atoms.end && atom.w != 0;
         const int corner = tile.find(point.cell);
         const float* points = &runs[0].x + std::max(corner, 0);

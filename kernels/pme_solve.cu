@@ -15,8 +15,8 @@ __device__ ModeSolver solverFor(const PmeView& mesh, int index) {
     return index >= 0 ? ModeSolver(mesh.part, mesh.source.cell->box, mesh.tables, index) : ModeSolver();
 }
 
-/// Turns a mode of the density into the potential's, and clears its part of the density: two points, or more in a
-/// padded slab. Whole warps call it; lanes without a mode have a negative index.
+/// Turns a mode of the density into the potential's, and clears its part of the density: two points, or more if a
+/// slab is solved. Whole warps call it; lanes without a mode have a negative index.
 template <bool Energy>
 __device__ void solveAndClear(const PmeView& mesh, const ModeSolver& solver, const GlobalSums& globalSums, int index,
                               Complex& mode) {
@@ -24,8 +24,7 @@ __device__ void solveAndClear(const PmeView& mesh, const ModeSolver& solver, con
     if (index >= 0) {
         sums = solver.solve(mode);
 #pragma unroll 1
-        for (int point = index; point < mesh.part.storedPointCount(); point += mesh.part.modeCount())
-            mesh.density[point] = 0;
+        for (int point = index; point < mesh.part.pointCount(); point += mesh.part.modeCount()) mesh.density[point] = 0;
     }
     if constexpr (Energy) {
         post(globalSums, energyColumn(mesh.part.settings.kind), sums.energy);
@@ -123,7 +122,7 @@ template <bool Energy> void launchSolve(Queue queue, const PmeView& mesh, const 
 /// On an H100, `solveLines` saves 2 to 8 % of a step with 42 to 64 points a side, and costs 4 % with 96 x 96 x 64.
 bool solvesLines(const PmeSettings& settings) {
     return settings.size.x <= longestSolvedLine &&
-           PmePart::whole(settings).storedPointCount() <= 3 * cube(longestSolvedLine) / 2;
+           PmePart::whole(settings).pointCount() <= 3 * cube(longestSolvedLine) / 2;
 }
 
 void solve(Queue queue, const PmeView& mesh, const GlobalSums* globalSums) {

@@ -13,9 +13,9 @@ __global__ void findBricks(const __grid_constant__ PmeView mesh, unsigned* keys,
     const int index = threadIndex();
     if (index >= mesh.source.count) return;
     const Bricks& bricks = mesh.bricks;
-    Float4 atom = mesh.source.at(index);
+    const Float4 atom = mesh.source.at(index);
     const bool spreads = atom.w != 0;
-    const MeshPoint point = mesh.part.locate(atom, mesh.source.cell->box);
+    const MeshPoint point(atom.xyz(), mesh.source.cell->box, mesh.part.settings.size);
     const float margin = 0.5F * Bricks::spareCells(mesh.part.settings.prolateWindow, mesh.part.settings.order);
     IVec3 brick{};
     MD_UNROLL
@@ -61,10 +61,10 @@ __global__ __launch_bounds__(Tile::threads,
 
     const float unit = mesh.unit, perUnit = 1 / unit;
     for (int k = atoms.begin + threadIdx.x; k - laneIndex() < atoms.end; k += Tile::threads) {
-        Float4 atom = next;
+        const Float4 atom = next;
         next = load(nextSlot);
         nextSlot = slotAt(k + 2 * Tile::threads);
-        const MeshPoint point = mesh.part.locate(atom, box);
+        const MeshPoint point(atom.xyz(), box, mesh.part.settings.size);
         const int corner = tile.find(point.cell);
         if (atom.w != 0 && corner >= 0) {
             unsigned* points = &runs[0].x + corner;

@@ -12,8 +12,8 @@ struct Bricks {
     /// The mesh of a prolate window has wide cells, and that of a spline has what a tile of 16 points leaves.
     MD_HD static constexpr int spareCells(bool prolate, int order) { return prolate ? 2 : 9 - order; }
 
-    int edge;         // in cells: 8, or 4 for a prolate window on a small mesh
-    IVec3 meshSize;   // as stored
+    int edge; // in cells: 8, or 4 for a prolate window on a small mesh
+    IVec3 meshSize;
     const int* start; // in `atoms`; one more than there are bricks
     const int* atoms;
 

@@ -1,7 +1,8 @@
-// This file has the GPU's radix sort, and compiles the kernels of the operations in atoms/clusters.h.
+// This file has the GPU's radix sort and prefix sum, and compiles the kernels of the operations in atoms/clusters.h.
 #include "kernels/sort.h"
 
 #include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
 
 #include "atoms/clusters.h"
 #include "kernels/operations.cuh"
@@ -22,6 +23,10 @@ cudaError_t sortPairs(Queue queue, const SortJob& job, void* scratch, std::size_
     if (scratch != nullptr) queue.run("CUB radix sort", sort);
     else sort();
     return status;
+}
+
+cudaError_t sumBefore(Queue queue, const int* values, int* sums, int count, void* scratch, std::size_t& scratchBytes) {
+    return cub::DeviceScan::ExclusiveSum(scratch, scratchBytes, values, sums, count, queue.stream);
 }
 
 } // namespace mdmini::kernels

@@ -1,4 +1,4 @@
-// The radix sort, by which atoms are put into clusters and into the bricks of the PME mesh.
+// The radix sort, by which atoms are put into clusters and into the bricks of the PME mesh, and the prefix sum.
 #pragma once
 
 #include "kernels/queue.h"
@@ -15,5 +15,7 @@ struct SortJob {
 
 /// Queues a stable sort. With no `scratch`, it only sets `scratchBytes`.
 cudaError_t sortPairs(Queue queue, const SortJob& job, void* scratch, std::size_t& scratchBytes);
+/// Queues an exclusive prefix sum, in the same way.
+cudaError_t sumBefore(Queue queue, const int* values, int* sums, int count, void* scratch, std::size_t& scratchBytes);
 
 } // namespace mdmini::kernels

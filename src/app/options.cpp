@@ -168,6 +168,7 @@ std::optional<std::uint64_t> parseConstraintLimit() {
 }
 
 DomainOptions parseDomains(const CommandLine& given, Notes& notes) {
+    using Path = TransportOptions::Path;
     const int pmeRanks = given.number("npme", -1).value_or(0);
     std::optional<IVec3> grid = parseGrid(given, "dd", 1024, "domains, such as 2 2 1");
     if (pmeRanks > 1) {
@@ -178,10 +179,13 @@ DomainOptions parseDomains(const CommandLine& given, Notes& notes) {
     return {.grid = grid,
             .dedicatedPmeRank = pmeRanks == 1,
             .balances = given.choice<bool>("dlb", {{"auto", true}, {"yes", true}, {"no", false}}),
-            .transport = given.choice<Transport>("transport", {{"auto", Transport::Auto},
-                                                               {"peer", Transport::Peer},
-                                                               {"cuda-mpi", Transport::CudaMpi},
-                                                               {"staged", Transport::Staged}})};
+            .transport = {given.choice<Path>("transport", {{"auto", Path::Auto},
+                                                           {"peer", Path::Peer},
+                                                           {"nccl", Path::Nccl},
+                                                           {"cuda-mpi", Path::CudaMpi},
+                                                           {"staged", Path::Staged}}),
+                          given.choice<std::optional<bool>>("gpuwait", {{"auto", {}}, {"yes", true}, {"no", false}})},
+            .splitsMultiprocessors = given.isOn("smsplit")};
 }
 
 ExchangeOptions parseExchange(const CommandLine& given, Notes& notes) {

@@ -18,7 +18,7 @@ namespace mdmini {
 namespace {
 
 /// Left to itself, malloc returns large arrays to the system. Faulting them in again takes most of the time of the next
-/// partition, or of the next mesh whose error is measured.
+/// mesh whose error is measured.
 void keepFreedMemory() {
 #ifdef __GLIBC__
     mallopt(M_MMAP_MAX, 0);
@@ -32,13 +32,12 @@ void returnFreedMemory() {
 #endif
 }
 
-/// Each member holds several files open, and CUDA gives a process only 8 queues to its GPU unless it is asked for more.
+/// Each member holds several files open.
 void makeRoomForMembers() {
     rlimit files{};
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
 }
 
 /// Returns the exit status of `work`. A failure becomes a message, and ends the other ranks too.
@@ -94,6 +93,7 @@ int Process::run(std::span<const std::string> arguments) {
 
 int Process::onRanks(int count, const std::function<int(Ranks&)>& work) {
     if (count == 1) return work(*world_);
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0); // CUDA gives a process only 8 queues to a GPU unless it asks.
     std::vector<Ranks> ranks;
     for (std::unique_ptr<Channel>& channel : connectThreads(count)) ranks.emplace_back(std::move(channel));
     const auto workTogether = [&](Ranks& own) {

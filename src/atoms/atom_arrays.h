@@ -2,9 +2,9 @@
 #pragma once
 
 #include "atoms/clusters.h"
-#include "atoms/copies.h"
-#include "device/device.h"
-#include "model/domain.h"
+#include "atoms/selection.h"
+#include "atoms/snapshot.h"
+#include "model/model.h"
 
 namespace mdmini {
 
@@ -24,34 +24,31 @@ inline std::vector<Float4> packAll(const std::vector<Vec3>& vectors, const std::
     return packed;
 }
 
-/// A copy of positions and velocities, in atom order.
-template <ComputeDevice Device> struct Snapshot { ArrayOn<Device, Float4> xq, v; };
-
 template <ComputeDevice Device> class AtomArrays {
 public:
     /// The last three arguments point into the device's memory, and become part of `particles()`.
-    AtomArrays(Device& device, const Model& model, const Domain& domain, bool exactForces, Cell* cell, Status* status,
+    AtomArrays(Device& device, const Model& model, bool exactForces, Cell* cell, Status* status,
                const std::int64_t* batchStart)
-        : device_(device), model_(model), domain_(domain), exactForces_(exactForces), cell_(cell), status_(status),
+        : device_(device), model_(model), exactForces_(exactForces), cell_(cell), status_(status),
           batchStart_(batchStart) {}
 
-    int homeCount() const { return domain_.homeCount; }
-    /// The local atoms are the home atoms and then the halo.
-    int localCount() const { return domain_.atoms.size(); }
-    int slotCount() const { return slotCount_; }
+    const Selection<Device>& home() const { return home_; }
+    const Selection<Device>& halo() const { return halo_; }
+    int slotCount() const { return columns_.slotCount(columns_.zones, static_cast<int>(slots_->keys.size())); }
+    int homeSlots() const { return columns_.slotCount(1, home_.items().room); }
 
     Particles particles() const {
-        return {.count = homeCount(),
-                .xq = xq_.data(),
-                .f = f_.data(),
-                .exactF = exactForces_ ? exactF_.data() : nullptr,
-                .type = slotType_.data(),
-                .atomOf = atomOf_.data(),
+        return {.home = home_.items(),
+                .homeSlots = homeSlots(),
+                .xq = slots_->xq.data(),
+                .f = slots_->f.data(),
+                .exactF = slots_->exactF.data(),
+                .type = slots_->type.data(),
+                .atomOf = slots_->atomOf.data(),
                 .slotOf = slotOf_.data(),
                 .v = v_.data(),
                 .mass = mass_.data(),
                 .traits = traits_.data(),
-                .globalIndex = domain_.globalIndex.empty() ? nullptr : globalIndex_.data(),
                 .anyFrozen = model_.atoms.anyFrozen,
                 .cell = cell_,
                 .status = status_,
@@ -61,74 +58,92 @@ public:
     float* masses() const { return mass_.data(); }
     ColumnGrid grid() const {
         ColumnGrid filled = columns_;
-        filled.sortedKeys = sortedKeys_.data();
+        filled.sortedKeys = slots_->sortedKeys.data();
         filled.columnStart = columnStart_.data();
         return filled;
     }
 
-    /// Returns the atoms as they were at the last search.
-    const Snapshot<Device>& saved() const { return saved_; }
-    Snapshot<Device> makeSnapshot() const {
-        return {{device_, "copied positions", localCount()}, {device_, "copied velocities", localCount()}};
-    }
-    void save(const Snapshot<Device>& to) const {
-        device_.forEach(localCount(), SaveAtoms{particles(), to.xq.data(), to.v.data()});
-    }
-    void restore(const Snapshot<Device>& from) const {
-        device_.forEach(localCount(), RestoreAtoms{particles(), from.xq.data(), from.v.data()});
+    /// Makes room for the atoms that were last selected, and has these as the saved ones. All slots are lost, and
+    /// graphs must have been dropped.
+    void fit(const HeldAtoms& saved) {
+        home_.fit(static_cast<int>(saved.atoms.size()));
+        halo_.fit();
+        const int room = home_.items().room + halo_.items().room;
+        slots_.emplace(device_, room, columns_.slotCount(columns_.zones, room), exactForces_);
+        saved_ = makeSnapshot();
+        saved_.upload(saved);
     }
 
-    /// Wraps the saved positions into the box, sorts them into clusters, and makes them the current ones.
-    void sortSavedAtoms() const {
+    /// Returns the home atoms as they were at the last search, before any changed ranks.
+    const Snapshot<Device>& saved() const { return saved_; }
+    Snapshot<Device> makeSnapshot() const { return {device_, home_.items()}; }
+    void save(const Snapshot<Device>& to) const {
+        device_.forEach(std::max(home_.items().room, 1), SaveAtoms{particles(), to.view()});
+    }
+    /// The home atoms must still be those of the snapshot.
+    void restore(const Snapshot<Device>& from) const {
+        device_.forEach(home_.items().places(), RestoreAtoms{particles(), from.view()});
+    }
+
+    /// Wraps positions into the box, sorts them into clusters, and makes them the current ones. They are those of the
+    /// home and halo atoms; see Unsorted.
+    void sort(Float4* xq, const int* placeOf) const {
+        const Unsorted unsorted{home_.items(), halo_.items(), xq, placeOf};
         const ColumnGrid columns = grid();
-        device_.forEach(localCount(),
-                        KeyAtoms{particles(), columns, saved_.xq.data(), keys_.data(), keyedAtoms_.data()});
-        device_.sortPairs(keys_, keyedAtoms_, sortedKeys_, sortedAtoms_,
+        const Slots& s = *slots_;
+        const auto room = static_cast<int>(s.keys.size());
+        device_.forEach(room, KeyAtoms{particles(), columns, unsorted, s.keys.data(), s.keyedAtoms.data()});
+        device_.sortPairs(s.keys, s.keyedAtoms, s.sortedKeys, s.sortedAtoms,
                           columns.columnCount() * unsigned{ColumnGrid::heights});
         device_.forEach(columns.columnCount() + 1,
-                        FindBinStarts{columns.sortedKeys, localCount(), ColumnGrid::heightBits, columnStart_.data()});
-        device_.forEach(slotCount_, ClearSlots{particles(), model_.nonbonded.typeCount - 1});
-        device_.forEach(localCount(),
-                        FillSlots{particles(), columns, sortedAtoms_.data(), saved_.xq.data(), atomType_.data()});
+                        FindBinStarts{columns.sortedKeys, room, ColumnGrid::heightBits, columnStart_.data()});
+        device_.forEach(slotCount(), ClearSlots{particles(), model_.nonbonded.typeCount - 1});
+        device_.forEach(room, FillSlots{particles(), columns, s.sortedAtoms.data(), unsorted, atomType_.data()});
     }
 
     /// With -reprod, moves the forces that were added in fixed point into the force array.
     void foldForces() const {
-        if (exactForces_) device_.forEach(slotCount_, FoldForces{particles()});
+        if (exactForces_) device_.forEach(homeSlots(), FoldForces{particles()});
     }
 
 private:
     template <class T> using Array = ArrayOn<Device, T>;
 
+    /// These arrays follow the size of the domain.
+    struct Slots {
+        Slots(Device& device, int room, int count, bool exactForces)
+            : xq(device, "positions", count), f(device, "forces", count),
+              exactF(device, "exact forces", exactForces ? count : 0), type(device, "slot types", count),
+              atomOf(device, "slot atoms", count), keys(device, "sort keys", room),
+              sortedKeys(device, "sorted keys", room), keyedAtoms(device, "keyed atoms", room),
+              sortedAtoms(device, "sorted atoms", room) {}
+
+        Array<Float4> xq, f;
+        Array<ExactForce> exactF;
+        Array<int> type, atomOf;
+        Array<unsigned> keys, sortedKeys;
+        Array<int> keyedAtoms, sortedAtoms;
+    };
+
     Device& device_;
     const Model& model_;
-    const Domain& domain_;
     bool exactForces_;
     Cell* cell_;
     Status* status_;
     const std::int64_t* batchStart_;
-    ColumnGrid columns_ = chooseColumns(model_.input.box, model_.startDensity, domain_.hasHalo);
-    int slotCount_ = columns_.slotCount(localCount());
-
-    // These are in slot order.
-    Array<Float4> xq_{device_, "positions", slotCount_}, f_{device_, "forces", slotCount_};
-    Array<ExactForce> exactF_{device_, "exact forces", exactForces_ ? slotCount_ : 0};
-    Array<int> slotType_{device_, "slot types", slotCount_}, atomOf_{device_, "slot atoms", slotCount_};
+    ColumnGrid columns_ = chooseColumns(model_.input.box, model_.startDensity, model_.hasDomains);
+    Array<int> columnStart_{device_, "column starts", columns_.columnCount() + 1};
+    Selection<Device> home_{device_, model_.hasDomains, model_.atoms.mass.size()};
+    Selection<Device> halo_{device_, model_.hasDomains, model_.hasDomains ? model_.atoms.mass.size() : 0};
+    std::optional<Slots> slots_;
+    Snapshot<Device> saved_;
 
     // These are in atom order.
-    Array<int> slotOf_{device_, "atom slots", localCount()},
-        atomType_{device_, "atom types", domain_.atoms.plainTypes(model_.nonbonded.typeCount - 1)};
-    Array<int> globalIndex_{device_, "atom numbers", domain_.globalIndex};
-    Array<Float4> v_{device_, "velocities", packAll(domain_.v, domain_.atoms.inverseMass)};
-    Array<float> mass_{device_, "masses", domain_.atoms.mass};
-    Array<AtomTraits> traits_{device_, "atom groups", domain_.atoms.traits};
-    Snapshot<Device> saved_{{device_, "saved positions", packAll(domain_.x, domain_.atoms.plainCharges())},
-                            {device_, "saved velocities", localCount()}};
-
-    // These serve the sort.
-    Array<unsigned> keys_{device_, "sort keys", localCount()}, sortedKeys_{device_, "sorted keys", localCount()};
-    Array<int> keyedAtoms_{device_, "keyed atoms", localCount()}, sortedAtoms_{device_, "sorted atoms", localCount()};
-    Array<int> columnStart_{device_, "column starts", columns_.columnCount() + 1};
+    Array<int> slotOf_{device_, "atom slots", model_.atoms.size()},
+        atomType_{device_, "atom types", model_.atoms.plainTypes(model_.nonbonded.typeCount - 1)};
+    Array<Float4> v_{device_, "velocities", packAll(model_.input.v, model_.atoms.inverseMass)};
+    Array<float> mass_{device_, "masses", model_.atoms.mass};
+    Array<AtomTraits> traits_{device_, "atom groups", model_.atoms.traits};
 };
 
 } // namespace mdmini

@@ -17,7 +17,8 @@ template <class T> MD_HD int lowerBound(const T* values, Span range, T value) {
     return range.begin;
 }
 
-/// Each zone has columns of its own, so the home atoms fill the first clusters.
+/// Each zone has columns of its own, so the home atoms fill the first clusters. With a halo, a zone ends with a spare
+/// column for the room that its atoms leave, so that it starts at a fixed slot.
 enum class Zone { Home, Halo };
 
 /// A ColumnGrid divides the brick into columns, and says which slots the sorted atoms of each column take.
@@ -28,8 +29,9 @@ struct ColumnGrid {
     const unsigned* sortedKeys; // column, then height
     const int* columnStart;     // in the sorted atoms; one more than there are columns
 
-    MD_HD int firstColumn(Zone zone) const { return static_cast<int>(zone) * columnsX * columnsY; }
-    MD_HD int columnCount() const { return zones * columnsX * columnsY; }
+    MD_HD int columnsPerZone() const { return columnsX * columnsY + (zones > 1 ? 1 : 0); }
+    MD_HD int firstColumn(Zone zone) const { return static_cast<int>(zone) * columnsPerZone(); }
+    MD_HD int columnCount() const { return zones * columnsPerZone(); }
 
     MD_HD static unsigned key(int column, float z, const Box& box) {
         return static_cast<unsigned>(column) * heights + clampedIndex(z * box.inverse.z.z * heights, heights);
@@ -50,26 +52,44 @@ struct ColumnGrid {
         const int end = lowerBound(sortedKeys, {begin, all.end}, key(column, high, box) + 1);
         return {slotOf(column, begin), slotOf(column, end)};
     }
-    int slotCount(int atomCount) const { return roundUp(atomCount, clusterSize) + clusterSize * columnCount(); }
-    int homeClusterCount(int homeCount) const { return divideUp(homeCount, clusterSize) + firstColumn(Zone::Halo); }
+    /// Returns the slots that so many zones take, with this room for atoms.
+    int slotCount(int zoneCount, int room) const {
+        return roundUp(room, clusterSize) + clusterSize * zoneCount * columnsPerZone();
+    }
 };
 
-/// Wraps an atom into the brick and gives it its sort key.
+/// These are the atoms that a sort gives slots to.
+struct Unsorted {
+    Items home, halo;
+    Float4* xq;
+    const int* placeOf; // of each atom in `xq`; null if that is in atom order
+
+    MD_HD Float4& of(int atom) const { return xq[placeOf != nullptr ? placeOf[atom] : atom]; }
+};
+
+/// Wraps an atom into the brick and gives it its sort key. The items are the rooms of both zones.
 struct KeyAtoms {
     Particles particles;
     ColumnGrid grid;
-    Float4* xq; // in atom order
+    Unsorted unsorted;
     unsigned* keys;
     int* atoms;
 
-    MD_HD void operator()(int atom) const {
+    MD_HD void operator()(int item) const {
+        const Zone zone = item < unsorted.home.room ? Zone::Home : Zone::Halo;
+        const Items own = zone == Zone::Home ? unsorted.home : unsorted.halo;
+        const int place = zone == Zone::Home ? item : item - unsorted.home.room;
+        const int atom = atoms[item] = place < own.size() ? own[place] : -1;
         const Box& box = particles.cell->box;
-        const Vec3 x = particles.cell->wrap(xq[atom].xyz());
-        if (!(norm2(xq[atom].xyz()) < square(farAway / 2))) particles.flag(Trouble::Runaway, 0, atom, HUGE_VALF);
-        if (!particles.status->incident.happened()) xq[atom] = pack(x, xq[atom].w);
-        const Zone zone = atom < particles.count ? Zone::Home : Zone::Halo;
-        keys[atom] = ColumnGrid::key(grid.firstColumn(zone) + grid.columnAt(x, box), x.z, box);
-        atoms[atom] = atom;
+        if (atom < 0) {
+            keys[item] = ColumnGrid::key(grid.firstColumn(zone) + grid.columnsPerZone() - 1, 0, box);
+            return;
+        }
+        Float4& xq = unsorted.of(atom);
+        const Vec3 x = particles.cell->wrap(xq.xyz());
+        if (!(norm2(xq.xyz()) < square(farAway / 2))) particles.flag(Trouble::Runaway, 0, atom, HUGE_VALF);
+        if (!particles.status->incident.happened()) xq = pack(x, xq.w);
+        keys[item] = ColumnGrid::key(grid.firstColumn(zone) + grid.columnAt(x, box), x.z, box);
     }
 };
 
@@ -104,13 +124,14 @@ struct FillSlots {
     Particles particles;
     ColumnGrid grid;
     const int* sortedAtoms;
-    const Float4* xq; // in atom order
+    Unsorted unsorted;
     const int* typeOfAtom;
 
     MD_HD void operator()(int index) const {
         const int atom = sortedAtoms[index];
+        if (atom < 0) return;
         const int slot = grid.slotOf(static_cast<int>(grid.sortedKeys[index] / ColumnGrid::heights), index);
-        particles.xq[slot] = xq[atom];
+        particles.xq[slot] = unsorted.of(atom);
         particles.type[slot] = typeOfAtom[atom];
         particles.atomOf[slot] = atom;
         particles.slotOf[atom] = slot;

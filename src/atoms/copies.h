@@ -6,7 +6,8 @@
 
 namespace mdmini {
 
-/// Copies an atom into a frame, which holds the three box vectors, then those of x, v and f that the step asks for.
+/// Copies a home atom into a frame, which holds the three box vectors, then those of x, v and f that the step asks
+/// for. Each of those has the room of the home atoms, and an item is a place among them.
 struct CaptureFrame {
     Particles particles;
     StepWork work;
@@ -17,12 +18,13 @@ struct CaptureFrame {
         return boxRows + atomCount * std::ranges::count(std::array{work.positions, work.velocities, work.forces}, true);
     }
 
-    MD_HD void operator()(int atom) const {
-        for (int row = 0; atom == 0 && row < boxRows; ++row) frame[row] = particles.cell->bounds()[row];
-        Vec3* next = frame + boxRows + atom;
+    MD_HD void operator()(int place) const {
+        const int atom = particles.home[place];
+        for (int row = 0; place == 0 && row < boxRows; ++row) frame[row] = particles.cell->bounds()[row];
+        Vec3* next = frame + boxRows + place;
         const auto put = [&](Vec3 value) {
             *next = value;
-            next += particles.count;
+            next += particles.home.room;
         };
         if (work.positions) put(particles.position(atom));
         if (work.velocities) put(particles.v[atom].xyz());
@@ -40,26 +42,40 @@ struct FoldForces {
     }
 };
 
-/// Copies an atom's position and velocity to a snapshot in atom order, unless the system is no longer sound.
+/// This is a snapshot of the home atoms, as operations see it.
+struct AtomCopies {
+    Float4 *xq, *v;
+    int room;
+    int *count, *atoms; // null on a single rank
+
+    MD_HD Items items() const { return {room, count, atoms}; }
+};
+
+/// Copies the atom in a place among the home atoms to a snapshot, unless the system is no longer sound.
 struct SaveAtoms {
     Particles particles;
-    Float4 *xq, *v;
+    AtomCopies to;
 
-    MD_HD void operator()(int atom) const {
+    MD_HD void operator()(int place) const {
         if (particles.status->incident.happened()) return;
-        xq[atom] = particles.xq[particles.slotOf[atom]];
-        v[atom] = particles.v[atom];
+        if (to.count != nullptr && place == 0) *to.count = particles.home.size();
+        if (place >= particles.home.size()) return;
+        const int atom = particles.home[place];
+        to.xq[place] = particles.xq[particles.slotOf[atom]];
+        to.v[place] = particles.v[atom];
+        if (to.atoms != nullptr) to.atoms[place] = atom;
     }
 };
 
-/// Copies an atom's position and velocity back from the snapshot.
+/// Copies an atom's position and velocity back from a snapshot of the same home atoms.
 struct RestoreAtoms {
     Particles particles;
-    const Float4 *xq, *v;
+    AtomCopies from;
 
-    MD_HD void operator()(int atom) const {
-        particles.xq[particles.slotOf[atom]] = xq[atom];
-        particles.v[atom] = v[atom];
+    MD_HD void operator()(int place) const {
+        const int atom = particles.home[place];
+        particles.xq[particles.slotOf[atom]] = from.xq[place];
+        particles.v[atom] = from.v[place];
     }
 };
 

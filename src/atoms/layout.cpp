@@ -71,13 +71,10 @@ IVec3 chooseGrid(const RunInput& input, int rankCount, const DomainOptions& opti
 } // namespace
 
 Layout::Layout(const RunInput& input, const EwaldPlan& ewald, int rankCount, const DomainOptions& options)
-    : rankCount_(rankCount), grid_(chooseGrid(input, rankCount, options)),
-      domainWidth_(std::min({input.box.x.x / grid_.x, input.box.y.y / grid_.y, input.box.z.z / grid_.z})) {
+    : rankCount_(rankCount), grid_(chooseGrid(input, rankCount, options)) {
     if (!ewald.hasMesh()) return;
-    // An atom must not reach a slab from both of its sides.
-    const bool divides = divideUp(ewald.meshSize.x, 2) + PmePart::paddingFor(ewald.order) <= ewald.meshSize.x;
     if (domainCount() < rankCount) pmeRanks_ = {rankCount - 1, rankCount};
-    else pmeRanks_ = {0, divides ? std::min({rankCount, ewald.meshSize.x, ewald.meshSize.y}) : 1};
+    else pmeRanks_ = {0, std::min({rankCount, ewald.meshSize.x, ewald.meshSize.y})};
 }
 
 int Layout::mostRanks(const RunInput& input, int limit, const DomainOptions& options) {
@@ -92,8 +89,14 @@ PmePart Layout::pmePart(const PmeSettings& settings, int rank) const {
             evenShare(settings.size.y, place, pmeRanks_.size())};
 }
 
-std::string Layout::describe() const {
+bool Layout::repeatsMesh(const PmeSettings& settings, bool onGpu) const {
+    const int mostPoints = std::getenv("MD_POINTS") ? std::atoi(std::getenv("MD_POINTS")) : 1200000;
+    return onGpu && domainCount() == rankCount_ && PmePart::whole(settings).pointCount() <= mostPoints;
+}
+
+std::string Layout::describe(bool meshIsRepeated) const {
     std::string text = fmt::format("{} ranks, with {} x {} x {} domains", rankCount_, grid_.x, grid_.y, grid_.z);
+    if (meshIsRepeated) return text + " and the whole mesh on each.";
     if (pmeRanks_.size() > 1) return fmt::format("{} and the mesh in {} slabs.", text, pmeRanks_.size());
     return pmeRanks_.size() == 1 ? fmt::format("{} and the mesh on rank {}.", text, pmeRanks_.begin) : text + '.';
 }

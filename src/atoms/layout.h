@@ -14,7 +14,8 @@ struct DomainOptions {
     std::optional<IVec3> grid;
     bool dedicatedPmeRank = false;
     bool balances = true;
-    Transport transport = Transport::Auto;
+    TransportOptions transport{};
+    bool splitsMultiprocessors = false;
 };
 
 /// A Layout gives the ranks their domains and their slabs of the PME mesh. It follows from the input, the mesh and the
@@ -30,8 +31,6 @@ public:
     /// Domains cut the brick along x, then y, then z. The first ranks have one each.
     IVec3 grid() const { return grid_; }
     int domainCount() const { return grid_.x * grid_.y * grid_.z; }
-    /// Returns the narrowest way across a domain of even size, in nm.
-    double domainWidth() const { return domainWidth_; }
     int rankCount() const { return rankCount_; }
 
     /// Returns the ranks that have a part of the mesh. There are none without a mesh.
@@ -39,12 +38,16 @@ public:
     /// Returns a rank's part of the mesh, which may be empty.
     PmePart pmePart(const PmeSettings& settings, int rank) const;
 
-    std::string describe() const;
+    /// Tells whether every rank solves the whole mesh. That saves two exchanges, and a GPU takes hardly longer for a
+    /// small mesh than for a slab of it.
+    bool repeatsMesh(const PmeSettings& settings, bool onGpu) const;
+
+    std::string describe(bool meshIsRepeated) const;
 
 private:
     int rankCount_;
     IVec3 grid_{};
-    double domainWidth_;
+
     Span pmeRanks_{};
 };
 

@@ -1,10 +1,14 @@
 // This file has the per-atom arrays as kernels see them.
 //
-// Atoms have two orders. Velocities, and all that the topology gives, are in atom order and never move.
-// Positions and forces are in slot order: clusters of eight neighbours, made anew by every search.
+// Atoms have two orders. Velocities, and all that the topology gives, are in atom order and never move. Every rank has
+// these for the whole system. Positions and forces are in slot order: clusters of eight neighbours, made anew by every
+// search. A rank has slots for its home atoms, which it moves, and then for its halo of other ranks' atoms.
 #pragma once
 
+#include <limits>
+
 #include "atoms/status.h"
+#include "device/items.h"
 #include "model/atom_table.h"
 #include "physics/box.h"
 
@@ -12,7 +16,11 @@ namespace mdmini {
 
 /// Particles points to the arrays of one domain on its device. It owns nothing, and kernels take it by value.
 struct Particles {
-    int count; // of home atoms, which come first; the others are the halo
+    /// This is the slot of an atom that the rank does not have.
+    static constexpr int absent = std::numeric_limits<int>::max();
+
+    Items home;    // the home atoms, ascending
+    int homeSlots; // They are in so many slots, which come first.
 
     // These are in slot order.
     Float4* xq;         // position and charge
@@ -26,15 +34,17 @@ struct Particles {
     Float4* v; // velocity and inverse mass; in a minimisation, force and 1
     const float* mass;
     const AtomTraits* traits;
-    const int* globalIndex; // null on a single rank
     bool anyFrozen;
 
     Cell* cell;
     Status* status;
     const std::int64_t* batchStart;
 
-    /// Returns the atom's number in the whole system.
-    MD_HD int numberOf(int atom) const { return globalIndex != nullptr ? globalIndex[atom] : atom; }
+    MD_HD bool isHome(int atom) const { return slotOf[atom] < homeSlots; }
+    /// This holds on just one rank, which can add what all ranks know to the sums.
+    MD_HD bool leads() const { return isHome(0); }
+    /// Tells whether this rank is the only one.
+    bool areAll() const { return home.count == nullptr; }
     MD_HD Vec3 position(int atom) const { return xq[slotOf[atom]].xyz(); }
 
     /// Without `MayBeExact`, the run must not have -reprod. `Coarse` allows `ExactForce::addCoarsely`.
@@ -47,7 +57,7 @@ struct Particles {
 
     /// Records an incident. `offset` is that of the step in its batch, and `distance` how far the atom moved.
     MD_HD void flag(Trouble kind, int offset, int atom, float distance) const {
-        status->incident.flag(kind, *batchStart + offset, volume(cell->bounds()), numberOf(atom), distance);
+        status->incident.flag(kind, *batchStart + offset, volume(cell->bounds()), atom, distance);
     }
 
     /// Returns `d` without the components along which the atom is frozen.

@@ -1,4 +1,4 @@
-// This file has what kernels flag for the host: blow-ups, failed constraints and overflowing pair lists.
+// This file has what kernels flag for the host: blow-ups, failed constraints and overflows.
 #pragma once
 
 #include <bit>
@@ -56,7 +56,7 @@ struct Mishaps {
     unsigned long long lastFailure; // an atom of the failed constraint, by `rankAtom` with the number of the failure
     unsigned long long farPair;     // the atoms of a listed pair that mdrun would skip, in the two halves; 0 if none
 
-    /// Counts a failure, and returns how many there were before. `atom` is numbered in the whole system.
+    /// Counts a failure, and returns how many there were before.
     MD_HD unsigned long long countFailure(int atom) {
         const unsigned long long before = addAtomically(constraintFailures, 1ULL);
         raiseAtomically(lastFailure, rankAtom(static_cast<float>(before), atom));
@@ -70,6 +70,7 @@ struct Mishaps {
 /// The Status holds all that kernels flag. It is all zeros while there is nothing to tell.
 struct Status {
     ListCapacity capacityNeeded; // zero unless a pair list overflowed
+    int domainOverflowed;        // 1 if the atoms, terms or messages of a domain did not fit
     Mishaps mishaps;
     unsigned long long largestForce, worstConstraint; // since the last report, by `rankAtom`
     Incident incident;

@@ -12,15 +12,18 @@ namespace mdmini {
 
 /// A Route says which bytes of a buffer go to each rank, and where those from each arrive.
 struct Route {
-    Route() = default;
-    /// Makes a route from the numbers of items that go to and come from each rank.
-    Route(const std::vector<int>& sent, const std::vector<int>& received, std::size_t itemBytes);
+    struct Message {
+        std::size_t start, size;
+    };
 
-    std::size_t sendSize(int rank) const { return sendStart[rank + 1] - sendStart[rank]; }
-    std::size_t receiveSize(int rank) const { return receiveStart[rank + 1] - receiveStart[rank]; }
-    Route reversed() const;
+    /// Makes a route for messages that lie one after another, from the number of items in each.
+    static Route packed(const std::vector<int>& sent, const std::vector<int>& received, std::size_t itemBytes);
+    /// Makes a route on which each of `rankCount` ranks sends the same bytes to all, and receives theirs in a row.
+    static Route toAll(int rankCount, std::size_t bytes);
 
-    std::vector<std::size_t> sendStart, receiveStart; // one more than there are ranks
+    Route reversed() const { return {received, sent}; }
+
+    std::vector<Message> sent, received; // one for each rank
 };
 
 /// The message of this failure belongs to all ranks, or says itself where it arose.

@@ -1,58 +1,42 @@
-// This file carries a GPU's arrays between ranks.
+// This file chooses how a GPU's arrays travel between ranks.
 #pragma once
 
-#include <map>
-
+#include "comm/gpu_nccl.h"
+#include "comm/gpu_peers.h"
 #include "comm/transport.h"
-#include "device/gpu/gpu_device.h"
 
 namespace mdmini {
 
-/// Moves device memory between ranks. Within a node it goes straight from GPU to GPU where they can map
-/// each other's memory. All else goes through the ranks' channel: from the device if that is an MPI which can take it,
-/// or else through pinned host memory. The host waits for the main stream; no kernel waits, so ranks may share a GPU.
-class GpuTransport {
+/// Within a node, data goes through peer memory. What is left goes by NCCL, or else through the ranks' channel: from
+/// the device if that is an MPI which can take it, or through pinned host memory. Only the first two can be part of a
+/// graph.
+class GpuTransport final : public Transport {
 public:
-    /// Chooses the way of sending. It is collective, and throws if the ranks cannot have what is `wanted`.
-    GpuTransport(GpuDevice& device, Ranks& ranks, Transport wanted);
-    ~GpuTransport();
-    GpuTransport(const GpuTransport&) = delete;
-    GpuTransport& operator=(const GpuTransport&) = delete;
+    /// Takes the best paths that have carried a trial message. It is collective, and throws if the ranks cannot have
+    /// what is `wanted`.
+    GpuTransport(GpuDevice& device, Ranks& ranks, const TransportOptions& wanted);
 
-    /// Sends once the main stream has caught up, and is collective. What is queued afterwards sees the received data.
-    void exchange(const void* sent, void* received, const Route& route);
-
-    std::string describe() const;
+    void exchange(const void* sent, void* received, const Route& route) override;
+    void requireDelivered() const override;
+    void noteTraffic() override;
+    std::vector<std::string> describe() const override;
 
 private:
-    /// Another thread finds memory by its address, and another process by its handle.
-    struct Location {
-        const std::byte* address;
-        cudaIpcMemHandle_t handle;
-    };
-    /// An Outbox is memory that the node's other ranks read from.
-    struct Outbox {
-        DeviceArray<std::byte> bytes;
-        Location location{};
-    };
-
-    bool peersWork();
-    cudaError_t reserve(Outbox& outbox, std::size_t bytes);
-    const std::byte* openPeer(const Location& location);
-    void exchangeWithPeers(const std::byte* sent, std::byte* received, const Route& route);
-    void exchangeThroughMpi(const std::byte* sent, std::byte* received, const Route& route);
+    void choosePeers(TransportOptions::Path wanted);
+    void chooseFarPath(TransportOptions::Path wanted);
+    bool mayWaitInKernels();
+    bool passesTrial(bool inGraph);
+    bool hasFarRanks() const { return std::ranges::count(isNear_, false) > 0; }
+    void exchangeStaged(const std::byte* sent, std::byte* received, const Route& route);
 
     GpuDevice& device_;
     Ranks& ranks_;
-    bool mpiTakesDeviceMemory_;
-    std::vector<bool> bypassesMpi_; // per rank
-    bool usesPeers_ = false;
-
-    std::array<Outbox, 2> outboxes_; // in turn, so that one is free while peers may still read the other
-    int turn_ = 0;
-    std::vector<DeviceArray<std::byte>> outgrown_; // peers have them mapped until the end
-    std::map<std::string, Owned<void*, cudaIpcCloseMemHandle>> mapped_;
+    std::vector<bool> isNear_; // for this rank, and for those that peer memory reaches
+    std::optional<GpuPeers> peers_;
+    std::unique_ptr<Nccl> nccl_;
+    bool mpiTakesDeviceMemory_ = false, kernelsWait_ = false;
     PinnedArray<std::byte> stagedOut_, stagedIn_;
+    std::vector<std::string> notes_;
 };
 
 } // namespace mdmini

@@ -10,10 +10,13 @@
 namespace mdmini {
 namespace {
 
-std::vector<std::size_t> startsOf(const std::vector<int>& counts, std::size_t itemBytes) {
-    std::vector<std::size_t> starts{0};
-    for (const int count : counts) starts.push_back(starts.back() + count * itemBytes);
-    return starts;
+std::vector<Route::Message> inRow(const std::vector<int>& counts, std::size_t itemBytes) {
+    std::vector<Route::Message> messages;
+    for (std::size_t start = 0; const int count : counts) {
+        messages.push_back({start, count * itemBytes});
+        start += count * itemBytes;
+    }
+    return messages;
 }
 
 template <class Call> void waitFor(Ranks::Traffic& traffic, Call call) {
@@ -24,13 +27,12 @@ template <class Call> void waitFor(Ranks::Traffic& traffic, Call call) {
 
 } // namespace
 
-Route::Route(const std::vector<int>& sent, const std::vector<int>& received, std::size_t itemBytes)
-    : sendStart(startsOf(sent, itemBytes)), receiveStart(startsOf(received, itemBytes)) {}
+Route Route::packed(const std::vector<int>& sent, const std::vector<int>& received, std::size_t itemBytes) {
+    return {inRow(sent, itemBytes), inRow(received, itemBytes)};
+}
 
-Route Route::reversed() const {
-    Route back = *this;
-    back.sendStart.swap(back.receiveStart);
-    return back;
+Route Route::toAll(int rankCount, std::size_t bytes) {
+    return {std::vector<Message>(rankCount, {0, bytes}), inRow(std::vector(rankCount, 1), bytes)};
 }
 
 std::optional<long> MpiSession::launchedCount() {
@@ -53,7 +55,7 @@ bool Ranks::all(bool flag) { return std::ranges::count(gather(flag ? 1 : 0), 0) 
 void Ranks::exchange(const void* sent, void* received, const Route& route, const std::vector<bool>& skipped) {
     for (int rank = 0; rank < size_; ++rank)
         if (rank != index() && (skipped.empty() || !skipped[rank]))
-            traffic.bytes += static_cast<std::int64_t>(route.sendSize(rank));
+            traffic.bytes += static_cast<std::int64_t>(route.sent[rank].size);
     waitFor(traffic, [&] { channel_->exchange(sent, received, route, skipped); });
 }
 

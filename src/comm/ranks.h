@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 
 #include "comm/channel.h"
 
@@ -52,22 +53,22 @@ public:
     void sum(std::span<double> values);
     void barrier() { gather(0); }
 
-    /// Returns every rank's value, on every rank.
-    template <class T> std::vector<T> gather(const T& value) {
-        std::vector<T> all(size_);
-        swapBytes(std::vector<T>(size_, value).data(), all.data(), sizeof(T), false);
-        return all;
+    /// Sends one item to each rank, and returns one from each.
+    template <class T> std::vector<T> swapItems(const std::vector<T>& sent) {
+        std::vector<T> received(size_);
+        swapBytes(sent.data(), received.data(), sizeof(T), false);
+        return received;
     }
+    /// Returns every rank's value, on every rank.
+    template <class T> std::vector<T> gather(const T& value) { return swapItems(std::vector<T>(size_, value)); }
     bool all(bool flag);
 
     /// Sends each rank its list, and returns the lists from each.
     template <class T> PerRank<T> swapLists(const PerRank<T>& sent) {
         const std::vector<int> sentSizes = sizesOf(sent);
-        std::vector<int> sizes(size_);
-        swapBytes(sentSizes.data(), sizes.data(), sizeof(int), false);
-        const Route route(sentSizes, sizes, sizeof(T));
-        std::vector<T> all(route.receiveStart.back() / sizeof(T));
-        exchange(joined(sent).data(), all.data(), route);
+        const std::vector<int> sizes = swapItems(sentSizes);
+        std::vector<T> all(std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}));
+        exchange(joined(sent).data(), all.data(), Route::packed(sentSizes, sizes, sizeof(T)));
         PerRank<T> received;
         auto next = all.begin();
         for (const int size : sizes) {

@@ -82,8 +82,8 @@ public:
     void exchange(const void* sent, void* received, const Route& route, const std::vector<bool>& skipped) override {
         readAll({sent, &route}, [&](int rank, const Meeting::Offer& offer) {
             if (!skipped.empty() && skipped[rank]) return;
-            std::copy_n(static_cast<const char*>(offer.data) + offer.route->sendStart[index], route.receiveSize(rank),
-                        static_cast<char*>(received) + route.receiveStart[rank]);
+            std::copy_n(static_cast<const char*>(offer.data) + offer.route->sent[index].start,
+                        route.received[rank].size, static_cast<char*>(received) + route.received[rank].start);
         });
     }
 

@@ -46,15 +46,15 @@ public:
         std::vector<MPI_Request> requests;
         for (int rank = 0; rank < size; ++rank) {
             if (!skipped.empty() && skipped[rank]) continue;
-            const char* from = static_cast<const char*>(sent) + route.sendStart[rank];
-            char* to = static_cast<char*>(received) + route.receiveStart[rank];
+            const char* from = static_cast<const char*>(sent) + route.sent[rank].start;
+            char* to = static_cast<char*>(received) + route.received[rank].start;
             if (rank == index) {
-                std::copy_n(from, route.sendSize(rank), to);
+                std::copy_n(from, route.sent[rank].size, to);
                 continue;
             }
-            if (const int bytes = messageSize(route.receiveSize(rank)); bytes > 0)
+            if (const int bytes = messageSize(route.received[rank].size); bytes > 0)
                 MPI_Irecv(to, bytes, MPI_BYTE, rank, 0, all_, &requests.emplace_back());
-            if (const int bytes = messageSize(route.sendSize(rank)); bytes > 0)
+            if (const int bytes = messageSize(route.sent[rank].size); bytes > 0)
                 MPI_Isend(from, bytes, MPI_BYTE, rank, 0, all_, &requests.emplace_back());
         }
         MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
@@ -133,6 +133,9 @@ MpiSession::~MpiSession() {
 bool MpiSession::isCudaAware() {
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
     return MPIX_Query_cuda_support() == 1;
+#elif defined(MPIX_GPU_SUPPORT_CUDA) // This is MPICH.
+    int isAware = 0;
+    return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &isAware) == MPI_SUCCESS && isAware != 0;
 #else
     return false;
 #endif

@@ -12,6 +12,7 @@
 #include <string>
 
 #include "device/global_sums.h"
+#include "device/items.h"
 #include "device/timings.h"
 #include "device/work.h"
 
@@ -28,14 +29,18 @@ struct DeviceOptions {
     bool reproducible = false;
     bool tunePme = false;
     bool graphs = true;
-    bool timesKernels = false;  // Each kernel is timed by its name, one at a time and without graphs.
-    bool isShared = false;      // Other simulations of this process keep the GPU busy too.
+    bool timesKernels = false; // Each kernel is timed by its name, one at a time and without graphs.
+    bool isShared = false;     // Other simulations of this process keep the GPU busy too.
+    int domainsOnGpu = 1;      // of this simulation and this process
+    std::optional<int>
+        smShare{};              // With this, the GPU's multiprocessors are divided among those, and this part is ours.
     std::size_t spareBytes = 0; // Unless so much of the GPU's memory stays free, the run does not fit.
 };
 
-/// How many teams of threads an operation needs, and how many threads each could keep busy.
+/// Each of these items needs a team, and could keep so many threads busy.
 struct Teams {
-    int count, size;
+    Items items;
+    int size;
 };
 
 template <class Device, class T> using ArrayOn = typename Device::template Array<T>;
@@ -51,8 +56,8 @@ struct AnyOperation {
     std::array<float, 1> operator()(int item, auto team) const;
 };
 
-/// An `Array` owns memory of the device. It starts as zeros or as a copy of a vector, its name appears in errors, and
-/// it must not outlive the device. A `Mirror` is host memory that `fetch` fills.
+/// An `Array` owns memory of the device. It starts as zeros or as a copy of a vector, an empty one is null, its name
+/// appears in errors, and it must not outlive the device. A `Mirror` is host memory that `fetch` fills.
 template <class D>
 concept HasMemory = requires(D device, const ArrayOn<D, int> array, typename D::template Mirror<int> mirror,
                              std::vector<int> values, std::size_t count, void* bytes) {
@@ -60,7 +65,6 @@ concept HasMemory = requires(D device, const ArrayOn<D, int> array, typename D::
     ArrayOn<D, int>(device, "name", values);
     { array.data() } -> std::same_as<int*>;
     { array.size() } -> std::same_as<std::size_t>;
-    device.recycleMemory(); // From now on, arrays will often be replaced.
 
     // These two only queue the copy.
     device.copy(array, array);
@@ -72,15 +76,17 @@ concept HasMemory = requires(D device, const ArrayOn<D, int> array, typename D::
 };
 
 template <class D>
-concept RunsOperations = requires(D device, AnyOperation op, GlobalSums sums, int count, int column, Teams teams,
+concept RunsOperations = requires(D device, AnyOperation op, GlobalSums sums, Items items, int column, Teams teams,
                                   const ArrayOn<D, unsigned> keys, const ArrayOn<D, int> values, unsigned keyLimit) {
-    device.forEach(count, op);
+    device.forEach(items, op);
     // The operation returns an array, whose elements are added to the sums from `column` on.
-    device.sum(count, op, sums, column);
+    device.sum(items, op, sums, column);
     // A team of threads works on each item. A negative column discards what the operation returns.
     device.forEachTeam(teams, op, sums, column);
     // The sort is stable, and goes from the first two arrays to the second two.
     device.sortPairs(keys, values, keys, values, keyLimit);
+    // Each element of the second array becomes the sum of the elements before it in the first.
+    device.sumBefore(values, values);
     // Code that is not a template over the device launches its kernels here. A CPU gives null.
     { device.gpuQueue() } -> std::same_as<const kernels::Queue*>;
 };

@@ -8,10 +8,10 @@ namespace mdmini {
 template <ComputeDevice Device> struct SumArrays {
     GlobalSums view() const { return {.rows = rows.data(), .totals = totals.data(), .width = width, .exact = exact}; }
 
-    /// Runs `op` on `count` items, and if its results are `wanted`, adds them to the sums from `column` on.
-    template <class Op> void add(int count, const Op& op, int column, bool wanted = true) const {
-        if (wanted) device.sum(count, op, view(), column);
-        else device.forEach(count, op);
+    /// Runs `op` on the items, and if its results are `wanted`, adds them to the sums from `column` on.
+    template <class Op> void add(Items items, const Op& op, int column, bool wanted = true) const {
+        if (wanted) device.sum(items, op, view(), column);
+        else device.forEach(items, op);
     }
 
     Device& device;

@@ -16,7 +16,6 @@ enum class Part {
     Search,
     Prune,
     Pair,
-    HaloPair,
     Bonded,
     Perturbed,
     Reduce,
@@ -36,12 +35,12 @@ struct PartName {
     const char* range;      // in a profiler, whose filters are easier without blanks and commas
 };
 
-constexpr std::array<PartName, 18> partNames{{{"Partition (on the host)", "partition"},
+constexpr std::array<PartName, 17> partNames{{{"Migration and halo", "partition"},
                                               {"Sort into clusters", "sort"},
                                               {"Pair search", "search"},
                                               {"Pruning", "prune"},
                                               {"Pair forces", "pair"},
-                                              {"Halo pair forces", "halo-pair"},
+
                                               {"Bonded forces", "bonded"},
                                               {"Perturbed forces", "perturbed"},
                                               {"Sum of threads' forces", "reduce"},
@@ -70,6 +69,7 @@ struct Timings {
     std::array<PartTime, partNames.size()> parts{};
     std::map<std::string_view, PartTime> kernels; // by name, if they are being timed
     double waitingSeconds = 0;                    // of the host, for a GPU
+    std::int64_t bytesSent = 0;                   // by a GPU to others, without the host
 
     PartTime& operator[](Part part) { return parts.at(static_cast<std::size_t>(part)); }
 };

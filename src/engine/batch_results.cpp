@@ -2,7 +2,7 @@
 
 namespace mdmini {
 
-Frame unpackFrame(const Vec3* captured, StepWork work, std::size_t atomCount) {
+Frame unpackFrame(const Vec3* captured, StepWork work, std::size_t atomCount, std::size_t room) {
     Frame frame;
     frame.box = {captured[0], captured[1], captured[2]};
     const Vec3* next = captured + CaptureFrame::boxRows;
@@ -10,7 +10,7 @@ Frame unpackFrame(const Vec3* captured, StepWork work, std::size_t atomCount) {
          {std::pair{work.positions, &frame.x}, {work.velocities, &frame.v}, {work.forces, &frame.f}}) {
         if (!wanted) continue;
         *values = std::vector(next, next + atomCount);
-        next += atomCount;
+        next += room;
     }
     return frame;
 }

@@ -2,7 +2,8 @@
 
 namespace mdmini {
 
-Frame collectFrame(Ranks& ranks, const Frame& own, std::span<const int> atoms) {
+Frame collectFrame(Ranks& ranks, Frame own, std::span<const int> atoms) {
+    if (ranks.size() == 1) return own;
     Frame whole{own.step, own.time, {}, {}, {}, {}};
     const std::vector<int> order = ranks.collectOnRoot(std::vector(atoms.begin(), atoms.end()));
     for (const auto values : {&Frame::x, &Frame::v, &Frame::f}) {
@@ -16,8 +17,8 @@ Frame collectFrame(Ranks& ranks, const Frame& own, std::span<const int> atoms) {
     return whole;
 }
 
-/// The sums are complete already, since the coupling needs them.
-void Collector::onReport(std::int64_t step, const Report& own) {
+Report collectReport(Ranks& ranks, Report own) {
+    if (ranks.size() == 1) return own;
     struct Extremes {
         float largestForce;
         int atom;
@@ -28,7 +29,7 @@ void Collector::onReport(std::int64_t step, const Report& own) {
     whole.largestForce = -1;
     whole.mishaps = {};
     for (const Extremes& rank :
-         ranks_.gather(Extremes{own.largestForce, own.largestForceAtom, own.worstConstraint, own.mishaps})) {
+         ranks.gather(Extremes{own.largestForce, own.largestForceAtom, own.worstConstraint, own.mishaps})) {
         whole.mishaps = {whole.mishaps.constraintFailures + rank.mishaps.constraintFailures,
                          std::max(whole.mishaps.lastFailure, rank.mishaps.lastFailure),
                          std::max(whole.mishaps.farPair, rank.mishaps.farPair)};
@@ -37,7 +38,7 @@ void Collector::onReport(std::int64_t step, const Report& own) {
         whole.largestForce = rank.largestForce;
         whole.largestForceAtom = rank.atom;
     }
-    next_.onReport(step, whole);
+    return whole;
 }
 
 } // namespace mdmini

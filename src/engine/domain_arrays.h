@@ -1,6 +1,7 @@
 // All that a device holds of one domain. Each subject owns its arrays, and this only gathers them.
 #pragma once
 
+#include "atoms/partition.h"
 #include "engine/global_state.h"
 #include "forces/bonded/bonded_arrays.h"
 #include "forces/groups/group_energies.h"
@@ -12,11 +13,46 @@
 
 namespace mdmini {
 
-/// Addresses never change, because recorded graphs hold them. The pair lists are the one exception.
+/// Recorded graphs hold the arrays' addresses, so they must be dropped before `fit` or `allocateLists`.
 template <ComputeDevice Device> struct DomainArrays {
-    DomainArrays(const GlobalState<Device>& globalState, Domain tables)
-        : global(globalState), domain(std::move(tables)) {
-        allocateLists();
+    /// The atoms of the input become the saved ones. With several ranks, this is collective, and so are `fit` and
+    /// `sortSavedAtoms`.
+    explicit DomainArrays(const GlobalState<Device>& globalState) : global(globalState) {
+        if (global.split != nullptr) partition.emplace(global.device, model, atoms, *global.split, *global.transport);
+        fit(HeldAtoms::of(partition ? partition->firstAtoms() : downloadItems(global.device, atoms.home().items()),
+                          model.input.x, model.input.v, model.atoms));
+    }
+
+    /// Gives the saved atoms slots. With several ranks they first migrate, and the rank picks its part of every table.
+    /// If anything overflows, the status says so, and no step may be run.
+    void sortSavedAtoms() {
+        if (!partition) return global.device.timed(Part::Sort, [&] { atoms.sort(atoms.saved().view().xq, nullptr); });
+        const auto termsOf = [](const BondedArrays<Device>& table) {
+            return TermsToComplete{static_cast<int>(table.terms.size()), table.terms.data(),
+                                   table.batches.atomsOfItems()};
+        };
+        partition->sortSavedAtoms(global.plan.outerRadius + PerturbedList::margin,
+                                  std::array{termsOf(bonded), termsOf(perturbed.terms())});
+        forEachSelection([&](const Selection<Device>& selection) { selection.select(atoms.particles()); });
+    }
+
+    /// Makes room for what the last sort has found, and has these atoms as the saved ones. Since one overflow can hide
+    /// another, it may take a few sorts until all fits. The lists must then be allocated again.
+    void fit(const HeldAtoms& saved) {
+        if (partition && !partition->fitMigration()) {
+            partition->fitHalo();
+            forEachSelection([](Selection<Device>& selection) { selection.fit(); });
+        }
+        atoms.fit(saved);
+        if (partition) partition->allocate();
+        slow.allocate();
+        frame = {global.device, "frame", CaptureFrame::boxRows + 3 * std::int64_t{atoms.home().items().room}};
+    }
+
+    template <class Visit> void forEachSelection(Visit visit) {
+        visit(bonded.batches);
+        sites.forEachSelection(visit);
+        update.forEachSelection(visit);
     }
 
     /// Gives the pair lists the radii and the room that `global` now asks for.
@@ -36,14 +72,12 @@ template <ComputeDevice Device> struct DomainArrays {
     /// Adds the energies of the energy groups to their sums.
     void bookGroupEnergies() const {
         const GroupSums groups = global.groupSums();
-        const PerturbedLaw& law = global.model.energyGroups.law;
-        for (int zone = 0; zone < atoms.grid().zones; ++zone) {
-            BookPairs book{pairs.pairInput(Zone{zone}), groups, Device::queues ? 8 : 1}; // A GPU needs more threads.
-            book.in.law = law.plain;
-            global.device.forEach(book.count(), book);
-        }
+        const PerturbedLaw& law = model.energyGroups.law;
+        BookPairs plain{pairs.pairInput(), groups, Device::queues ? 8 : 1}; // A GPU needs more threads.
+        plain.in.law = law.plain;
+        global.device.forEach(plain.count(), plain);
         const BondedTerms terms = bonded.view(atoms.particles());
-        global.device.forEach(terms.count, BookListedPairs{terms, groups});
+        global.device.forEach(terms.termRoom(), BookListedPairs{terms, groups});
         if (perturbed.itemCount() == 0) return;
         BookPerturbedPairs book{perturbed.forces({}, {}, 0), groups};
         book.forces.law = law;
@@ -52,39 +86,29 @@ template <ComputeDevice Device> struct DomainArrays {
 
     PmeAtoms pmeAtoms(int pass) const {
         const Particles particles = slow.particles();
-        return {.count = atoms.slotCount(),
+        return {.count = atoms.homeSlots(),
+
                 .xq = particles.xq,
                 .f = particles.f,
-                .key = global.model.atoms.perturbed.empty() ? particles.type : particles.atomOf,
+                .key = model.atoms.perturbed.empty() ? particles.type : particles.atomOf,
                 .amounts = global.meshAmounts(pass),
-                .cell = particles.cell};
-    }
-
-    /// Returns each atom's number on this rank, or -1, if force terms may ask for it.
-    std::vector<int> findHomeAtoms() const {
-        if (global.forces.terms.empty() || !domain.hasHalo) return {};
-        std::vector<int> index(global.model.atoms.size(), -1);
-        for (int atom = 0; atom < domain.homeCount; ++atom) index[domain.globalIndex[atom]] = atom;
-        return index;
+                .cell = particles.cell,
+                .atomCount = model.atoms.size()};
     }
 
     const GlobalState<Device>& global;
-    const Domain domain;
-    AtomArrays<Device> atoms{global.device,
-                             global.model,
-                             domain,
-                             global.sums.exact,
-                             global.coupling.view().cell,
-                             global.status.data(),
-                             &global.coupling.view().state->batchStart};
-    SlowArrays<Device> slow{global.device, atoms, global.model.input.parameters.mtsFactor};
-    PairArrays<Device> pairs{global.device, global.types, atoms, domain.atoms};
-    BondedArrays<Device> bonded{global.device, domain.bonded, global.model.input.parameters.tableReach()};
-    PerturbedArrays<Device> perturbed{global.device, global.model, domain, pairs, global.lambda};
-    SiteArrays<Device> sites{global.device, domain.sites, atoms, global.sums};
-    UpdateArrays<Device> update{global.device, domain.constraints, global.sums};
-    ArrayOn<Device, int> homeIndex{global.device, "home atoms' numbers", findHomeAtoms()};
-    ArrayOn<Device, Vec3> frame{global.device, "frame", CaptureFrame::boxRows + 3 * std::int64_t{domain.homeCount}};
+    const Model& model = global.model;
+    AtomArrays<Device> atoms{global.device,        model,
+                             global.sums.exact,    global.coupling.view().cell,
+                             global.status.data(), &global.coupling.view().state->batchStart};
+    std::optional<Partition<Device>> partition; // A single rank has none.
+    SlowArrays<Device> slow{global.device, atoms, model.input.parameters.mtsFactor};
+    PairArrays<Device> pairs{global.device, global.types, atoms, ExclusionTable(model.input.topology, model.atoms)};
+    BondedArrays<Device> bonded{global.device, model.bonded, model.input.parameters.tableReach(), model.hasDomains};
+    PerturbedArrays<Device> perturbed{global.device, model, pairs, global.lambda};
+    SiteArrays<Device> sites{global.device, model, atoms, global.sums};
+    UpdateArrays<Device> update{global.device, model, global.sums};
+    ArrayOn<Device, Vec3> frame;
 };
 
 } // namespace mdmini

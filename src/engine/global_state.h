@@ -1,6 +1,8 @@
 // The state of a simulation that does not depend on which atoms a rank has. Every rank has a copy of its own.
 #pragma once
 
+#include "atoms/layout.h"
+#include "comm/rank_sums.h"
 #include "device/sum_arrays.h"
 #include "engine/backend.h"
 #include "forces/pairs/pair_arrays.h"
@@ -11,9 +13,16 @@
 namespace mdmini {
 
 template <ComputeDevice Device> struct GlobalState {
-    GlobalState(Device& on, const BackendJob& job, bool exactSums)
-        : device(on), model(job.model), forces(job.forces),
+    /// A single rank has no transport.
+    GlobalState(Device& on, const BackendJob& job, Transport* toOthers, bool exactSums)
+        : device(on), model(job.model), forces(job.forces), split(job.decomposition), transport(toOthers),
           plan(job.lists), sums{on, forces.registry.columns.end, exactSums} {}
+
+    /// Totals these columns of the global sums, over the rows of this rank and then over all ranks.
+    void totalSums(Span columns) const {
+        device.forEach(columns.size(), TotalSums{sums.view(), columns.begin});
+        rankSums.complete(sums.totals.data() + columns.begin, columns.size());
+    }
 
     /// The lists must be allocated again afterwards.
     void replan(const ListPlan& next) {
@@ -42,11 +51,14 @@ template <ComputeDevice Device> struct GlobalState {
     Device& device;
     const Model& model;
     const ForceTerms& forces;
+    const Decomposition* split;
+    Transport* transport;
     ListPlan plan;
     ListCapacity capacity = usualCapacity(plan);
     int listOverflows = 0;
 
     SumArrays<Device> sums;
+    RankSums<Device> rankSums{device, transport, split != nullptr ? split->ranks.size() : 1, sums.width};
     ArrayOn<Device, Status> status{device, "status", 1};
     TypeTables<Device> types{device, model.nonbonded};
     CouplingArrays<Device> coupling{device, model, plan.outerRadius, sums.totals.data(), status.data()};

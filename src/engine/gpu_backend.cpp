@@ -1,6 +1,6 @@
 // Compiles the engine for a GPU.
 #include "comm/gpu_transport.h"
-#include "engine/domain_pipeline.h"
+#include "engine/pipeline.h"
 #include "forces/gpu_short_range.h"
 #include "forces/pme/gpu_pme.h"
 
@@ -10,28 +10,23 @@ template <> struct Loops<GpuDevice> {
     using ShortRange = GpuShortRange;
     using Pme = GpuPme;
     using Transport = GpuTransport;
-
-    /// A partition takes the host as long as hundreds of steps take a GPU. The time between two grows with the square
-    /// of the slack, and a wide domain can afford more.
-    static double haloSlack(double domainWidth) { return std::clamp(domainWidth / 2.5, 1.2, 3.2); }
 };
 
 namespace {
 
 /// Counts the arrays of DomainArrays and GpuPme that grow with the system.
 double estimateBytes(const Model& model, const ListPlan& plan, int ranks) {
-    constexpr double perAtom = 220, perMeshPoint = 20, forHalo = 3;
+    constexpr double perAtom = 60, perSlot = 150, perMeshPoint = 20, forHalo = 1.7;
     const double lists = static_cast<double>(listBytes(usualCapacity(plan))) / clusterSize;
-    double bytes =
-        (perAtom + lists) * model.atoms.size() + static_cast<double>(sizeof(int) * model.atoms.exclusions.size() +
-                                                                     sizeof(BondedTerm) * model.bonded.terms.size());
+    double bytes = (perAtom + (perSlot + lists) * (ranks > 1 ? forHalo / ranks : 1)) * model.atoms.size() +
+                   static_cast<double>(sizeof(BondedTerm) * model.bonded.terms.size());
     for (const MeshPass pass : model.nonbonded.passes)
-        bytes += perMeshPoint * PmePart::whole(model.nonbonded.meshes[pass.mesh]).storedPointCount();
-    return ranks > 1 ? forHalo * bytes / ranks : bytes;
+        bytes += perMeshPoint * PmePart::whole(model.nonbonded.meshes[pass.mesh]).pointCount();
+    return bytes;
 }
 
 std::unique_ptr<Backend> makeWithSpareMemory(const BackendJob& job, const DeviceOptions& options) {
-    std::unique_ptr<Backend> backend = makePipeline<GpuDevice>(job, options);
+    std::unique_ptr<Backend> backend = std::make_unique<Pipeline<GpuDevice>>(job, options);
     std::size_t free = 0, total = 0;
     check(cudaMemGetInfo(&free, &total), "reporting its memory");
     if (free < options.spareBytes) throw OutOfGpuMemory("other runs need more");
@@ -44,7 +39,7 @@ std::unique_ptr<Backend> makeGpuBackend(const BackendJob& job, const DeviceOptio
     DeviceOptions untuned = options;
     untuned.tunePme = false;
     try {
-        if (options.tunePme && job.decomposition == nullptr) return makeWithSpareMemory(job, options);
+        if (options.tunePme) return makeWithSpareMemory(job, options);
     } catch (const Error&) {
         // A finer mesh may not fit where the input's does, and cuFFT has several errors for that. A failure with
         // another cause comes again below.

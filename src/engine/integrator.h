@@ -9,8 +9,7 @@ namespace mdmini {
 /// In its methods, `offset` is a step's place in its batch.
 template <ComputeDevice Device> class Integrator {
 public:
-    Integrator(const DomainArrays<Device>& arrays, Interactions& interactions)
-        : arrays_(arrays), interactions_(interactions) {}
+    explicit Integrator(const DomainArrays<Device>& arrays) : arrays_(arrays) {}
 
     void prepareStart() const {
         if (!parameters_.continuation) {
@@ -83,9 +82,9 @@ public:
             if (work.kinetic || work.removeComMotion) sumMotion(work);
             if (work.report) arrays_.update.sumConstraintError(atoms_.particles());
             if (work.energy || work.kinetic || work.removeComMotion)
-                totalSums(sums_, interactions_, {sum::virial, motionColumns_.end});
+                arrays_.global.totalSums({sum::virial, motionColumns_.end});
             if (work.report && parameters_.freeEnergy)
-                totalSums(sums_, interactions_, arrays_.global.forces.registry.perturbed.columns);
+                arrays_.global.totalSums(arrays_.global.forces.registry.perturbed.columns);
             coupling_.closeStep(work, offset, report);
             if (work.report) arrays_.global.terms.fillReport(report);
             rescale(work);
@@ -95,14 +94,14 @@ public:
     /// This totals no other sums, since the constraint virial may still have to join those.
     void measureMotion(StepWork work) const {
         sumMotion(work);
-        totalSums(sums_, interactions_, motionColumns_);
+        arrays_.global.totalSums(motionColumns_);
         device_.forEach(1, TakeMotion{coupling_.view(), work});
     }
 
     // These two are for a minimiser, which keeps forces or a direction in place of the velocities.
     void projectForces(StepWork work) const {
         move(ProjectForce{{1, 1}}, work.energy);
-        sums_.add(atoms_.homeCount(), MeasureForces{atoms_.particles()}, sum::forceSquared);
+        sums_.add(atoms_.home().items(), MeasureForces{atoms_.particles()}, sum::forceSquared);
     }
     void descend(float scale) const {
         move(Displace{{1, 0}, scale});
@@ -129,8 +128,8 @@ private:
         if (langevin_) drive(Langevin{leapFrog, coupling}, kick, work);
         else drive(leapFrog, kick, work);
         if (work.report)
-            arrays_.update.sumConstraintSlope(arrays_.global.perturbedColumn() +
-                                              sum::perturbed::linear(Lambda::Bonded));
+            arrays_.update.sumConstraintSlope(atoms_.particles(), arrays_.global.perturbedColumn() +
+                                                                      sum::perturbed::linear(Lambda::Bonded));
     }
 
     template <class Rule> void move(const Rule& rule, bool sumsVirial = false) const {
@@ -144,9 +143,7 @@ private:
         if (parameters_.deforms()) perAtom(LeaveFlow{flow(), Rule::changesPosition ? rule.dt : 0});
     }
 
-    void constrainTerms(StepWork work, int offset) const {
-        TermForces<Device>(arrays_, interactions_, work, offset).constrainAll();
-    }
+    void constrainTerms(StepWork work, int offset) const { TermForces<Device>(arrays_, work, offset).constrainAll(); }
 
     /// Gives the constraints the lengths that they have so many steps on.
     void growConstraints(int steps) const {
@@ -164,20 +161,20 @@ private:
     }
 
     void sumMotion(StepWork work) const {
-        const int count = atoms_.homeCount();
+        const Items home = atoms_.home().items();
         for (int group = 0; group < motionGroups_; ++group) {
-            if (parameters_.hasFlow()) sums_.add(count, SumThermalMotion{flow(), group}, sum::kinetic(group));
-            else sums_.add(count, SumMotion{atoms_.particles(), group}, sum::kinetic(group));
+            if (parameters_.hasFlow()) sums_.add(home, SumThermalMotion{flow(), group}, sum::kinetic(group));
+            else sums_.add(home, SumMotion{atoms_.particles(), group}, sum::kinetic(group));
         }
-        if (parameters_.hasFlow()) sums_.add(count, SumFlow{flow()}, sum::flow(motionGroups_));
+        if (parameters_.hasFlow()) sums_.add(home, SumFlow{flow()}, sum::flow(motionGroups_));
         for (int group = 0; work.removeComMotion && group < input_.spinGroupCount(); ++group)
-            sums_.add(count, SumSpin{atoms_.particles(), coupling_.view().comGroups, group},
+            sums_.add(home, SumSpin{atoms_.particles(), coupling_.view().comGroups, group},
                       sum::spin(motionGroups_, group));
     }
 
     void measureDrift() const {
-        sums_.add(atoms_.homeCount(), SumFlow{flow()}, sum::flow(motionGroups_));
-        totalSums(sums_, interactions_, {sum::flow(motionGroups_), sum::spin(motionGroups_, 0)});
+        sums_.add(atoms_.home().items(), SumFlow{flow()}, sum::flow(motionGroups_));
+        arrays_.global.totalSums({sum::flow(motionGroups_), sum::spin(motionGroups_, 0)});
     }
 
     void rescale(StepWork work) const {
@@ -194,10 +191,10 @@ private:
     }
 
     Flow flow() const { return {atoms_.particles(), coupling_.view()}; }
-    template <class Op> void perAtom(const Op& op) const { device_.forEach(atoms_.homeCount(), op); }
+    template <class Op> void perAtom(const Op& op) const { device_.forEach(atoms_.home().items(), op); }
 
     const DomainArrays<Device>& arrays_;
-    Interactions& interactions_;
+
     Device& device_ = arrays_.global.device;
     const AtomArrays<Device>& atoms_ = arrays_.atoms;
     const SumArrays<Device>& sums_ = arrays_.global.sums;

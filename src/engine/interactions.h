@@ -2,100 +2,71 @@
 #pragma once
 
 #include "engine/domain_arrays.h"
+#include "forces/pme/shared_mesh.h"
 
 namespace mdmini {
 
 /// Names the code whose best form differs between CPU and GPU. Each back end specialises it with:
 /// - `ShortRange`, which makes the pair lists and adds the pair and bonded forces;
 /// - `Pme`, which is one mesh or one slab of it;
-/// - `Transport`, which moves arrays between ranks;
-/// - `haloSlack(domainWidth)`, which gives the slack of `Margins` in nm.
+/// - `Transport`, which moves arrays between ranks.
 template <ComputeDevice Device> struct Loops;
 
-/// This is all that a Stepper needs of other atoms, which may be on other ranks.
-class Interactions {
+/// A rank computes the whole short-range force on its home atoms, so a pair or bonded term across a boundary is
+/// computed on both sides. That costs a little arithmetic, and saves sending forces back on every step.
+template <ComputeDevice Device> class Interactions {
 public:
-    virtual ~Interactions() = default;
-
-    /// Makes the outer lists and sorts the atoms for the meshes, once the atoms have got new slots.
-    virtual void search() = 0;
-    /// Adds the forces to the force array, and on an energy step their energies and virial to the global sums.
-    virtual void addForces(StepWork work) = 0;
-    /// Makes the totals in these columns those of the whole system.
-    virtual void completeSums(Span columns) = 0;
-};
-
-/// Totals these columns of the global sums, over the rows of this rank and then over all ranks.
-template <ComputeDevice Device>
-void totalSums(const SumArrays<Device>& sums, Interactions& interactions, Span columns) {
-    sums.device.forEach(columns.size(), TotalSums{sums.view(), columns.begin});
-    interactions.completeSums(columns);
-}
-
-inline bool isNeeded(MeshPass pass, StepWork work) {
-    return pass.givesForces() ? work.slowForces || work.showsForces() : work.report;
-}
-
-/// Runs the stages of a mesh pass, if the step needs it. `forward` and `back` finish and start the transforms of a mesh
-/// that is spread over ranks.
-template <class Device, class Forward, class Back>
-void runMeshPass(const GlobalState<Device>& global, MeshPass pass, StepWork work, typename Loops<Device>::Pme& mesh,
-                 const PmeAtoms& source, Forward forward, Back back) {
-    if (!isNeeded(pass, work)) return;
-    Device& device = global.device;
-    const int state = pass.amounts == MeshPass::Amounts::StateB ? 1 : 0;
-    const GlobalSums sums =
-        global.sums.view().from(pass.givesForces() ? 0 : global.perturbedColumn() + sum::perturbed::meshes(state));
-    device.timed(Part::Spread, [&] { mesh.spread(source); });
-    device.timed(Part::Fft, [&] { mesh.transformForward(source); });
-    forward();
-    device.timed(Part::Solve, [&] { mesh.solve(source, work.energy ? &sums : nullptr); });
-    back();
-    device.timed(Part::Fft, [&] { mesh.transformBack(source); });
-    if (pass.givesForces()) device.timed(Part::Gather, [&] { mesh.gather(source); });
-}
-
-/// These are the interactions of a rank that has every atom.
-template <ComputeDevice Device> class WholeInteractions final : public Interactions {
-public:
-    WholeInteractions(Device& device, const DomainArrays<Device>& arrays)
-        : device_(device), arrays_(arrays),
-          shortRange_(device, arrays.pairs, arrays.bonded, arrays.global.sums.view()) {
+    explicit Interactions(const DomainArrays<Device>& arrays)
+        : arrays_(arrays), shortRange_(device_, arrays.pairs, arrays.bonded, global_.sums.view()) {
+        const Decomposition* split = global_.split;
         for (const MeshPass pass : nonbonded().passes) {
             PmeSettings settings = nonbonded().meshes[pass.mesh];
-            settings.size = meshes_.empty() ? Loops<Device>::Pme::chooseSize(device, settings)
-                                            : meshes_.front().part().settings.size;
-            meshes_.emplace_back(device, PmePart::whole(settings), nonbonded().ewald);
+            settings.size = meshes_.empty() ? Pme::chooseSize(device_, settings) : meshes_.front().part().settings.size;
+            isRepeated_ = split != nullptr && split->layout.repeatsMesh(settings, Device::queues);
+            meshes_.emplace_back(device_,
+                                 split == nullptr || isRepeated_
+                                     ? PmePart::whole(settings)
+                                     : split->layout.pmePart(settings, split->ranks.index()),
+                                 nonbonded().ewald);
         }
+        if (split != nullptr && !meshes_.empty())
+            shared_.emplace(device_, *split, *global_.transport, meshes_.front(), isRepeated_);
     }
 
-    void search() override {
-        shortRange_.search(Zone::Home, [&] {
+    /// Makes the outer lists and sorts the atoms for the meshes, once the atoms have got new slots.
+    void search() {
+        arrays_.pairs.clearPool();
+        shortRange_.search([&] {
             for (int k = 0; k < std::ssize(meshes_); ++k) meshes_[k].followSort(arrays_.pmeAtoms(k));
             arrays_.perturbed.search();
         });
+        // With -reprod the domains must follow from the state alone, or a restart would have others.
+        if (arrays_.partition && !global_.sums.exact)
+            arrays_.partition->weighLists(arrays_.pairs.pairInput().lists.poolTaken, PairLists::chunk);
     }
 
-    void addForces(StepWork work) override {
+    /// Adds the forces to the force array, and on an energy step their energies and virial to the global sums.
+    void addForces(StepWork work) {
+        if (arrays_.partition && !work.search) arrays_.partition->refreshHalo();
         shortRange_.fork();
-        for (int k = 0; k < std::ssize(meshes_); ++k)
-            runMeshPass(
-                arrays_.global, nonbonded().passes[k], work, meshes_[k], arrays_.pmeAtoms(k), [] {}, [] {});
+        for (int k = 0; k < std::ssize(meshes_); ++k) runMeshPass(k, work);
         arrays_.addPerturbedForces(work);
         shortRange_.addBonded(work);
-        shortRange_.addPairs(Zone::Home, work);
+        shortRange_.addPairs(work);
         shortRange_.join();
     }
 
-    void completeSums(Span /*columns*/) override {}
-
     std::vector<std::string> describe() const {
         std::vector<std::string> lines{device_.describe()};
+        if (global_.split != nullptr) {
+            lines.insert(lines.begin(), global_.split->layout.describe(isRepeated_));
+            std::ranges::copy(global_.transport->describe(), std::back_inserter(lines));
+        }
         for (PmeSettings settings : nonbonded().meshes) {
             settings.size = meshes_.front().part().settings.size;
             lines.push_back(describePme(settings));
         }
-        const IVec3 asked = arrays_.global.model.input.parameters.fourierSize;
+        const IVec3 asked = global_.model.input.parameters.fourierSize;
         if (const IVec3 size = meshes_.empty() ? asked : meshes_.front().part().settings.size;
             size != asked && !nonbonded().meshes.front().polynomialSplit)
             lines.push_back(fmt::format("That mesh is finer than the input's {} x {} x {} and was timed to be quicker; "
@@ -105,12 +76,40 @@ public:
     }
 
 private:
-    const NonbondedModel& nonbonded() const { return arrays_.global.model.nonbonded; }
+    using Pme = typename Loops<Device>::Pme;
 
-    Device& device_;
+    const NonbondedModel& nonbonded() const { return global_.model.nonbonded; }
+
+    /// Runs the stages of a mesh pass, if the step needs it.
+    void runMeshPass(int index, StepWork work) {
+        const MeshPass pass = nonbonded().passes[index];
+        if (!(pass.givesForces() ? work.slowForces || work.showsForces() : work.report)) return;
+        Pme& mesh = meshes_[index];
+        const PmeAtoms source = arrays_.pmeAtoms(index);
+        const int state = pass.amounts == MeshPass::Amounts::StateB ? 1 : 0;
+        const GlobalSums sums = global_.sums.view().from(
+            pass.givesForces() ? 0 : global_.perturbedColumn() + sum::perturbed::meshes(state));
+        const bool counts = work.energy && (!isRepeated_ || global_.split->ranks.isRoot());
+
+        device_.timed(Part::Spread, [&] { mesh.spread(source); });
+        if (shared_) shared_->sumDensity(mesh);
+        device_.timed(Part::Fft, [&] { mesh.transformForward(source); });
+        if (shared_) shared_->planesToLines(mesh);
+        device_.timed(Part::Solve, [&] { mesh.solve(source, counts ? &sums : nullptr); });
+        if (!pass.givesForces()) return;
+        if (shared_) shared_->linesToPlanes(mesh);
+        device_.timed(Part::Fft, [&] { mesh.transformBack(source); });
+        if (shared_) shared_->sharePotential(mesh);
+        device_.timed(Part::Gather, [&] { mesh.gather(source); });
+    }
+
     const DomainArrays<Device>& arrays_;
+    const GlobalState<Device>& global_ = arrays_.global;
+    Device& device_ = global_.device;
     typename Loops<Device>::ShortRange shortRange_;
-    std::vector<typename Loops<Device>::Pme> meshes_; // one for each pass
+    std::vector<Pme> meshes_; // one for each pass
+    std::optional<SharedMesh<Device, Pme>> shared_;
+    bool isRepeated_ = false; // Every rank solves the whole mesh.
 };
 
 } // namespace mdmini

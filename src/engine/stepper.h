@@ -1,13 +1,14 @@
-// The order of work in a step, for any device. Each call only queues operations, unless it needs other ranks.
+// The order of work in a step, for any device. Each call only queues operations, unless it says otherwise.
 #pragma once
 
 #include "engine/integrator.h"
+#include "engine/interactions.h"
 
 namespace mdmini {
 
 template <ComputeDevice Device> class Stepper {
 public:
-    Stepper(const DomainArrays<Device>& arrays, Interactions& interactions)
+    Stepper(DomainArrays<Device>& arrays, Interactions<Device>& interactions)
         : arrays_(arrays), interactions_(interactions) {}
 
     void runBatch(const Batch& batch) {
@@ -19,19 +20,20 @@ public:
         once(AdvanceClock{coupling_.view().state, static_cast<int>(batch.steps.size())});
     }
 
-    /// This comes before every search.
-    void prepareBox() { once(PrepareBox{coupling_.view()}); }
-
-    /// Saves the state, and makes clusters and the outer list from it.
+    /// Saves the state, and makes domains, clusters and the outer list from it.
     void search() {
-        device_.timed(Part::Sort, [&] {
-            saveState();
-            sortSavedAtoms();
-        });
-        device_.timed(Part::Search, [&] {
-            arrays_.pairs.clearPools();
-            interactions_.search();
-        });
+        prepareBox();
+        saveState();
+        sortSavedAtoms();
+        device_.timed(Part::Search, [&] { interactions_.search(); });
+    }
+
+    /// Makes the saved atoms the current ones.
+    void sortSavedAtoms() {
+        const AtomCopies saved = atoms_.saved().view();
+        if (parameters_.deforms())
+            device_.forEach(saved.items().places(), WrapInFlow{{atoms_.particles(), coupling_.view()}, saved});
+        arrays_.sortSavedAtoms();
     }
 
     /// After an incident, this leaves the state that was saved before.
@@ -41,31 +43,24 @@ public:
         terms_.save();
     }
 
-    /// Goes back to the state at the last search.
+    /// Goes back to the state at the last search. No atom may have changed ranks since.
     void rewind() {
         atoms_.restore(atoms_.saved());
         coupling_.rewind();
         terms_.rewind();
     }
 
-    /// Waits for the device. The result has the home atoms, in their order.
+    /// Waits for the device. The result has no atoms.
     State savedState() {
         State state = coupling_.saved();
         terms_.getSaved(state);
-        for (const auto& [from, to] : {std::pair{&atoms_.saved().xq, &state.x}, {&atoms_.saved().v, &state.v}}) {
-            const std::vector<Float4> packed = device_.download(*from);
-            to->resize(atoms_.homeCount());
-            std::transform(packed.begin(), packed.begin() + atoms_.homeCount(), to->begin(),
-                           [](Float4 a) { return a.xyz(); });
-        }
         return state;
     }
 
-    /// The atoms must have slots for the state's box. `x` and `v` are those of this rank's atoms. Giving them
+    /// Waits for the device. The atoms must have slots for the state's box, and `home` are this rank's. Giving them
     /// slots wrapped the positions, but the first search must start from the bits that an unbroken run has.
-    void resume(const State& state, const std::vector<Vec3>& x, const std::vector<Vec3>& v) {
-        device_.upload(atoms_.saved().xq, packAll(x, arrays_.domain.atoms.plainCharges()));
-        device_.upload(atoms_.saved().v, packAll(v, arrays_.domain.atoms.inverseMass));
+    void resume(const State& state, const HeldAtoms& home) {
+        atoms_.saved().upload(home);
         coupling_.setSaved(state);
         terms_.setSaved(state);
         rewind();
@@ -73,11 +68,7 @@ public:
         if (!state.hasKinetic) integrator_.measureMotion({.kinetic = true});
     }
 
-    /// Takes the saved positions as the current ones.
-    void adoptSavedPositions(const DMat3& box) {
-        once(SetBox{coupling_.view(), box});
-        sortSavedAtoms();
-    }
+    void setBox(const DMat3& box) { once(SetBox{coupling_.view(), box}); }
 
     /// Constrains a fresh start, places the virtual sites, and measures the kinetic energy.
     void prepareStart() {
@@ -88,11 +79,8 @@ public:
     /// This is a minimiser's move; see Backend::descend.
     void descend(float scale, const std::vector<Vec3>& direction) const {
         if (!direction.empty()) {
-            const Domain& domain = arrays_.domain;
-            std::vector<Float4> own(domain.homeCount);
-            for (int k = 0; k < domain.homeCount; ++k)
-                own[k] = pack(direction[domain.hasHalo ? domain.globalIndex[k] : k], domain.atoms.inverseMass[k]);
-            if (!own.empty()) device_.transfer(atoms_.particles().v, own.data(), own.size() * sizeof(Float4));
+            const std::vector<Float4> packed = packAll(direction, arrays_.model.atoms.inverseMass);
+            device_.transfer(atoms_.particles().v, packed.data(), packed.size() * sizeof(Float4));
         }
         integrator_.descend(scale);
     }
@@ -101,7 +89,7 @@ private:
     /// `offset` is the step's place in its batch, and `report` the number of reports before it there.
     void runStep(StepWork work, int offset, int report) {
         if (parameters_.growsLambda()) integrator_.growLambda(offset);
-        if (work.onHost && TermForces<Device>(arrays_, interactions_, work, offset).prepareAll()) work.energy = true;
+        if (work.onHost && TermForces<Device>(arrays_, work, offset).prepareAll()) work.energy = true;
         interactions_.addForces(work);
         atoms_.foldForces();
         addTermForces(work, offset);
@@ -113,7 +101,10 @@ private:
         const bool integrates = work.motion == Motion::Integrate;
         if (integrates) integrator_.catchUp(work, offset);
         if (work.hasFrame())
-            device_.timed(Part::Frame, [&] { perAtom(CaptureFrame{atoms_.particles(), work, arrays_.frame.data()}); });
+            device_.timed(Part::Frame, [&] {
+                device_.forEach(atoms_.home().items().places(),
+                                CaptureFrame{atoms_.particles(), work, arrays_.frame.data()});
+            });
         if (integrates) integrator_.advance(work, offset);
         if (work.motion == Motion::ProjectForces) integrator_.projectForces(work);
         integrator_.close(work, offset, report);
@@ -123,7 +114,7 @@ private:
     void addTermForces(StepWork work, int offset) {
         if (arrays_.global.forces.terms.empty()) return;
         device_.timed(Part::Terms, [&] {
-            TermForces<Device>(arrays_, interactions_, work, offset).addAll();
+            TermForces<Device>(arrays_, work, offset).addAll();
             atoms_.foldForces();
         });
     }
@@ -131,29 +122,22 @@ private:
     void sumGroupEnergies() {
         device_.timed(Part::Terms, [&] {
             arrays_.bookGroupEnergies();
-            totalSums(sums_, interactions_, arrays_.global.forces.registry.groups.columns);
+            arrays_.global.totalSums(arrays_.global.forces.registry.groups.columns);
         });
     }
 
-    void sortSavedAtoms() {
-        if (parameters_.deforms())
-            perAtom(
-                WrapInFlow{{atoms_.particles(), coupling_.view()}, atoms_.saved().xq.data(), atoms_.saved().v.data()});
-        atoms_.sortSavedAtoms();
-    }
-
+    void prepareBox() { once(PrepareBox{coupling_.view()}); }
     template <class Op> void once(const Op& op) { device_.forEach(1, op); }
-    template <class Op> void perAtom(const Op& op) { device_.forEach(atoms_.homeCount(), op); }
 
-    const DomainArrays<Device>& arrays_;
-    Interactions& interactions_;
+    DomainArrays<Device>& arrays_;
+    Interactions<Device>& interactions_;
     Device& device_ = arrays_.global.device;
     const AtomArrays<Device>& atoms_ = arrays_.atoms;
-    const SumArrays<Device>& sums_ = arrays_.global.sums;
+
     const CouplingArrays<Device>& coupling_ = arrays_.global.coupling;
     const TermArrays<Device>& terms_ = arrays_.global.terms;
     const Parameters& parameters_ = arrays_.global.model.input.parameters;
-    Integrator<Device> integrator_{arrays_, interactions_};
+    Integrator<Device> integrator_{arrays_};
 };
 
 } // namespace mdmini

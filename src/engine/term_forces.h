@@ -1,7 +1,7 @@
 // Runs a simulation's force terms on a device.
 #pragma once
 
-#include "engine/interactions.h"
+#include "engine/domain_arrays.h"
 #include "forces/term_step.h"
 
 namespace mdmini {
@@ -9,17 +9,16 @@ namespace mdmini {
 template <ComputeDevice Device> class TermForces final : public TermStep {
 public:
     /// `offset` is the step's place in its batch.
-    TermForces(const DomainArrays<Device>& arrays, Interactions& interactions, StepWork flags, int offset)
+    TermForces(const DomainArrays<Device>& arrays, StepWork flags, int offset)
         : TermStep(
               flags, arrays.atoms.particles(), arrays.slow.particles(),
               {.batchStart = arrays.atoms.particles().batchStart,
                .offset = offset,
                .tinit = arrays.global.model.input.parameters.tinit,
                .dt = arrays.global.model.input.parameters.isDynamics() ? arrays.global.model.input.parameters.dt : 0},
-              {arrays.domain.hasHalo ? arrays.homeIndex.data() : nullptr}, arrays.global.lambda.lambdas(),
-              arrays.global.sums.view(), arrays.global.perturbedColumn(), arrays.global.groupSums(),
-              arrays.global.device.gpuQueue()),
-          global_(arrays.global), interactions_(interactions) {}
+              arrays.global.lambda.lambdas(), arrays.global.sums.view(), arrays.global.perturbedColumn(),
+              arrays.global.groupSums(), arrays.global.device.gpuQueue()),
+          global_(arrays.global) {}
 
     /// Returns whether a term needs the step's energies.
     bool prepareAll() const {
@@ -43,7 +42,7 @@ public:
     const UniformTerms* uniformTerms() const override { return global_.coupling.uniformTerms(); }
 
 private:
-    void totalColumns(Span columns) const override { totalSums(global_.sums, interactions_, columns); }
+    void totalColumns(Span columns) const override { global_.totalSums(columns); }
     double* stateData() const override { return global_.terms.state(); }
     void* tableData(int index) const override { return global_.terms.table(index); }
     void transfer(void* to, const void* from, std::size_t bytes) const override {
@@ -53,7 +52,6 @@ private:
     }
 
     const GlobalState<Device>& global_;
-    Interactions& interactions_;
 };
 
 } // namespace mdmini

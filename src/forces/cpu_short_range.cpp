@@ -43,9 +43,9 @@ MD_MULTIVERSION void addBatch(const BondedTerms& terms, int batch, AddForce addF
 
 } // namespace
 
-void CpuShortRange::search(Zone zone, const std::function<void()>& meanwhile) {
+void CpuShortRange::search(const std::function<void()>& meanwhile) {
     meanwhile();
-    const SearchInput input = pairs_.searchInput(zone);
+    const SearchInput input = pairs_.searchInput();
     ThreadFailure failure;
 #pragma omp parallel
     {
@@ -71,19 +71,17 @@ void CpuShortRange::shareClusters(const PairLists& lists) {
         const int first = next;
         while (next < lists.clusterCount && shared * std::ssize(workers_) <= total * (thread + 1))
             shared += costOf(next++);
-        workers_[thread].clusters.at(static_cast<int>(lists.zone)) = {first, next};
+        workers_[thread].clusters = {first, next};
     }
 }
 
 /// Finds the slots that the calling thread will add to.
 void CpuShortRange::noteNeighbours(const PairLists& lists) {
     Worker& worker = ownWorker();
-    if (lists.zone == Zone::Home) {
-        worker.touches.assign(divideUp(slotCount(), blockSlots), 0);
-        worker.forces.resize(worker.touches.size() * blockSlots);
-    }
+    worker.touches.assign(divideUp(slotCount(), blockSlots), 0);
+    worker.forces.resize(worker.touches.size() * blockSlots);
     std::uint8_t* touches = worker.touches.data();
-    const Span own = worker.clusters.at(static_cast<int>(lists.zone));
+    const Span own = worker.clusters;
     for (int cluster = own.begin; cluster < own.end; ++cluster) {
         const SectionSizes sizes = lists.outerSizes[cluster];
         touches[cluster * clusterSize / blockSlots] = 1;
@@ -118,7 +116,7 @@ void CpuShortRange::join() {
 void CpuShortRange::addBonded(StepWork work) {
     const BondedTerms terms = bonded_.view(pairs_.atoms().particles());
     device_.timed(Part::Bonded, [&] {
-#pragma omp parallel if (terms.count > 0)
+#pragma omp parallel if (terms.batches.size() > 0)
         {
             const auto addForce = [forces = ownWorker().forces.data(),
                                    touches = ownWorker().touches.data()](int slot, Vec3 force) {
@@ -128,28 +126,28 @@ void CpuShortRange::addBonded(StepWork work) {
             };
             BondedSums sums{};
 #pragma omp for schedule(static, 4) nowait
-            for (int batch = 0; batch < terms.count / BondedTable::batchSize; ++batch)
-                addBatch(terms, batch, addForce, work.energy ? &sums : nullptr);
+            for (int k = 0; k < terms.batches.size(); ++k)
+                addBatch(terms, terms.batches[k], addForce, work.energy ? &sums : nullptr);
             if (work.energy) postValues(sums_, 0, sums);
         }
     });
 }
 
-void CpuShortRange::addPairs(Zone zone, StepWork work) {
-    const PairInput input = pairs_.pairInput(zone);
-    const auto index = static_cast<int>(zone);
+void CpuShortRange::addPairs(StepWork work) {
+    const PairInput input = pairs_.pairInput();
+
     if (work.prune) {
         device_.timed(Part::Prune, [&] {
 #pragma omp parallel
-            kernels_.prune(input.particles, input.lists, ownWorker().clusters.at(index));
+            kernels_.prune(input.particles, input.lists, ownWorker().clusters);
         });
     }
-    device_.timed(zone == Zone::Home ? Part::Pair : Part::HaloPair, [&] {
+    device_.timed(Part::Pair, [&] {
 #pragma omp parallel
         {
             Worker& worker = ownWorker();
-            PairSums sums = kernels_.addForces(input, {worker.clusters.at(index), worker.forces.data()}, work.energy);
-            for (double& value : sums) value *= input.lists.countedShare();
+            const PairSums sums = kernels_.addForces(input, {worker.clusters, worker.forces.data()}, work.energy);
+
             if (work.energy) postValues(sums_, sum::virial, sums);
         }
     });

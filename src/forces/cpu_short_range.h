@@ -16,15 +16,15 @@ public:
                   const GlobalSums& sums)
         : device_(device), pairs_(pairs), bonded_(bonded), sums_(sums), workers_(device.threads()) {}
 
-    /// Makes a zone's outer lists. The home zone must come first.
-    void search(Zone zone, const std::function<void()>& meanwhile);
+    /// Makes the outer lists.
+    void search(const std::function<void()>& meanwhile);
 
     // Forces are added between these two calls.
     static void fork() {}
     void join();
 
     void addBonded(StepWork work);
-    void addPairs(Zone zone, StepWork work);
+    void addPairs(StepWork work);
 
 private:
     static constexpr int blockSlots = 32;
@@ -33,7 +33,7 @@ private:
     struct Worker {
         std::vector<Float4> forces;        // zero between steps
         std::vector<std::uint8_t> touches; // per block of slots
-        std::array<Span, 2> clusters{};    // per zone
+        Span clusters{};
     };
 
     int slotCount() const { return pairs_.atoms().slotCount(); }

@@ -9,10 +9,10 @@
 
 namespace mdmini {
 
-void GpuShortRange::search(Zone zone, const std::function<void()>& meanwhile) {
+void GpuShortRange::search(const std::function<void()>& meanwhile) {
     fork();
     meanwhile();
-    kernels::search(open(homePairs_), pairs_.searchInput(zone));
+    kernels::search(open(forPairs_), pairs_.searchInput());
     join();
 }
 
@@ -26,7 +26,7 @@ kernels::Queue GpuShortRange::open(Branch& branch) {
 }
 
 void GpuShortRange::join() {
-    for (Branch* branch : {&others_, &homePairs_}) {
+    for (Branch* branch : {&forBonded_, &forPairs_}) {
         if (!std::exchange(branch->isOpen, false)) continue;
         check(cudaEventRecord(branch->done.get(), branch->stream.get()), "joining a stream");
         check(cudaStreamWaitEvent(device_.stream(), branch->done.get()), "joining a stream");
@@ -34,19 +34,18 @@ void GpuShortRange::join() {
 }
 
 void GpuShortRange::addBonded(StepWork work) {
-    if (bonded_.terms.size() == 0) return;
+    if (bonded_.batches.items().room == 0) return;
     device_.timed(Part::Bonded, [&] {
-        kernels::addBondedForces(open(others_), bonded_.view(pairs_.atoms().particles()),
+        kernels::addBondedForces(open(forBonded_), bonded_.view(pairs_.atoms().particles()),
                                  work.energy ? &sums_ : nullptr);
     });
 }
 
-void GpuShortRange::addPairs(Zone zone, StepWork work) {
-    const PairInput input = pairs_.pairInput(zone);
-    const kernels::Queue queue = open(zone == Zone::Home ? homePairs_ : others_);
+void GpuShortRange::addPairs(StepWork work) {
+    const PairInput input = pairs_.pairInput();
+    const kernels::Queue queue = open(forPairs_);
     if (work.prune) device_.timed(Part::Prune, [&] { kernels::prune(queue, input.particles, input.lists); });
-    device_.timed(zone == Zone::Home ? Part::Pair : Part::HaloPair,
-                  [&] { kernels::addPairForces(queue, input, work.energy ? &sums_ : nullptr); });
+    device_.timed(Part::Pair, [&] { kernels::addPairForces(queue, input, work.energy ? &sums_ : nullptr); });
 }
 
 } // namespace mdmini

@@ -16,7 +16,7 @@ public:
         : device_(device), pairs_(pairs), bonded_(bonded), sums_(sums) {}
 
     /// What `meanwhile` queues on the main stream runs beside the search.
-    void search(Zone zone, const std::function<void()>& meanwhile);
+    void search(const std::function<void()>& meanwhile);
 
     /// What is added from now on waits only for what the main stream has queued so far.
     void fork();
@@ -24,7 +24,7 @@ public:
     void join();
 
     void addBonded(StepWork work);
-    void addPairs(Zone zone, StepWork work);
+    void addPairs(StepWork work);
 
 private:
     struct Branch {
@@ -40,7 +40,7 @@ private:
     const BondedArrays<GpuDevice>& bonded_;
     GlobalSums sums_;
     CudaEvent forked_ = makeEvent();
-    Branch homePairs_, others_;
+    Branch forPairs_, forBonded_;
 };
 
 } // namespace mdmini

@@ -20,16 +20,6 @@ struct StepClock {
     MD_HD double time() const { return tinit + static_cast<double>(step()) * dt; }
 };
 
-/// Finds atoms by their numbers in the whole system.
-struct HomeAtoms {
-    const int* index; // null on a single rank
-
-    /// Returns the atom's number on this rank, or -1 if it is at home on another.
-    MD_HD int find(int number) const { return index != nullptr ? index[number] : number; }
-    /// This holds on just one rank, which can add what all ranks know to the sums.
-    MD_HD bool leads() const { return find(0) >= 0; }
-};
-
 /// Its methods queue operations (device/device.h). For a GPU, a .cu file must instantiate each operation's kernels,
 /// with MD_FOR_EACH_KERNEL for `forEach` and with MD_SUM_KERNELS for the other two.
 class TermStep {
@@ -39,7 +29,6 @@ public:
     /// A long-range force goes to these in place of `particles`, for multiple time stepping.
     Particles slow;
     StepClock clock;
-    HomeAtoms home;
     const Lambdas* lambdas; // on the device; zeros without free energy
     /// An operation may add to these by itself: on an energy step to the virial and its term's energy, and at any step
     /// to its term's sums, for `total`.
@@ -55,26 +44,26 @@ public:
         return work.report && perturbedColumn != 0 ? perturbedColumn + sum::perturbed::linear(component) : 0;
     }
 
-    template <class Op> void forEach(int count, const Op& op) const {
+    template <class Op> void forEach(Items items, const Op& op) const {
 #ifdef MDMINI_HAS_CUDA
-        if (gpu_ != nullptr) return count > 0 ? kernels::forEach(*gpu_, count, op) : void();
+        if (gpu_ != nullptr) return items.room > 0 ? kernels::forEach(*gpu_, items, op) : void();
 #endif
-        forEachOnCpu(count, op);
+        forEachOnCpu(items, op);
     }
 
     /// The operation adds forces with `particles.addForce`, and returns an EnergyAndVirial. That is summed on the steps
     /// that need energies.
-    template <class Op> void addForces(int count, const Op& op, TermEnergy energy) const {
+    template <class Op> void addForces(Items items, const Op& op, TermEnergy energy) const {
         static_assert(std::is_same_v<decltype(op(0)), EnergyAndVirial>);
-        if (work.energy) add(count, op, energy.column);
-        else forEach(count, op);
+        if (work.energy) add(items, op, energy.column);
+        else forEach(items, op);
     }
 
     /// The operation returns an array with an element for each of the sums. The result points to their totals over all
     /// ranks, which later operations may read.
-    template <class Op> const double* sum(int count, const Op& op, TermSums own) const {
+    template <class Op> const double* sum(Items items, const Op& op, TermSums own) const {
         requireRoom(own.columns.size(), decltype(op(0)){}.size());
-        add(count, op, own.columns.begin);
+        add(items, op, own.columns.begin);
         return total(own);
     }
     /// Totals what operations have added to these sums, and returns the same pointer.
@@ -100,18 +89,18 @@ public:
     }
 
 protected:
-    TermStep(StepWork flags, const Particles& atoms, const Particles& slowAtoms, StepClock time, HomeAtoms finder,
-             const Lambdas* lambda, GlobalSums all, int firstPerturbed, GroupSums groups, const kernels::Queue* gpu)
-        : work(flags), particles(atoms), slow(slowAtoms), clock(time), home(finder), lambdas(lambda), sums(all),
+    TermStep(StepWork flags, const Particles& atoms, const Particles& slowAtoms, StepClock time, const Lambdas* lambda,
+             GlobalSums all, int firstPerturbed, GroupSums groups, const kernels::Queue* gpu)
+        : work(flags), particles(atoms), slow(slowAtoms), clock(time), lambdas(lambda), sums(all),
           perturbedColumn(firstPerturbed), groupSums(groups), gpu_(gpu) {}
     ~TermStep() = default;
 
 private:
-    template <class Op> void add(int count, const Op& op, int column) const {
+    template <class Op> void add(Items items, const Op& op, int column) const {
 #ifdef MDMINI_HAS_CUDA
-        if (gpu_ != nullptr) return count > 0 ? kernels::sum(*gpu_, count, op, sums, column) : void();
+        if (gpu_ != nullptr) return items.room > 0 ? kernels::sum(*gpu_, items, op, sums, column) : void();
 #endif
-        sumOnCpu(count, op, sums, column);
+        sumOnCpu(items, op, sums, column);
     }
 
     virtual void totalColumns(Span columns) const = 0;

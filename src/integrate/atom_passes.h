@@ -104,8 +104,7 @@ struct SumConstraintError {
         const Vec3 bond = particles.cell->box.nearImage(particles.position(c.first) - particles.position(c.second));
         const float error = std::abs(norm(bond) / c.length - 1);
         constexpr float allowedError = 0.02F; // LINCS's default settings leave less than a tenth of this
-        if (error > allowedError)
-            raiseAtomically(particles.status->worstConstraint, rankAtom(error, particles.numberOf(c.first)));
+        if (error > allowedError) raiseAtomically(particles.status->worstConstraint, rankAtom(error, c.first));
         return {square(error)};
     }
 };
@@ -120,7 +119,7 @@ struct MeasureForces {
         const double squared = norm2(particles.v[atom].xyz().as<double>());
         const float size =
             squared < 1e76 ? static_cast<float>(std::sqrt(squared)) : HUGE_VALF; // NaN counts as infinite
-        raiseAtomically(particles.status->largestForce, rankAtom(size, particles.numberOf(atom)));
+        raiseAtomically(particles.status->largestForce, rankAtom(size, atom));
         return {squared};
     }
 };

@@ -27,7 +27,7 @@ MD_HD void take(const std::array<Vector<Pack>, N>& from, int lane, std::array<Ve
 }
 
 /// Spare lanes repeat the last group, so that they converge too.
-template <class Shape, bool HasSite, class Rule> Tensor moveRun(const MoveGroups<Rule>& op, Span run) {
+template <class Shape, bool HasSite, class Rule> Tensor moveRun(const MoveGroups<Rule>& op, Items items, Span run) {
     using Rigid = RigidGroup<Shape, Pack>;
     const Mobility<Rule> atoms = op.atoms;
     const Box box = atoms.particles.cell->box;
@@ -36,7 +36,7 @@ template <class Shape, bool HasSite, class Rule> Tensor moveRun(const MoveGroups
     std::array<Pack, Shape::atoms> inverseMass{};
     std::array<Pack, 3> lengths{};
     for (int lane = 0; lane < laneCount; ++lane) {
-        const int g = std::min(run.begin + lane, run.end - 1);
+        const int g = items[std::min(run.begin + lane, run.end - 1)];
         groups[lane].load(atoms, box, op.groups[g], op.recipeOf(g));
         put(r, lane, groups[lane].r);
         put(v, lane, groups[lane].v);
@@ -71,14 +71,17 @@ template <class Shape, bool HasSite, class Rule> Tensor moveRun(const MoveGroups
     return virial;
 }
 
-template <class Rule> Tensor moveItems(const MoveGroups<Rule>& op, Span items) {
+template <class Rule> Tensor moveItems(const MoveGroups<Rule>& op, const Items items, Span places) {
     Tensor total{};
-    for (Span run{items.begin, 0}; run.begin < items.end; run.begin = run.end) {
+    for (Span run{places.begin, 0}; run.begin < places.end; run.begin = run.end) {
         run.end = run.begin + 1;
-        const Tensor virial = op.moveWith(run.begin, [&]<class Shape, bool HasSite>() {
-            const int limit = std::min({run.begin + laneCount, items.end, op.groupCount});
-            while (run.end < limit && op.recipeOf(run.end).shape == op.recipeOf(run.begin).shape) ++run.end;
-            return moveRun<Shape, HasSite>(op, run);
+        const int first = items[run.begin];
+        const Tensor virial = op.moveWith(first, [&]<class Shape, bool HasSite>() {
+            const auto isAlike = [&](int g) {
+                return g < op.groupCount && op.recipeOf(g).shape == op.recipeOf(first).shape;
+            };
+            while (run.end < std::min(run.begin + laneCount, places.end) && isAlike(items[run.end])) ++run.end;
+            return moveRun<Shape, HasSite>(op, items, run);
         });
         for (std::size_t k = 0; k < total.size(); ++k) total[k] += virial[k];
     }
@@ -90,10 +93,10 @@ template <class Rule> Tensor moveItems(const MoveGroups<Rule>& op, Span items) {
 
 namespace mdmini {
 
-template <SimdLevel, class Rule> Tensor moveInLanes(const MoveGroups<Rule>& op, Span items) {
-    return MD_SIMD_LEVEL::moveItems(op, items);
+template <SimdLevel, class Rule> Tensor moveInLanes(const MoveGroups<Rule>& op, Items items, Span places) {
+    return MD_SIMD_LEVEL::moveItems(op, items, places);
 }
-template Tensor moveInLanes<SimdLevel::MD_SIMD_LEVEL>(const MoveGroups<LeapFrog>&, Span);
-template Tensor moveInLanes<SimdLevel::MD_SIMD_LEVEL>(const MoveGroups<Langevin>&, Span);
+template Tensor moveInLanes<SimdLevel::MD_SIMD_LEVEL>(const MoveGroups<LeapFrog>&, Items, Span);
+template Tensor moveInLanes<SimdLevel::MD_SIMD_LEVEL>(const MoveGroups<Langevin>&, Items, Span);
 
 } // namespace mdmini

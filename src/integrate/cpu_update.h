@@ -6,7 +6,7 @@
 
 namespace mdmini {
 
-/// Does what `op` does for each of the `items`, and returns the sum. It exists for LeapFrog and Langevin.
-template <SimdLevel, class Rule> Tensor moveInLanes(const MoveGroups<Rule>& op, Span items);
+/// Does what `op` does for the items at these `places`, and returns the sum. It exists for LeapFrog and Langevin.
+template <SimdLevel, class Rule> Tensor moveInLanes(const MoveGroups<Rule>& op, Items items, Span places);
 
 } // namespace mdmini

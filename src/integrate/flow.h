@@ -5,6 +5,7 @@
 // are the same for all periodic images, and LeaveFlow puts that back.
 #pragma once
 
+#include "atoms/copies.h"
 #include "integrate/atom_passes.h"
 
 namespace mdmini {
@@ -49,7 +50,7 @@ struct SumFlow {
 /// kick a.
 struct EnterFlow {
     Flow flow;
-    const Vec3* accelerations; // by number in the whole system, or null
+    const Vec3* accelerations; // by atom, or null
     float kick;                // ps
     bool thermostat;
 
@@ -58,7 +59,7 @@ struct EnterFlow {
         const CouplingSettings& settings = *flow.coupling.settings;
         if (particles.v[atom].w == 0) return;
         Vec3 change = (kick * static_cast<float>(settings.cosAcceleration)) * flow.cosine(atom);
-        if (accelerations != nullptr) change += kick * accelerations[particles.numberOf(atom)];
+        if (accelerations != nullptr) change += kick * accelerations[atom];
         if (thermostat) {
             const HeatBath& bath = flow.coupling.baths[particles.traits[atom].bath];
             const Vec3 spared = settings.deforms ? flow.coupling.drift().as<float>() : flow.ofCosine(atom);
@@ -84,15 +85,16 @@ struct LeaveFlow {
 /// Wraps a saved atom into the box, and gives it the velocity of that image.
 struct WrapInFlow {
     Flow flow;
-    Float4 *savedXq, *savedV;
+    AtomCopies saved;
 
-    MD_HD void operator()(int atom) const {
+    MD_HD void operator()(int place) const {
         const Particles& particles = flow.particles;
-        if (particles.status->incident.happened() || particles.v[atom].w == 0) return;
-        const Vec3 x = savedXq[atom].xyz(), wrapped = particles.cell->wrap(x);
-        particles.accelerate(atom, flow.ofBox(atom, wrapped - x));
-        savedXq[atom] = pack(wrapped, savedXq[atom].w);
-        savedV[atom] = particles.v[atom];
+        Float4 &xq = saved.xq[place], &v = saved.v[place];
+        if (particles.status->incident.happened() || v.w == 0) return;
+        const int atom = saved.items()[place];
+        const Vec3 wrapped = particles.cell->wrap(xq.xyz());
+        particles.v[atom] = v = pack(v.xyz() + flow.ofBox(atom, wrapped - xq.xyz()), v.w);
+        xq = pack(wrapped, xq.w);
     }
 };
 

@@ -74,8 +74,7 @@ struct Langevin : LeapFrog {
     /// Returns the mean of the velocities before and after the impulse, and keeps the first in `m.v`.
     MD_HD Vec3 revise(Mover& m, Vec3 v, const Particles& particles) const {
         const HeatBath& bath = coupling.baths[particles.traits[m.atom].bath];
-        RandomStream random(coupling.settings->seed, RandomUse::Langevin, coupling.state->batchStart + offset,
-                            particles.numberOf(m.atom));
+        RandomStream random(coupling.settings->seed, RandomUse::Langevin, coupling.state->batchStart + offset, m.atom);
         m.v = v;
         return 0.5F * ((1 + bath.memory) * v + (bath.noise * std::sqrt(m.inverseMass)) * random.normals());
     }

@@ -14,17 +14,21 @@ struct SumKineticSlope {
 
     MD_HD std::array<float, 1> operator()(int index) const {
         const PerturbedAtom own = atoms[index];
-        if (own.atom >= particles.count) return {};
+        if (!particles.isHome(own.atom)) return {};
         return {0.5F * weight * (own.mass[1] - own.mass[0]) * norm2(particles.v[own.atom].xyz())};
     }
 };
 
 /// Returns a link's part of dV/dlambda, which is its force times the change in its length.
 struct SumConstraintSlope {
+    Particles particles;
+    const NetworkLink* links;
+    const NetworkMember* members;
     const float* forces;
     const Ends<float>* lengths;
 
     MD_HD std::array<float, 1> operator()(int link) const {
+        if (!particles.isHome(members[links[link].head].atom)) return {};
         return {forces[link] * (lengths[link][1] - lengths[link][0])};
     }
 };

@@ -37,6 +37,14 @@ public:
     SlowArrays(Device& device, const AtomArrays<Device>& atoms, int factor)
         : device_(device), atoms_(atoms), factor_(factor) {}
 
+    /// This follows any change of the atoms' room.
+    void allocate() {
+        if (factor_ == 1) return;
+        f_ = {device_, "slow forces", atoms_.homeSlots()};
+        exactF_ = {device_, "exact slow forces", atoms_.particles().exactF != nullptr ? atoms_.homeSlots() : 0};
+        before_ = atoms_.makeSnapshot();
+    }
+
     /// Returns the atoms, with the arrays that the slow forces are to be added to.
     Particles particles() const {
         Particles slow = atoms_.particles();
@@ -54,7 +62,7 @@ public:
     void addToOthers(StepWork work) const {
         if (factor_ == 1) return;
         const int weight = work.motion != Motion::Integrate ? 1 : (work.slowForces ? factor_ : 0);
-        device_.forEach(atoms_.slotCount(),
+        device_.forEach(atoms_.homeSlots(),
                         AddSlowForces{atoms_.particles(), particles(), static_cast<float>(weight), needsTrial(work)});
     }
 
@@ -64,18 +72,16 @@ public:
         atoms_.save(before_);
         move();
         atoms_.restore(before_);
-        device_.forEach(atoms_.slotCount(), TakeWeightedForces{atoms_.particles().f, f_.data()});
+        device_.forEach(atoms_.homeSlots(), TakeWeightedForces{atoms_.particles().f, f_.data()});
     }
 
 private:
     Device& device_;
     const AtomArrays<Device>& atoms_;
     int factor_;
-    int count_ = factor_ > 1 ? atoms_.slotCount() : 0;
-    ArrayOn<Device, Float4> f_{device_, "slow forces", count_};
-    ArrayOn<Device, ExactForce> exactF_{device_, "exact slow forces",
-                                        atoms_.particles().exactF != nullptr ? count_ : 0};
-    Snapshot<Device> before_ = factor_ > 1 ? atoms_.makeSnapshot() : Snapshot<Device>{};
+    ArrayOn<Device, Float4> f_;
+    ArrayOn<Device, ExactForce> exactF_;
+    Snapshot<Device> before_;
 };
 
 } // namespace mdmini

@@ -48,8 +48,7 @@ template <class Rule> struct Mobility {
     }
     /// A fresh structure may survive a few failures of its constraints, so only many end the run.
     MD_HD void countFailure(int atom) const {
-        [[maybe_unused]] const unsigned long long before =
-            particles.status->mishaps.countFailure(particles.numberOf(atom));
+        [[maybe_unused]] const unsigned long long before = particles.status->mishaps.countFailure(atom);
         if constexpr (Rule::watches)
             if (before >= rule.mostFailures) particles.flag(Trouble::Constraints, rule.offset, atom, 0);
     }

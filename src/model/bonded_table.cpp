@@ -176,13 +176,12 @@ BondedTable::BondedTable(const RunInput& input, const AtomTable& atoms, Kind kin
         finishBatches(function);
     }
     if (takesPerturbed) addExcludedPairs(input, atoms);
-    setStarts.push_back(static_cast<int>(pool.size()));
 }
 
 int BondedTable::store(const Values& values) {
-    setStarts.push_back(static_cast<int>(pool.size()));
+    const auto start = static_cast<int>(pool.size());
     for (const double value : values) pool.push_back(static_cast<float>(value));
-    return setStarts.back();
+    return start;
 }
 
 void BondedTable::addExcludedPairs(const RunInput& input, const AtomTable& atoms) {
@@ -203,6 +202,8 @@ void BondedTable::addExcludedPairs(const RunInput& input, const AtomTable& atoms
 }
 
 void BondedTable::finishBatches(Function function) {
+    for (std::size_t k = batchFunction.size() * batchSize; k < terms.size(); ++k)
+        std::fill(terms[k].atoms.begin() + info(function).atoms, terms[k].atoms.end(), terms[k].atoms[0]);
     terms.resize(roundUp(static_cast<int>(terms.size()), batchSize), {-1, {}});
     batchFunction.resize(terms.size() / batchSize, function);
 }

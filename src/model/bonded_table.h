@@ -6,8 +6,8 @@
 namespace mdmini {
 
 struct alignas(8) BondedTerm {
-    int parameters; // where they start in the pool; -1 marks padding
-    std::array<int, 5> atoms;
+    int parameters;           // where they start in the pool; -1 marks padding
+    std::array<int, 5> atoms; // Spare places repeat the first.
 };
 
 /// A BondedTable holds every bonded term and restraint of the system, sorted by function type.
@@ -28,15 +28,13 @@ struct BondedTable {
     BondedTable() = default;
     BondedTable(const RunInput& input, const AtomTable& atoms, Kind kind = Kind::Plain);
 
-    /// Pads the terms that were added since the last call, which are all of this function.
-    void finishBatches(Function function);
-
     std::vector<BondedTerm> terms;
     std::vector<Function> batchFunction;
     std::vector<float> pool;
-    std::vector<int> setStarts; // of each term's parameters in the pool, and its end
 
 private:
+    /// Pads the terms that were added since the last call, which are all of this function.
+    void finishBatches(Function function);
     /// Adds the values to the pool, and returns where they start.
     int store(const std::vector<double>& values);
     void addExcludedPairs(const RunInput& input, const AtomTable& atoms);

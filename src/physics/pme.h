@@ -108,38 +108,22 @@ struct SpectrumTable {
     static constexpr int length = 256; // X is taken as 0 beyond the table.
 };
 
-/// A whole mesh, or one rank's slab of it.
+/// The part of a mesh that a rank transforms and solves: all of it, a slab or nothing. It always spreads onto all of
+/// it.
 struct PmePart {
     PmeSettings settings;
-    Span planes; // along x: where it takes charges
+    Span planes; // along x: those that it transforms along y and z
     Span rows;   // along y: the modes that it solves
 
     static PmePart whole(const PmeSettings& settings) { return {settings, {0, settings.size.x}, {0, settings.size.y}}; }
-    /// The result is even, which keeps the slab's own planes aligned for the transform.
-    MD_HD static int paddingFor(int order) { return roundUp(order - 1, 2); }
 
     MD_HD bool isWhole() const { return planes.size() == settings.size.x; }
-    /// A slab has spare planes on both sides, so that an atom that touches it needs no test for each point.
-    MD_HD int padding() const { return isWhole() ? 0 : paddingFor(settings.order); }
-    MD_HD IVec3 storedSize() const { return {planes.size() + 2 * padding(), settings.size.y, settings.size.z}; }
-    MD_HD int storedPointCount() const { return storedSize().x * settings.size.y * settings.size.z; }
+    MD_HD int pointCount() const { return settings.size.x * settings.size.y * settings.size.z; }
     /// A real-to-complex transform keeps half of the modes along z.
     MD_HD int depth() const { return settings.size.z / 2 + 1; }
     MD_HD int modeCount() const { return settings.size.x * rows.size() * depth(); }
     /// Returns the number of modes that a slab has between its transforms along y and z and that along x.
     MD_HD int planeModeCount() const { return isWhole() ? 0 : planes.size() * settings.size.y * depth(); }
-
-    /// Returns where an atom is among the stored points. If it does not touch this part, its amount becomes 0.
-    MD_HD MeshPoint locate(Float4& atom, const Box& box) const {
-        MeshPoint point(atom.xyz(), box, settings.size);
-        if (isWhole()) return point;
-        const int stored = point.cell.x - planes.begin + padding(), reach = planes.size() + padding();
-        point.cell.x = stored < 0 ? stored + settings.size.x : wrapOnce(stored, settings.size.x);
-        if (point.cell.x < reach) return point;
-        atom.w = 0;
-        point.cell.x = 2 * point.cell.x < settings.size.x + reach ? reach - 1 : 0; // the side from which it may come in
-        return point;
-    }
 };
 
 struct alignas(8) Complex {

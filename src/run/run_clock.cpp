@@ -69,7 +69,7 @@ std::string RunClock::partTable(double wallSeconds) const {
         const double each = part.timedSeconds / static_cast<double>(part.timedCalls),
                      seconds = each * static_cast<double>(part.calls);
         addRow(partNames.at(k).title, std::to_string(part.calls), fmt::format("{:.1f}", 1e6 * each), seconds);
-        if (!queues || k == static_cast<std::size_t>(Part::Partition)) counted += seconds;
+        if (!queues) counted += seconds;
     }
     if (queues) {
         text += " GPU parts are timed one at a time, on a sample of steps. In the run they overlap.\n";

@@ -71,17 +71,25 @@ void Simulation::load(std::optional<int> gpu, int threads) {
     const bool tunes = options.tunePme && model_.input.parameters.isDynamics() && !trajectory_;
     if (tunes) chooseSplit(threads);
     lists_.emplace(planLists(options, model_, restart_, onGpu_));
+    const std::vector<std::optional<int>> gpus = ranks_.areThreads() ? ranks_.gather(gpu) : std::vector{gpu};
+    const auto domainsOnGpu = static_cast<int>(std::ranges::count(gpus, gpu));
+    std::optional<int> smShare;
+    if (options.domains.splitsMultiprocessors && domainsOnGpu > 1)
+        smShare = static_cast<int>(std::count(gpus.begin(), gpus.begin() + ranks_.index(), gpu));
     membership_.admit([&](std::size_t spareBytes) {
-        backend_ = makeBackend({model_, forces_, lists_->plan(), ranks_.size() > 1 ? &decomposition_ : nullptr},
-                               {.gpu = gpu,
-                                .threads = threads,
-                                .reproducible = options.reproducible,
-                                // Timing a mesh says nothing while other members use the GPU.
-                                .tunePme = tunes && !options.reproducible && !exchange_ && !membership_.sharesGpu,
-                                .graphs = options.graphs,
-                                .timesKernels = options.timesKernels,
-                                .isShared = membership_.sharesGpu,
-                                .spareBytes = spareBytes});
+        backend_ = makeBackend(
+            {model_, forces_, lists_->plan(), ranks_.size() > 1 ? &decomposition_ : nullptr},
+            {.gpu = gpu,
+             .threads = threads,
+             .reproducible = options.reproducible,
+             // Timing a mesh says nothing while other members use the GPU.
+             .tunePme = tunes && !options.reproducible && !exchange_ && !membership_.sharesGpu && ranks_.size() == 1,
+             .graphs = options.graphs,
+             .timesKernels = options.timesKernels,
+             .isShared = membership_.sharesGpu,
+             .domainsOnGpu = domainsOnGpu,
+             .smShare = smShare,
+             .spareBytes = spareBytes});
     });
     if (exchange_) membership_.coupled->barrier(); // No member touches a file unless all can run.
 }

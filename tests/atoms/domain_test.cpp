@@ -1,57 +1,86 @@
 // The geometry of a decomposition, in one process. tests/program/test_ranks.py runs real ranks.
-#include "atoms/boundaries.h"
+
 #include "atoms/halo.h"
 #include "atoms/layout.h"
+#include "atoms/snapshot.h"
+#include "device/cpu/cpu_device.h"
 #include "support/systems.h"
 
 namespace mdmini {
 namespace {
 
-TEST(Halo, HasEveryAtomWithinReachInAnyBox) {
+TEST(Halo, HasJustThePointsWithinReachOfARegionInAnyBox) {
     constexpr float reach = 1.1F;
     Dice dice(31);
-    std::size_t leftOut = 0;
-    for (int trial = 0; trial < 40; ++trial) {
+    int near = 0;
+    for (int trial = 0; trial < 2000; ++trial) {
         const DMat3 vectors = dice.triclinicBox(dice.uniform(2.3, 9));
         const Box box = Box::from(vectors);
-        std::array<std::vector<Vec3>, 2> points;
-        std::array<std::vector<Region>, 2> regions;
-        for (int rank = 0; rank < 2; ++rank) { // a compact core, and a few atoms of a large unit anywhere
-            const Vec3 centre = box.wrap(dice.inCube(20));
-            std::vector<bool> isCore;
-            for (int k = 0; k < 60; ++k) {
-                isCore.push_back(k > 2);
-                points[rank].push_back(isCore.back() ? centre + dice.inCube(0.8) : box.wrap(dice.inCube(20)));
-            }
-            regions[rank] = enclose(points[rank], isCore);
+        const Vec3 x = box.wrap(dice.inCube(20)), one = box.wrap(dice.inCube(20)), other = one + dice.inCube(3);
+        const Region region{lowerCorner(one, other), upperCorner(one, other)};
+        float least = HUGE_VALF;
+        for (int k = 0; k < cube(11); ++k) {
+            const Vec3 image = x + IVec3{k % 11 - 5, k / 11 % 11 - 5, k / 121 - 5}.as<float>() * box.vectors;
+            least = std::min(least, norm(image - lowerCorner(upperCorner(image, region.low), region.high)));
         }
-        const std::vector<int> sent = pointsNear(points[0], regions[0], regions[1], box.vectors, reach);
-        for (int k = 0; k < std::ssize(points[0]); ++k) {
-            const auto isNear = [&](Vec3 other) {
-                return norm(shortestImage((points[0][k] - other).as<double>(), vectors)) < reach;
-            };
-            ASSERT_TRUE(std::ranges::binary_search(sent, k) || std::ranges::none_of(points[1], isNear));
-        }
-        leftOut += points[0].size() - sent.size();
+        ASSERT_EQ(isNear(x, region, box, reach), least < reach) << least;
+        near += least < reach ? 1 : 0;
     }
-    EXPECT_GT(leftOut, 40 * 60 / 3);
+    EXPECT_TRUE(near > 400 && near < 1600) << near;
 }
 
-TEST(Boundaries, GiveEachDomainOfAnUnevenSystemTheSameWeight) {
+TEST(Boundaries, GiveEachDomainOfAnUnevenSystemTheSameWork) {
     Dice dice(32);
-    std::vector<WeightedPoint> points(30000);
-    for (WeightedPoint& point : points) {
-        point.at = Vec3{0.3F, 0.5F, 0.6F} + dice.gaussian(0.1);
-        point.weight = 1 + 3 * point.at.y;
-    }
-    Ranks one;
-    const std::vector<int> domains = findDomains(one, {3, 2, 2}, points, true);
-    std::array<double, 12> weights{};
-    for (std::size_t k = 0; k < points.size(); ++k) weights.at(domains[k]) += points[k].weight;
-    EXPECT_LT(std::ranges::max(weights), 1.06 * std::ranges::min(weights));
+    std::vector<Vec3> points(30000);
+    for (Vec3& point : points) point = Vec3{0.3F, 0.5F, 0.6F} + dice.gaussian(0.1);
+    std::array<float, 36> starts{};
+    std::vector<double> histograms(12 * Boundaries::binsPerPart);
+    const Boundaries boundaries{{3, 2, 2}, starts.data()};
+    const auto place = [&](int axis) {
+        for (int piece = 0; piece < boundaries.piecesBefore(axis); ++piece)
+            PlaceBoundaries{boundaries, axis, histograms.data()}(piece);
+    };
+    for (int axis = 0; axis < 3; ++axis) place(axis);
+    EXPECT_EQ(boundaries.pieceAt({0.34F, 0.49F, 0.9F}), 5);
+    EXPECT_EQ(boundaries.pieceAt({0.99F, 0.51F, 0}), 10);
 
-    EXPECT_EQ(findDomains(one, {3, 2, 2}, {{{0.34F, 0.49F, 0.9F}, 1}, {{0.99F, 0.51F, 0}, 1}}, false),
-              (std::vector{5, 10}));
+    for (int axis = 0; axis < 3; ++axis) {
+        const int bins = Boundaries::binsPerPart * boundaries.grid[axis];
+        for (const Vec3 at : points)
+            histograms[boundaries.pieceAt(at, axis) * bins + clampedIndex(at[axis] * static_cast<float>(bins), bins)] +=
+                1 + 3 * at.y;
+        place(axis);
+    }
+    std::array<double, 12> work{};
+    const Box unit = Box::from(DMat3::identity());
+    for (const Vec3 at : points) {
+        work.at(boundaries.pieceAt(at)) += 1 + 3 * at.y;
+        if (at == unit.wrap(at)) {
+            ASSERT_TRUE(isNear(at, boundaries.regionOf(boundaries.pieceAt(at), unit), unit, 1e-5F));
+        }
+    }
+    EXPECT_LT(std::ranges::max(work), 1.02 * std::ranges::min(work));
+}
+
+TEST(Selection, ListsTheItemsInOrderAndReportsThatTheyDidNotFit) {
+    CpuDevice device({});
+    Dice dice(33);
+    std::vector<int> slotOf(1000), expected;
+    for (int& slot : slotOf) slot = static_cast<int>(dice.uniform(0, 30));
+    for (int item = 0; item < 999; ++item)
+        if (slotOf[999 - item] >= 10 && slotOf[999 - item] < 20) expected.push_back(item);
+    Selection<CpuDevice> selection(device, true, 1001, [] {
+        std::vector<int> atoms(1001, -1);
+        for (int item = 0; item < 999; ++item) atoms[item] = 999 - item;
+        return atoms;
+    });
+    for (const int overflows : {1, 0}) {
+        Status status{};
+        selection.select(slotOf.data(), {10, 20}, &status);
+        EXPECT_EQ(status.domainOverflowed, overflows);
+        EXPECT_EQ(downloadItems(device, selection.items()), overflows == 1 ? std::vector<int>() : expected);
+        selection.fit();
+    }
 }
 
 TEST(Layout, TakesTheSmallestHaloAndCoversTheMesh) {
@@ -59,7 +88,7 @@ TEST(Layout, TakesTheSmallestHaloAndCoversTheMesh) {
     usePme(input.parameters, {10, 50, 20}, 4, 1e-5);
     // With a 0.9 nm halo, a domain is 4 x 3.8 x 8 nm; the next best, 1 x 4 x 2, gives 4 x 5.8 x 5.8 nm.
     EXPECT_EQ(Layout(input, EwaldPlan(input.parameters), 8, {}).grid(), (IVec3{1, 8, 1}));
-    EXPECT_EQ(Layout(input, EwaldPlan(input.parameters), 9, {.grid = {}, .dedicatedPmeRank = true}).describe(),
+    EXPECT_EQ(Layout(input, EwaldPlan(input.parameters), 9, {.grid = {}, .dedicatedPmeRank = true}).describe(false),
               "9 ranks, with 1 x 8 x 1 domains and the mesh on rank 8.");
 
     const Layout layout(input, EwaldPlan(input.parameters), 12, {}); // more ranks than planes

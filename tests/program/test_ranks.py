@@ -95,7 +95,7 @@ def test_atoms_cross_domains_while_the_box_changes(number, name, flying_mixture,
     first, last = read_trr(tmp_path / "many.trr")
     assert rms(shortest(last["x"] - first["x"], last["box"])) > 0.6
     assert abs(last["box"][0, 0] - first["box"][0, 0]) > 0.005
-    assert "Partition (on the host)" in (tmp_path / "many.log").read_text()
+    assert "Migration and halo" in (tmp_path / "many.log").read_text()
 
 
 @pytest.mark.parametrize(("number", "name"), list(enumerate(RESTING)))

@@ -35,8 +35,8 @@ public:
     void addForces(const TermStep& step) override {
         const Particles& particles = step.particles;
         double* steps = step.data(steps_);
-        const double* positions = step.sum(particles.count, SumPositions{particles}, positions_);
-        step.addForces(particles.count, AddTrapForce{particles, step.data(stiffness_), positions, steps}, energy_);
+        const double* positions = step.sum(particles.home, SumPositions{particles}, positions_);
+        step.addForces(particles.home, AddTrapForce{particles, step.data(stiffness_), positions, steps}, energy_);
         if (!step.work.onHost) return step.forEach(1, CountStep{steps});
         const double counted = step.read(steps, 1).front();
         tellUser(fmt::format("The host sees step {}.\n", counted));

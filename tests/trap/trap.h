@@ -27,7 +27,7 @@ struct AddTrapForce {
     MD_HD EnergyAndVirial operator()(int atom) const {
         const Vec3 centre = (DVec3{positions[0], positions[1], positions[2]} / positions[3]).as<float>();
         const Vec3 offset = particles.position(atom) - centre;
-        const float k = stiffness[particles.numberOf(atom)] * static_cast<float>(1 + *steps / 1000);
+        const float k = stiffness[atom] * static_cast<float>(1 + *steps / 1000);
         particles.addForce(particles.slotOf[atom], -k * offset);
         Tensor virial{};
         addVirial(virial, offset, -k * offset);

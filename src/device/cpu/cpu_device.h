@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -20,7 +21,7 @@ template <class T> class HostArray {
 public:
     HostArray() = default;
     HostArray(CpuDevice& /*device*/, std::string_view /*name*/, std::integral auto size)
-        : size_(size), data_(std::make_unique<T[]>(size_)) {} // NOLINT(*-c-arrays)
+        : size_(size), data_(size_ > 0 ? std::make_unique<T[]>(size_) : nullptr) {} // NOLINT(*-c-arrays)
     HostArray(CpuDevice& device, std::string_view name, const std::vector<T>& values)
         : HostArray(device, name, values.size()) {
         std::ranges::copy(values, data());
@@ -62,14 +63,14 @@ public:
     }
 
     static const kernels::Queue* gpuQueue() { return nullptr; }
-    template <class Op> static void forEach(int count, const Op& op) { forEachOnCpu(count, op); }
-    template <class Op> static void sum(int count, const Op& op, const GlobalSums& globalSums, int column) {
-        sumOnCpu(count, op, globalSums, column);
+    template <class Op> static void forEach(Items items, const Op& op) { forEachOnCpu(items, op); }
+    template <class Op> static void sum(Items items, const Op& op, const GlobalSums& globalSums, int column) {
+        sumOnCpu(items, op, globalSums, column);
     }
     template <class Op> static void forEachTeam(Teams teams, const Op& op, const GlobalSums& globalSums, int column) {
-#pragma omp parallel for schedule(static, 1) if (teams.count > 1)
-        for (int i = 0; i < teams.count; ++i) {
-            const auto sums = op(i, LoneThread{});
+#pragma omp parallel for schedule(static, 1) if (teams.items.size() > 1)
+        for (int i = 0; i < teams.items.size(); ++i) {
+            const auto sums = op(teams.items[i], LoneThread{});
             if (column >= 0) postValues(globalSums, column, sums);
         }
     }
@@ -83,7 +84,10 @@ public:
             std::tie(sortedKeys.data()[i], sortedValues.data()[i]) = pairs[i];
     }
 
-    static void recycleMemory() {}
+    static void sumBefore(const Array<int>& values, const Array<int>& sums) {
+        std::exclusive_scan(values.data(), values.data() + values.size(), sums.data(), 0);
+    }
+
     template <class T> static void copy(const Array<T>& to, const Array<T>& from) {
         requireRoom(to.size(), from.size());
         std::copy_n(from.data(), from.size(), to.data());
@@ -92,7 +96,9 @@ public:
         requireRoom(to.size(), from.size());
         std::ranges::copy(from, to.data());
     }
-    static void transfer(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+    static void transfer(void* to, const void* from, std::size_t bytes) {
+        if (bytes > 0) std::memcpy(to, from, bytes);
+    }
     template <class T> static std::vector<T> download(const Array<T>& from) {
         return {from.data(), from.data() + from.size()};
     }

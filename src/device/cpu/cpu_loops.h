@@ -7,6 +7,7 @@
 
 #include "device/cpu/simd.h"
 #include "device/global_sums.h"
+#include "device/items.h"
 
 namespace mdmini {
 
@@ -21,22 +22,24 @@ template <class Values> void postValues(const GlobalSums& globalSums, int column
 /// Returns the calling thread's share of `count` items.
 inline Span ownShare(int count) { return evenShare(count, omp_get_thread_num(), omp_get_num_threads()); }
 
-template <class Op> MD_MULTIVERSION void runItems(const Op& op, Span items) {
-    for (int i = items.begin; i < items.end; ++i) op(i);
+template <class Op> MD_MULTIVERSION void runItems(const Op& op, const Items items, Span places) {
+    for (int i = places.begin; i < places.end; ++i) op(items[i]);
 }
 
-template <class Op> void forEachOnCpu(int count, const Op& op) {
+template <class Op> void forEachOnCpu(Items items, const Op& op) {
+    const int count = items.size();
 #pragma omp parallel if (count > fewItems)
-    runItems(op, ownShare(count));
+    runItems(op, items, ownShare(count));
 }
 
-template <class Op> void sumOnCpu(int count, const Op& op, const GlobalSums& globalSums, int column) {
+template <class Op> void sumOnCpu(Items items, const Op& op, const GlobalSums& globalSums, int column) {
+    const int count = items.size();
 #pragma omp parallel if (count > fewItems)
     {
         using Result = decltype(op(0));
         std::array<double, Result{}.size()> sums{};
 #pragma omp for schedule(static)
-        for (int i = 0; i < count; ++i) std::ranges::transform(sums, op(i), sums.begin(), std::plus{});
+        for (int i = 0; i < count; ++i) std::ranges::transform(sums, op(items[i]), sums.begin(), std::plus{});
         for (int k = 0; k < std::ssize(sums); ++k)
             globalSums.add(omp_get_thread_num(), columnOf<Result>(column, k), sums[k]);
     }

@@ -91,8 +91,10 @@ private:
                                        values.data() + count, count,         32};
             std::size_t bytes = 0;
             check(kernels::sortPairs({}, job, nullptr, bytes), "planning a sort");
+            bytes += 1U << 12U; // The prefix sum needs a little too.
             const DeviceArray<std::byte> scratch(memory, "sort scratch", bytes);
             check(kernels::sortPairs({}, job, scratch.data(), bytes), "sorting");
+            check(kernels::sumBefore({}, job.values, job.sortedValues, 2, scratch.data(), bytes), "sorting");
             check(cudaDeviceSynchronize(), "sorting");
         }
     }

@@ -10,7 +10,10 @@
 
 namespace mdmini {
 
-GpuDevice::GpuDevice(const DeviceOptions& options) : GpuMemory(options.gpu.value()), options_(options) {
+GpuDevice::GpuDevice(const DeviceOptions& options)
+    : GpuMemory(options.gpu.value(),
+                options.smShare ? makeSmShare(*options.gpu, *options.smShare, options.domainsOnGpu) : nullptr),
+      options_(options) {
     // There may be more simulations than cores, so one that waits must let the others queue their steps.
     if (options.isShared) check(cudaSetDeviceFlags(cudaDeviceScheduleYield), "starting");
 }
@@ -19,6 +22,16 @@ std::string GpuDevice::describe() const {
     return fmt::format("Every part of the step runs on GPU {}: search, pair, mesh and bonded forces, virtual sites, "
                        "update, constraints and coupling.",
                        *options_.gpu);
+}
+
+template <class Run> void GpuDevice::withScratch(Run run) {
+    std::size_t bytes = 0;
+    check(run(nullptr, bytes), "planning a sort");
+    if (bytes > scratch_.bytes()) { // No graph is being recorded, since each has run once before.
+        synchronise();
+        scratch_ = {*this, "sort scratch", bytes + bytes / 8};
+    }
+    check(run(scratch_.data(), bytes), "sorting");
 }
 
 void GpuDevice::sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,
@@ -30,13 +43,13 @@ void GpuDevice::sortPairs(const Array<unsigned>& keys, const Array<int>& values,
                                sortedValues.data(),
                                static_cast<int>(keys.size()),
                                static_cast<int>(std::bit_width(keyLimit))};
-    std::size_t bytes = 0;
-    check(kernels::sortPairs(queue(), job, nullptr, bytes), "planning a sort");
-    if (bytes > sortScratch_.bytes()) { // No graph is being recorded, since each has run once before.
-        synchronise();
-        sortScratch_ = {*this, "sort scratch", bytes + bytes / 8};
-    }
-    check(kernels::sortPairs(queue(), job, sortScratch_.data(), bytes), "sorting");
+    withScratch([&](void* scratch, std::size_t& bytes) { return kernels::sortPairs(queue(), job, scratch, bytes); });
+}
+
+void GpuDevice::sumBefore(const Array<int>& values, const Array<int>& sums) {
+    withScratch([&](void* scratch, std::size_t& bytes) {
+        return kernels::sumBefore(queue(), values.data(), sums.data(), static_cast<int>(values.size()), scratch, bytes);
+    });
 }
 
 void GpuDevice::beginBatch() {
@@ -57,18 +70,24 @@ void GpuDevice::replay(const std::vector<StepWork>& key, const std::function<voi
     if (!recording.graph) {
         std::swap(timings_, recording.calls);
         beginCapture(stream());
+        isRecording_ = true;
         work();
+        isRecording_ = false;
         recording.graph = endCapture(stream());
+        if (meet_) check(cudaGraphUpload(recording.graph.get(), stream()), "preparing a graph"); // It allocates memory.
         std::swap(timings_, recording.calls);
     }
     const ProfilerRange range("graph");
+    if (meet_) meet_();
     check(cudaGraphLaunch(recording.graph.get(), stream()), "starting a graph");
+    if (meet_) meet_();
+    timings_.bytesSent += recording.calls.bytesSent;
     for (std::size_t k = 0; k < timings_.parts.size(); ++k) timings_.parts[k].calls += recording.calls.parts[k].calls;
 }
 
 void GpuDevice::forgetRecordings() {
     synchronise();
-    recordings_.clear();
+    dropRecordings();
 }
 
 void GpuDevice::record(const Event& event) const {

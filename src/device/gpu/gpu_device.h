@@ -26,17 +26,18 @@ public:
     const kernels::Queue& queue() const { return queue_; }
     const kernels::Queue* gpuQueue() const { return &queue_; }
 
-    template <class Op> void forEach(int count, const Op& op) {
-        if (count > 0) kernels::forEach(queue(), count, op);
+    template <class Op> void forEach(Items items, const Op& op) {
+        if (items.room > 0) kernels::forEach(queue(), items, op);
     }
-    template <class Op> void sum(int count, const Op& op, const GlobalSums& sums, int column) {
-        if (count > 0) kernels::sum(queue(), count, op, sums, column);
+    template <class Op> void sum(Items items, const Op& op, const GlobalSums& sums, int column) {
+        if (items.room > 0) kernels::sum(queue(), items, op, sums, column);
     }
     template <class Op> void forEachTeam(Teams teams, const Op& op, const GlobalSums& sums, int column) {
-        if (teams.count > 0) kernels::forEachTeam(queue(), teams, op, sums, column);
+        if (teams.items.room > 0) kernels::forEachTeam(queue(), teams, op, sums, column);
     }
     void sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,
                    const Array<int>& sortedValues, unsigned keyLimit);
+    void sumBefore(const Array<int>& values, const Array<int>& sums);
 
     template <class T> void copy(const Array<T>& to, const Array<T>& from) {
         requireRoom(to.size(), from.size());
@@ -69,15 +70,28 @@ public:
     void replay(const std::vector<StepWork>& key, const std::function<void()>& work);
     /// Waits for the device and drops all graphs, so that arrays may be replaced.
     void forgetRecordings();
+    /// Does the same without waiting.
+    void dropRecordings() { recordings_.clear(); }
+    bool isRecording() const { return isRecording_; }
+    /// This is for steps in which the host exchanges data with other ranks.
+    void forbidGraphs() { options_.graphs = false; }
+    /// This is for graphs whose kernels wait for other ranks. While one of them is launched and another is not, any
+    /// call that waits for the whole GPU, such as freeing memory, would wait for ever. So `meet` comes before and after
+    /// each launch.
+    void launchTogether(std::function<void()> meet) { meet_ = std::move(meet); }
     void record(const Event& event) const;
     void wait(const Event& event);
 
     /// While this holds, parts are being timed, and must all go on `stream()`.
     bool isSampling() const { return samplesLeft_ > 0 || options_.timesKernels; }
-    /// Where other simulations fill the GPU, a second stream gains nothing, and makes a graph slower to launch.
-    bool usesOneStream() const { return isSampling() || options_.isShared; }
+    /// Where other simulations or domains fill the GPU, a second stream gains nothing, and makes a graph slower to
+    /// launch.
+    bool usesOneStream() const {
+        return isSampling() || options_.isShared || (options_.domainsOnGpu > 1 && std::getenv("MD_BRANCH") == nullptr);
+    }
     void timed(Part part, const std::function<void()>& work);
     Timings& timings();
+    void countBytesSent(std::size_t bytes) { timings_.bytesSent += static_cast<std::int64_t>(bytes); }
 
 private:
     struct Recording {
@@ -85,8 +99,13 @@ private:
         Timings calls;
     };
 
+    /// Calls `run(scratch, bytes)` twice, as CUB wants it: to learn the bytes, and to do the work.
+    template <class Run> void withScratch(Run run);
+
     DeviceOptions options_;
-    DeviceArray<std::byte> sortScratch_;
+    DeviceArray<std::byte> scratch_;
+    bool isRecording_ = false;
+    std::function<void()> meet_;
     std::map<std::vector<StepWork>, Recording> recordings_;
     std::int64_t batches_ = 0;
     int samplesLeft_ = 0;

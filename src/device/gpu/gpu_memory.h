@@ -1,44 +1,32 @@
 // Arrays in a GPU's memory.
 #pragma once
 
-#include <map>
-
 #include "device/gpu/cuda.h"
+#include "device/gpu/sm_share.h"
 
 namespace mdmini {
 
 /// One simulation's way to a GPU: its main stream, and the memory that it allocates. It must outlive its arrays.
 class GpuMemory {
 public:
-    struct Release {
-        GpuMemory* owner;
-        std::size_t bytes;
-        void operator()(void* address) const noexcept;
-    };
-    using Block = std::unique_ptr<void, Release>;
+    using Block = Owned<void*, cudaFree>;
 
-    /// Makes the GPU the calling thread's current one.
-    explicit GpuMemory(int gpu);
+    /// Makes the GPU, or a share of it, the calling thread's current one.
+    explicit GpuMemory(int gpu, std::unique_ptr<SmShare> share = {});
     GpuMemory(const GpuMemory&) = delete;
     GpuMemory& operator=(const GpuMemory&) = delete;
 
-    void makeCurrent() const { check(cudaSetDevice(gpu_), "starting"); }
+    void makeCurrent() const;
     /// This stream carries the step's longest chain of kernels, so it has the higher priority.
     cudaStream_t stream() const { return stream_.get(); }
 
     /// Returns a copy of `initial`, or zeros if that is null. It waits for the stream.
-    Block allocate(std::string_view name, std::size_t bytes, const void* initial);
-    /// From now on, a released block is kept for the next array of about its size. The driver takes longer to free and
-    /// allocate a domain's arrays than the host takes to fill them.
-    void recycleMemory() { recycles_ = true; }
+    Block allocate(std::string_view name, std::size_t bytes, const void* initial) const;
 
 private:
-    Block takeBlock(std::string_view name, std::size_t bytes);
-
     int gpu_;
+    std::unique_ptr<SmShare> share_;
     Stream stream_;
-    bool recycles_ = false;
-    std::multimap<std::size_t, Owned<void*, cudaFree>> spareBlocks_; // by size
 };
 
 /// An array is move-only and is never resized, because recorded graphs hold its address.

@@ -1,7 +1,7 @@
 // A domain's bonded terms on a device.
 #pragma once
 
-#include "device/device.h"
+#include "atoms/selection.h"
 #include "forces/bonded/bonded_terms.h"
 
 namespace mdmini {
@@ -12,16 +12,20 @@ template <ComputeDevice Device> struct BondedArrays {
                 .terms = terms.data(),
                 .batchFunction = batchFunction.data(),
                 .pool = pool.data(),
-                .count = static_cast<int>(terms.size()),
+                .batches = batches.items(),
                 .tableReach2 = static_cast<float>(square(tableReach))};
     }
 
     Device& device;
     const BondedTable& table;
     double tableReach; // nm
+    bool selects;      // A rank takes only the batches in which it has an atom.
     ArrayOn<Device, BondedTerm> terms{device, "bonded terms", table.terms};
     ArrayOn<Device, Function> batchFunction{device, "bonded types", table.batchFunction};
     ArrayOn<Device, float> pool{device, "bonded parameters", table.pool};
+    /// The partition notes a home atom of each such batch.
+    Selection<Device> batches{device, selects, table.batchFunction.size(),
+                              [this] { return std::vector(table.batchFunction.size(), -1); }};
 };
 
 } // namespace mdmini

@@ -19,15 +19,21 @@ struct BondedTerms {
     const BondedTerm* terms;
     const Function* batchFunction;
     const float* pool;
-    int count;
+    Items batches;
     float tableReach2; // nm^2; mdrun skips listed pairs that are further apart
 
+    /// Returns the term in a place among those of the rank's batches.
+    MD_HD int termAt(int place) const {
+        return batches[place / BondedTable::batchSize] * BondedTable::batchSize + place % BondedTable::batchSize;
+    }
+    MD_HD int termCount() const { return batches.size() * BondedTable::batchSize; }
+    int termRoom() const { return batches.room * BondedTable::batchSize; }
     MD_HD Function functionOf(int index) const { return batchFunction[index / BondedTable::batchSize]; }
 
     /// A term across a boundary is computed on both sides, but its energy and virial must be counted once.
-    MD_HD bool countsHere(int index) const { return terms[index].atoms[0] < particles.count; }
+    MD_HD bool countsHere(int index) const { return particles.isHome(terms[index].atoms[0]); }
 
-    /// Calls `addForce(slot, force)` for each atom of the term.
+    /// Calls `addForce(slot, force)` for each atom of the term, unless none is a home atom.
     template <class AddForce> MD_HD BondedResult evaluate(int index, AddForce addForce) const {
         const BondedTerm term = terms[index];
         if (term.parameters < 0) return {};
@@ -83,11 +89,12 @@ private:
     MD_HD BondedResult apply(const BondedTerm& term, AddForce addForce) const {
         std::array<int, N> slot{};
         std::array<Float4, N> xq{};
+        int lowest = Particles::absent;
         MD_UNROLL
-        for (int k = 0; k < N; ++k) {
-            slot[k] = particles.slotOf[term.atoms[k]];
-            xq[k] = particles.xq[slot[k]];
-        }
+        for (int k = 0; k < N; ++k) lowest = std::min(lowest, slot[k] = particles.slotOf[term.atoms[k]]);
+        if (lowest >= particles.homeSlots) return {};
+        MD_UNROLL
+        for (int k = 0; k < N; ++k) xq[k] = particles.xq[slot[k]];
         std::array<Vec3, N> r{}, f{};
         MD_UNROLL
         for (int k = 1; k < N; ++k) r[k] = r[k - 1] + particles.cell->box.nearestImage(xq[k].xyz() - xq[k - 1].xyz());
@@ -97,8 +104,7 @@ private:
         if constexpr (HasCoulomb) {
             sums.coulombEnergy = bonded::listedCoulomb(r.data(), p[2] * xq[0].w * xq[1].w + p[3], f.data());
             if (norm2(r[1]) >= tableReach2 && particles.status->mishaps.farPair == 0)
-                particles.status->mishaps.noteFarPair(particles.numberOf(term.atoms[0]),
-                                                      particles.numberOf(term.atoms[1]));
+                particles.status->mishaps.noteFarPair(term.atoms[0], term.atoms[1]);
         }
         MD_UNROLL
         for (int k = 0; k < N; ++k) {
@@ -109,11 +115,13 @@ private:
     }
 
     template <class AddForce> MD_HD BondedResult applyTabulatedBond(const BondedTerm& term, AddForce addForce) const {
-        const float* p = pool + term.parameters;
-        const float length = norm(
-            particles.cell->box.nearestImage(particles.position(term.atoms[1]) - particles.position(term.atoms[0])));
-        if (length * p[1] > p[2] && !particles.status->incident.happened())
-            particles.flag(Trouble::BeyondTable, 0, term.atoms[0], length);
+        if (particles.isHome(term.atoms[0])) {
+            const float* p = pool + term.parameters;
+            const float length = norm(particles.cell->box.nearestImage(particles.position(term.atoms[1]) -
+                                                                       particles.position(term.atoms[0])));
+            if (length * p[1] > p[2] && !particles.status->incident.happened())
+                particles.flag(Trouble::BeyondTable, 0, term.atoms[0], length);
+        }
         return apply<2, bonded::tabulated<Distance<0, 1>>>(term, addForce);
     }
 
@@ -124,6 +132,7 @@ private:
         const float* p = pool + term.parameters;
         const Box& box = particles.cell->box;
         const int slot = particles.slotOf[term.atoms[0]];
+        if (slot >= particles.homeSlots) return {};
         const Vec3 fixed{p[0], p[1], p[2]}, scaled = Vec3{p[3], p[4], p[5]} * box.vectors;
         const Vec3 offset = box.nearestImage(particles.xq[slot].xyz() - (fixed + scaled));
         Vec3 force{};

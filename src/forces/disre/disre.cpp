@@ -85,17 +85,16 @@ public:
 
     void addForces(const TermStep& step) override {
         const double* shared = nullptr;
-        if (step.home.index != nullptr) {
-            step.forEach(
-                static_cast<int>(tables_.atoms.size()),
-                SharePositions{step.particles, step.home, step.data(atoms_), step.sums.from(positions_.columns.begin)});
+        if (!step.particles.areAll()) {
+            step.forEach(static_cast<int>(tables_.atoms.size()),
+                         SharePositions{step.particles, step.data(atoms_), step.sums.from(positions_.columns.begin)});
             shared = step.total(positions_);
         }
         double* unfilled = unfilled_ && step.work.motion == Motion::Integrate ? step.data(*unfilled_) : nullptr;
         if (unfilled != nullptr) step.forEach(1, AgeAverages{unfilled, memory_});
         step.addForces(static_cast<int>(tables_.restraints.size()),
-                       Restrain{step.particles, step.home, step.data(restraints_), step.data(pairs_), step.data(atoms_),
-                                shared, unfilled, memory_, step.data(distances_), step.data(averages_), step.sums,
+                       Restrain{step.particles, step.data(restraints_), step.data(pairs_), step.data(atoms_), shared,
+                                unfilled, memory_, step.data(distances_), step.data(averages_), step.sums,
                                 step.work.energy},
                        TermEnergy{sum::bonded(Function::DistanceRestraint)});
     }

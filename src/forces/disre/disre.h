@@ -33,13 +33,12 @@ struct Pair {
 /// Puts the position of each restrained atom into three sums, so that all ranks have it.
 struct SharePositions {
     Particles particles;
-    HomeAtoms home;
     const int* atoms;
     GlobalSums sums;
 
     MD_HD void operator()(int k) const {
-        const int atom = home.find(atoms[k]);
-        for (int axis = 0; axis < 3 && atom >= 0; ++axis) sums.add(0, 3 * k + axis, particles.position(atom)[axis]);
+        if (!particles.isHome(atoms[k])) return;
+        for (int axis = 0; axis < 3; ++axis) sums.add(0, 3 * k + axis, particles.position(atoms[k])[axis]);
     }
 };
 
@@ -54,7 +53,6 @@ struct AgeAverages {
 /// Applies one restraint. Every rank works out all of them, and pushes its own atoms.
 struct Restrain {
     Particles particles;
-    HomeAtoms home;
     const Restraint* restraints;
     const Pair* pairs;
     const int* atoms;
@@ -96,7 +94,7 @@ struct Restrain {
             }
             pullTogether(pairs[p], static_cast<float>(tension * weight / r), virial);
         }
-        if (!home.leads()) return {};
+        if (!particles.leads()) return {};
         if (sumsViolation) sums.add(index, sum::restraintViolation, std::abs(acting));
         return {d > most ? k * most * (d - most / 2) : k * square(d) / 2, virial};
     }
@@ -113,7 +111,7 @@ private:
         const Vec3 along = separation(pair), force = -tensionOverR * along;
         addVirial(virial, along, force);
         for (int end = 0; end < 2; ++end)
-            if (const int atom = home.find(atoms[pair.atoms[end]]); atom >= 0)
+            if (const int atom = atoms[pair.atoms[end]]; particles.isHome(atom))
                 particles.addForce(particles.slotOf[atom], (end == 0 ? 1.F : -1.F) * force);
     }
 };

@@ -20,7 +20,7 @@ public:
     }
 
     void addForces(const TermStep& step) override {
-        step.forEach(step.particles.count, AddFieldForce{step.particles, step.clock, field_, step.data(charges_)});
+        step.forEach(step.particles.home, AddFieldForce{step.particles, step.clock, field_, step.data(charges_)});
     }
 
 private:

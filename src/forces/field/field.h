@@ -20,7 +20,7 @@ struct AddFieldForce {
         const double time = clock.time();
         const DVec3 strength{field[0].at(time), field[1].at(time), field[2].at(time)};
         Float4& force = particles.f[particles.slotOf[atom]];
-        force = pack(force.xyz() + charges[particles.numberOf(atom)] * (faraday * strength).as<float>(), 0);
+        force = pack(force.xyz() + charges[atom] * (faraday * strength).as<float>(), 0);
     }
 };
 

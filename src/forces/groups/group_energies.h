@@ -25,7 +25,7 @@ struct BookPairs {
         int other = 0;
         double coulomb = 0, lj = 0;
         const auto book = [&](int next) {
-            const double share = in.lists.countedShare();
+            const double share = in.lists.countedShare(cluster);
             groups.add(item, energyGroupOf(particles, particles.atomOf[slot]), other, share * coulomb, share * lj);
             coulomb = lj = 0;
             other = next;
@@ -65,7 +65,9 @@ struct BookListedPairs {
     BondedTerms terms;
     GroupSums groups;
 
-    MD_HD void operator()(int index) const {
+    MD_HD void operator()(int place) const {
+        if (place >= terms.termCount()) return;
+        const int index = terms.termAt(place);
         const Function function = terms.functionOf(index);
         const BondedTerm term = terms.terms[index];
         if (!isListedPair(function) || term.parameters < 0 || !terms.countsHere(index)) return;

@@ -55,7 +55,8 @@ public:
         }
         for (std::size_t k = 0; Energy && k < sums.size(); ++k) {
             const Floats terms = std::exchange(sums_[k], Floats{});
-            for (int lane = 0; lane < laneCount; ++lane) sums[k] += (k < virialTerms ? -0.5 : 1) * terms[lane];
+            const double weight = (k < virialTerms ? -0.5 : 1) * in_.lists.countedShare(cluster);
+            for (int lane = 0; lane < laneCount; ++lane) sums[k] += weight * terms[lane];
         }
     }
 

@@ -59,8 +59,8 @@ struct PairLists {
     /// Inner lists are padded to whole chunks, and all room is a multiple of it.
     static constexpr int chunk = 32;
 
-    Zone zone; // of the listed atoms; the clusters are all of home atoms
-    int clusterCount;
+    /// Only home atoms are listed. A home cluster lists half of its neighbours, and a cluster of the halo all of them.
+    int clusterCount, homeClusters;
     int maskedCapacity, otherCapacity;
     float outerRadius, innerRadius;
     float outerCoulombRadius, innerCoulombRadius; // These may be shorter, and serve pairs without Lennard-Jones.
@@ -81,7 +81,9 @@ struct PairLists {
     /// Returns an entry that is far from every cluster, and has neither charge nor Lennard-Jones.
     MD_HD ListEntry padding() const { return ListEntry::of(paddingSlot, farShift); }
     /// The rank that owns a halo atom computes its pairs too, so each counts half of their energy and virial.
-    MD_HD float countedShare() const { return zone == Zone::Home ? 1 : 0.5F; }
+    MD_HD float countedShare(int cluster) const { return cluster < homeClusters ? 1 : 0.5F; }
+    /// The pool has the mean room for so many clusters. Those of the halo have shorter lists.
+    MD_HD int pooledClusters() const { return homeClusters + (clusterCount - homeClusters) / 2; }
     MD_HD int stride() const { return maskedCapacity + otherCapacity; }
     MD_HD ListEntry* outerOf(int cluster) const { return outer + static_cast<std::size_t>(cluster) * stride(); }
     MD_HD ListEntry* innerOf(int cluster) const { return inner + std::size_t{innerStart[cluster]} * chunk; }
@@ -121,7 +123,7 @@ struct PairLists {
         if (fits) return;
         raiseAtomically(status.capacityNeeded.masked, sizes.masked);
         raiseAtomically(status.capacityNeeded.others, others);
-        raiseAtomically(status.capacityNeeded.mean, static_cast<int>(end * chunk / clusterCount) + 1);
+        raiseAtomically(status.capacityNeeded.mean, static_cast<int>(end * chunk / pooledClusters()) + 1);
     }
 };
 

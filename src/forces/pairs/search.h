@@ -1,6 +1,7 @@
 // Finds a cluster's neighbours. A back end loops over the periodic shifts, their columns and each column's slots.
 #pragma once
 
+#include "forces/pairs/exclusions.h"
 #include "forces/pairs/pair_list.h"
 
 namespace mdmini {
@@ -10,7 +11,7 @@ struct SearchInput {
     Particles particles;
     ColumnGrid grid;
     PairLists lists;
-    const int *exclusionStart, *exclusions;
+    Exclusions exclusions;
 
     /// After an incident every cluster counts as empty, since in a collapsed box every atom would be near every other.
     MD_HD bool isEmpty(int cluster) const {
@@ -55,17 +56,16 @@ public:
     /// The cluster must not be empty.
     MD_HD Neighbourhood(const SearchInput& in, int cluster)
         : in_(in), cluster_(cluster), probe_(in.particles, cluster), low_(in.particles.xq[cluster * clusterSize].xyz()),
-          high_(low_),
-          column_(in.grid.columnAt(low_, box())), ownColumn_{
-                                                      in.grid.slotOf(column_, in.grid.columnStart[column_]),
-                                                      in.grid.slotOf(column_, in.grid.columnStart[column_ + 1])} {
+          high_(low_), column_(cluster < in.lists.homeClusters ? in.grid.columnAt(low_, box()) : -1) {
+        if (column_ >= 0)
+            ownColumn_ = {in.grid.slotOf(column_, in.grid.columnStart[column_]),
+                          in.grid.slotOf(column_, in.grid.columnStart[column_ + 1])};
         MD_UNROLL
         for (int i = 0; i < clusterSize; ++i) {
             const int atom = atomAt(i);
             excludedIds_[i] = {0, 0};
             if (atom < 0) continue;
-            excludedIds_[i] = {in.exclusions[in.exclusionStart[atom]],
-                               in.exclusions[in.exclusionStart[atom + 1] - 1] + 1};
+            excludedIds_[i] = in.exclusions.boundsOf(atom);
             const Vec3 x = in.particles.xq[cluster * clusterSize + i].xyz();
             low_ = lowerCorner(low_, x);
             high_ = upperCorner(high_, x);
@@ -82,8 +82,8 @@ public:
     MD_HD Span candidates(const ColumnWindow& window, int k) const {
         const ColumnGrid& grid = in_.grid;
         const int x = window.firstX + k / window.countY, y = window.firstY + k % window.countY,
-                  column = grid.firstColumn(in_.lists.zone) + x * grid.columnsY + y;
-        if (in_.lists.zone == Zone::Home && !owns(column_, column)) return {};
+                  column = x * grid.columnsY + y;
+        if (column_ >= 0 && !owns(column_, column)) return {};
         const auto gap = [](float low, float high, int index, float width) {
             return std::max(
                 std::max(static_cast<float>(index) * width - high, low - static_cast<float>(index + 1) * width), 0.F);
@@ -122,17 +122,13 @@ private:
     MD_HD const Box& box() const { return in_.particles.cell->box; }
     MD_HD float radius() const { return in_.lists.outerRadius; }
     MD_HD int atomAt(int i) const { return in_.particles.atomOf[cluster_ * clusterSize + i]; }
-    /// `other` must not be beyond the last atom that `atom` excludes.
-    MD_HD bool excludes(int atom, int other) const {
-        return in_.exclusions[lowerBound(in_.exclusions, {in_.exclusionStart[atom], in_.exclusionStart[atom + 1]},
-                                         other)] == other;
-    }
 
     MD_HD PairMask maskFor(int slot, int atom) const {
         unsigned bits = 0;
         MD_UNROLL
         for (int i = 0; i < clusterSize; ++i)
-            if (excludedIds_[i].contains(atom) && excludes(atomAt(i), atom)) bits |= PairMask::excludedBit(i);
+            if (excludedIds_[i].contains(atom) && in_.exclusions.excludes(atomAt(i), atom))
+                bits |= PairMask::excludedBit(i);
         if (slot / clusterSize == cluster_) bits |= PairMask::skippedFrom(slot % clusterSize);
         return {static_cast<std::uint16_t>(bits)};
     }
@@ -141,8 +137,8 @@ private:
     int cluster_;
     ClusterProbe probe_;
     Vec3 low_, high_;
-    int column_;
-    Span ownColumn_;                              // its slots
+    int column_;                                  // -1 in the halo
+    Span ownColumn_{};                            // its slots
     std::array<Span, clusterSize> excludedIds_{}; // a quick test before the exact one
 };
 

@@ -1,4 +1,4 @@
-// A domain's perturbed atoms, pairs and terms on a device. A run without free energy has none, and queues nothing.
+// The perturbed atoms, pairs and terms on a device. A run without free energy has none, and queues nothing.
 #pragma once
 
 #include "device/sum_arrays.h"
@@ -12,12 +12,12 @@ namespace mdmini {
 
 template <ComputeDevice Device> class PerturbedArrays {
 public:
-    PerturbedArrays(Device& device, const Model& model, const Domain& domain, const PairArrays<Device>& pairs,
+    PerturbedArrays(Device& device, const Model& model, const PairArrays<Device>& pairs,
                     const LambdaArrays<Device>& lambda)
-        : device_(device), model_(model), pairs_(pairs), lambda_(lambda), terms_{device, domain.perturbed, 0},
-          atoms_(device, "perturbed atoms", domain.atoms.perturbed) {
-        std::vector<int> indexOfAtom(domain.atoms.perturbed.empty() ? 0 : domain.atoms.size(), -1);
-        for (int k = 0; k < atomCount(); ++k) indexOfAtom[domain.atoms.perturbed[k].atom] = k;
+        : device_(device), model_(model), pairs_(pairs), lambda_(lambda), terms_{device, model.perturbed, 0, false},
+          atoms_(device, "perturbed atoms", model.atoms.perturbed) {
+        std::vector<int> indexOfAtom(model.atoms.perturbed.empty() ? 0 : model.atoms.size(), -1);
+        for (int k = 0; k < atomCount(); ++k) indexOfAtom[model.atoms.perturbed[k].atom] = k;
         indexOfAtom_ = {device, "indices of perturbed atoms", indexOfAtom};
     }
 
@@ -25,22 +25,22 @@ public:
     /// The result points into the device's memory.
     const PerturbedAtom* atoms() const { return atoms_.data(); }
 
+    const BondedArrays<Device>& terms() const { return terms_; }
+
     void allocateList(ListCapacity plain) {
         capacity_ = list().capacityFor(plain);
         entries_ = {device_, "perturbed pair list", static_cast<std::size_t>(capacity_) * list().laneCount()};
         sizes_ = {device_, "perturbed list sizes", list().laneCount()};
     }
 
-    void search() const {
-        device_.forEach(list().laneCount(), FindPerturbedPairs{pairs_.searchInput(Zone::Home), list()});
-    }
+    void search() const { device_.forEach(list().laneCount(), FindPerturbedPairs{pairs_.searchInput(), list()}); }
 
     /// Returns the number of items that `forces` has.
     int itemCount() const { return list().laneCount() + static_cast<int>(terms_.terms.size()); }
 
     /// The sums of sum::perturbed start at `firstColumn`.
     AddPerturbedForces forces(StepWork work, const GlobalSums& sums, int firstColumn) const {
-        const PairInput input = pairs_.pairInput(Zone::Home);
+        const PairInput input = pairs_.pairInput();
         const Parameters& p = model_.input.parameters;
         Span foreign{};
         if (work.foreign != Foreign::None)

@@ -29,7 +29,7 @@ struct AddPerturbedForces {
 
     MD_HD void operator()(int item) const {
         const int term = item - list.laneCount();
-        if (term >= 0 && terms.terms[term].parameters < 0) return;
+        if (term < 0 ? list.sizes[item] == 0 : !hasHomeAtom(terms.terms[term])) return;
         const bool counts = countsHere(item);
         double ownEnergy = 0;
         for (int state = foreign.begin - 1; state < foreign.end; ++state) {
@@ -49,7 +49,7 @@ struct AddPerturbedForces {
 
     MD_HD bool countsHere(int item) const {
         const int term = item - list.laneCount();
-        return term < 0 ? list.atomOf(item).atom < terms.particles.count : terms.countsHere(term);
+        return term < 0 ? terms.particles.isHome(list.atomOf(item).atom) : terms.countsHere(term);
     }
 
     /// Calls `visit(slot, r, SoftPair)` for each of a lane's neighbours within the cut-off. r leads from that to the
@@ -73,7 +73,7 @@ struct AddPerturbedForces {
                                  law.plain.coulombScale * own.charge[state] * other.charge[state],
                                  ljPmeCoefficient[a] * ljPmeCoefficient[b]};
             };
-            visit(entry.slot(), r, law.included(squareOf(r), {inState(0), inState(1)}, ofPairs(at)));
+            visit(entry.slot(), r, law.included(pairDistance2(r), {inState(0), inState(1)}, ofPairs(at)));
         }
     }
 
@@ -88,7 +88,7 @@ struct AddPerturbedForces {
             return PairState{{6 * p[0], 12 * p[1]}, p[2], p[0]};
         };
         const Ends<PairState> ends{inState(0), inState(1)};
-        const float r2 = squareOf(separation(term, 0, 1));
+        const float r2 = pairDistance2(separation(term, 0, 1));
         return terms.functionOf(index) == Function::Pair ? listedLaw.included(r2, ends, ofPairs(at))
                                                          : law.excluded(r2, ends, ofPairs(at));
     }
@@ -100,6 +100,12 @@ private:
         Tensor virial;
     };
     using Values = std::array<float, BondedTable::endWidth>;
+
+    MD_HD bool hasHomeAtom(const BondedTerm& term) const {
+        bool found = false;
+        for (const int atom : term.atoms) found = found || terms.particles.isHome(atom);
+        return found && term.parameters >= 0;
+    }
 
     MD_HD void add(int item, int column, double value) const {
         if (value != 0) sums.add(item, column, value);
@@ -124,8 +130,6 @@ private:
         return force;
     }
 
-    /// A decoupled atom may sit right on another.
-    MD_HD static float squareOf(Vec3 r) { return std::max(norm2(r), 1e-12F); }
     MD_HD static std::array<float, 2> ofPairs(const Lambdas& at) {
         return {static_cast<float>(at[Lambda::Coulomb]), static_cast<float>(at[Lambda::Vdw])};
     }
@@ -195,7 +199,7 @@ private:
             return slope::positionRestraint(box.nearestImage(terms.particles.position(term.atoms[0]) - reference(p)),
                                             reference(dp), p + 6, dp + 6);
         }
-        std::array<Vec3, 4> positions{}; // A term's unused places name atom 0, and do no harm.
+        std::array<Vec3, 4> positions{}; // A term's unused places do no harm.
         for (int k = 1; k < 4; ++k) positions[k] = positions[k - 1] + separation(term, k, k - 1);
         const Vec3* r = positions.data();
         const float phi = Dihedral(r).value;

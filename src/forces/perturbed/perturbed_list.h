@@ -11,6 +11,9 @@ namespace mdmini {
 struct PerturbedList {
     /// An atom's lanes take turns at the columns around it, in so many teams. A team's lanes take turns at the slots.
     static constexpr int teams = 8;
+    /// The plain lists count on the pairs that a cluster brings in from beyond their radius. So this list, and the
+    /// halo, reach further by so many nm.
+    static constexpr float margin = 0.1F;
 
     const PerturbedAtom* atoms;
     const int* indexOfAtom; // among those; -1 for any other
@@ -34,13 +37,13 @@ struct FindPerturbedPairs {
     PerturbedList list;
 
     MD_HD void operator()(int lane) const {
-        // The plain lists count on the pairs that a cluster brings in from beyond their radius.
-        constexpr float margin = 0.1F;
+
         const Particles& particles = in.particles;
         const int atom = list.atomOf(lane).atom, team = lane % list.lanesPerAtom() / list.teamSize;
-        const float radius = in.lists.outerRadius + margin;
+        const float radius = in.lists.outerRadius + PerturbedList::margin;
+        const bool searches = particles.slotOf[atom] < in.lists.paddingSlot && !particles.status->incident.happened();
         int size = 0, turn = 0;
-        for (int shift = 0; shift < shiftCount && !particles.status->incident.happened(); ++shift) {
+        for (int shift = 0; shift < shiftCount && searches; ++shift) {
             const Vec3 centre = particles.position(atom) - particles.cell->shifts[shift].xyz();
             forEachColumn(centre, radius, [&](int column) {
                 if (turn++ % PerturbedList::teams != team) return;
@@ -74,12 +77,9 @@ private:
     /// A rank needs the pairs with a home atom. Of two perturbed atoms, the one with the lower number lists the other.
     MD_HD bool lists(int atom, int other) const {
         const Particles& particles = in.particles;
-        const int home = std::min(atom, other), partner = std::max(atom, other);
-        if (home >= particles.count) return false;
-        if (list.indexOfAtom[other] >= 0 && particles.numberOf(other) <= particles.numberOf(atom)) return false;
-        const Span excluded{in.exclusionStart[home], in.exclusionStart[home + 1]};
-        const int place = lowerBound(in.exclusions, excluded, partner);
-        return place == excluded.end || in.exclusions[place] != partner;
+        if (!particles.isHome(atom) && !particles.isHome(other)) return false;
+        if (list.indexOfAtom[other] >= 0 && other <= atom) return false;
+        return !in.exclusions.excludes(atom, other);
     }
 };
 

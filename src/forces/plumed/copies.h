@@ -10,7 +10,6 @@ struct CopyAtoms {
     static constexpr int boxRows = 3;
 
     Particles particles;
-    HomeAtoms home;
     const int* atoms;
     const Float4* from;
     Vec3* to;
@@ -20,20 +19,19 @@ struct CopyAtoms {
             to[row] = particles.cell->bounds()[row];
             return;
         }
-        const int atom = home.find(atoms[row - boxRows]);
-        to[row] = atom >= 0 ? from[particles.slotOf[atom]].xyz() : Vec3{};
+        const int atom = atoms[row - boxRows];
+        to[row] = particles.isHome(atom) ? from[particles.slotOf[atom]].xyz() : Vec3{};
     }
 };
 
 /// Adds the force on each listed atom.
 struct AddBias {
     Particles particles;
-    HomeAtoms home;
     const int* atoms;
     const Vec3* forces;
 
     MD_HD void operator()(int k) const {
-        if (const int atom = home.find(atoms[k]); atom >= 0) particles.addForce(particles.slotOf[atom], forces[k]);
+        if (const int atom = atoms[k]; particles.isHome(atom)) particles.addForce(particles.slotOf[atom], forces[k]);
     }
 };
 

@@ -54,15 +54,14 @@ public:
         }
         asksToStop_ = ranks_.all(!bias_ || bias_->asksToStop());
         step.write(step.data(rows_), joined(ranks_.gatherLists(added)));
-        step.forEach(static_cast<int>(atoms_.size()),
-                     AddBias{step.particles, step.home, step.data(list_), step.data(rows_)});
+        step.forEach(static_cast<int>(atoms_.size()), AddBias{step.particles, step.data(list_), step.data(rows_)});
     }
 
 private:
     /// Returns the listed atoms' rows of a per-slot array, from whichever rank has each. It also updates the box.
     std::vector<DVec3> fetch(const TermStep& step, const Float4* from) {
         const int count = CopyAtoms::boxRows + static_cast<int>(atoms_.size());
-        step.forEach(count, CopyAtoms{step.particles, step.home, step.data(list_), from, step.data(rows_)});
+        step.forEach(count, CopyAtoms{step.particles, step.data(list_), from, step.data(rows_)});
         const std::vector<Vec3> rows = step.read(step.data(rows_), count);
         box_ = Mat3{rows[0], rows[1], rows[2]}.as<double>();
         std::vector<DVec3> values(atoms_.size());

@@ -18,22 +18,22 @@ template <class Window>
 MD_MULTIVERSION void gatherAtoms(const PmeAtoms& source, const PmePart part, Span own, const float* grid) {
     const Box box = source.cell->box;
     for (int index = own.begin; index < own.end; ++index) {
-        Float4 atom = source.at(index);
-        const MeshPoint point = part.locate(atom, box);
+        const Float4 atom = source.at(index);
+        const MeshPoint point(atom.xyz(), box, part.settings.size);
         if (atom.w == 0) continue;
-        const Vec3 gradient = Stencil<Window>(point, part.storedSize(), part.settings.window).gradient(grid);
+        const Vec3 gradient = Stencil<Window>(point, part.settings.size, part.settings.window).gradient(grid);
         source.f[index] = pack(source.f[index].xyz() + meshForce(gradient, atom.w, box, part.settings.size), 0);
     }
 }
 
-/// Posts the calling thread's part of the atoms to the owners of the planes that they touch.
-MD_MULTIVERSION void sendCharges(const PmeAtoms& source, const PmePart part, const int* ownerOfPlane,
+/// Posts these atoms to the owners of the planes that they touch.
+MD_MULTIVERSION void sendCharges(const PmeAtoms& source, const PmePart part, Span own, const int* ownerOfPlane,
                                  CpuPme::Mailbox* outboxes) {
     const Box box = source.cell->box;
-    const Span own = ownShare(source.count);
+
     for (int index = own.begin; index < own.end; ++index) {
-        Float4 atom = source.at(index);
-        const MeshPoint point = part.locate(atom, box);
+        const Float4 atom = source.at(index);
+        const MeshPoint point(atom.xyz(), box, part.settings.size);
         if (atom.w == 0) continue;
         const int* owners = ownerOfPlane + point.cell.x;
         outboxes[owners[0]].charges.push_back({point, atom.w});
@@ -47,19 +47,26 @@ template <class Window>
 MD_MULTIVERSION void spreadCharges(const std::vector<CpuPme::Charge>& charges, const PmePart part, Span planes,
                                    float* grid) {
     for (const CpuPme::Charge& charge : charges)
-        Stencil<Window>(charge.point, part.storedSize(), part.settings.window).spread(charge.amount, planes, grid);
+        Stencil<Window>(charge.point, part.settings.size, part.settings.window).spread(charge.amount, planes, grid);
 }
 
 template <class Window>
 MD_MULTIVERSION void spreadAtoms(const PmeAtoms& source, const PmePart part, Span own, float* grid) {
     const Box box = source.cell->box;
     for (int index = own.begin; index < own.end; ++index) {
-        Float4 atom = source.at(index);
-        const MeshPoint point = part.locate(atom, box);
+        const Float4 atom = source.at(index);
+        const MeshPoint point(atom.xyz(), box, part.settings.size);
         if (atom.w != 0)
-            Stencil<Window>(point, part.storedSize(), part.settings.window)
-                .spread(atom.w, {0, part.storedSize().x}, grid);
+            Stencil<Window>(point, part.settings.size, part.settings.window)
+                .spread(atom.w, {0, part.settings.size.x}, grid);
     }
+}
+
+/// Returns the slots up to the last with an atom, so that the threads' shares do not depend on a domain's spare room.
+int usedSlots(const PmeAtoms& source) {
+    int count = source.count;
+    while (count > 0 && source.xq[count - 1].x == -farAway) --count;
+    return count;
 }
 
 fftwf_complex* forFftw(std::vector<Complex>& modes) { return reinterpret_cast<fftwf_complex*>(modes.data()); }
@@ -73,12 +80,13 @@ void CpuPme::Destroy::operator()(fftwf_plan_s* plan) const noexcept {
 
 CpuPme::CpuPme(const CpuDevice& device, const PmePart& part, const EwaldPlan& ewald)
     : part_(part), threads_(device.threads()), mailboxes_(square<std::size_t>(threads_)), factors_(part.modeCount()),
-      tables_(ewald.tablesFor(part.settings)), grid_(planePoints() * part.storedSize().x), modes_(part.modeCount()),
+      tables_(ewald.tablesFor(part.settings)), grid_(planePoints() * part.settings.size.x), modes_(part.modeCount()),
       planeModes_(part.planeModeCount()) {
     for (int round = 0; round < 2; ++round) // so that an atom's planes need no wrapping
         for (int thread = 0; thread < threads_; ++thread)
-            ownerOfPlane_.insert(ownerOfPlane_.end(), evenShare(part.storedSize().x, thread, threads_).size(), thread);
+            ownerOfPlane_.insert(ownerOfPlane_.end(), evenShare(part.settings.size.x, thread, threads_).size(), thread);
 
+    if (part.modeCount() == 0) return;
     const IVec3 n = part.settings.size;
     constexpr unsigned effort = FFTW_ESTIMATE; // timed plans save 1 % of a step, and no two runs would be alike
     const auto own = [&](fftwf_plan plan) {
@@ -95,7 +103,7 @@ CpuPme::CpuPme(const CpuDevice& device, const PmePart& part, const EwaldPlan& ew
     const int rank = part.isWhole() ? 3 : 2, batch = part.isWhole() ? 1 : part.planes.size();
     const std::array size{n.x, n.y, n.z}, stored{n.x, n.y, n.z + spareRowPoints};
     const int points = static_cast<int>(planePoints()), lines = part.rows.size() * part.depth();
-    float* first = grid_.data() + part.padding() * planePoints();
+    float* first = grid_.data() + part.planes.begin * planePoints();
     fftwf_complex* modes = forFftw(part.isWhole() ? modes_ : planeModes_);
     forward_ = own(fftwf_plan_many_dft_r2c(rank, size.end() - rank, batch, first, stored.end() - rank, 1, points, modes,
                                            nullptr, 1, n.y * part.depth(), effort));
@@ -112,7 +120,7 @@ std::ptrdiff_t CpuPme::planePoints() const {
 }
 
 template <class Visit> void CpuPme::forEachOwnRow(Visit visit) {
-    const IVec3 size = part_.storedSize();
+    const IVec3 size = part_.settings.size;
     const Span planes = ownShare(size.x);
     for (int row = planes.begin * size.y; row < planes.end * size.y; ++row)
         for (int k = 0; k < part_.settings.order - 1; ++k) {
@@ -124,7 +132,7 @@ template <class Visit> void CpuPme::forEachOwnRow(Visit visit) {
 // On a coarse mesh a thread has so few planes that most atoms would be posted to several.
 void CpuPme::spread(const PmeAtoms& source) {
     constexpr std::size_t mostPointsPerAtom = 32; // of all threads' meshes together
-    if (threads_ == 1 || threads_ * grid_.size() <= mostPointsPerAtom * source.count) spreadApart(source);
+    if (threads_ == 1 || threads_ * grid_.size() <= mostPointsPerAtom * usedSlots(source)) spreadApart(source);
     else spreadByPlanes(source);
 }
 
@@ -136,9 +144,9 @@ void CpuPme::spreadApart(const PmeAtoms& source) {
         float* own = self == 0 ? grid_.data() : &otherGrids_[(self - 1) * grid_.size()];
         std::fill_n(own, grid_.size(), 0.F);
         withPmeWindow(part_.settings,
-                      [&]<class Window>() { spreadAtoms<Window>(source, part_, ownShare(source.count), own); });
+                      [&]<class Window>() { spreadAtoms<Window>(source, part_, ownShare(usedSlots(source)), own); });
 #pragma omp barrier
-        const Span planes = ownShare(part_.storedSize().x);
+        const Span planes = ownShare(part_.settings.size.x);
         float *first = grid_.data() + planes.begin * planePoints(), *last = first + planes.size() * planePoints();
         for (std::size_t other = 0; other < otherGrids_.size(); other += grid_.size())
             std::transform(first, last, otherGrids_.data() + other + (first - grid_.data()), first, std::plus{});
@@ -151,9 +159,11 @@ void CpuPme::spreadByPlanes(const PmeAtoms& source) {
 #pragma omp parallel
     {
         const int self = omp_get_thread_num();
-        const Span planes = ownShare(part_.storedSize().x);
+        const Span planes = ownShare(part_.settings.size.x);
         for (int receiver = 0; receiver < threads_; ++receiver) mailboxes_[self * threads_ + receiver].charges.clear();
-        failure.guard([&] { sendCharges(source, part_, ownerOfPlane_.data(), &mailboxes_[self * threads_]); });
+        failure.guard([&] {
+            sendCharges(source, part_, ownShare(usedSlots(source)), ownerOfPlane_.data(), &mailboxes_[self * threads_]);
+        });
         std::fill_n(grid_.begin() + planes.begin * planePoints(), planes.size() * planePoints(), 0.F);
 #pragma omp barrier
         withPmeWindow(part_.settings, [&]<class Window>() {
@@ -165,7 +175,9 @@ void CpuPme::spreadByPlanes(const PmeAtoms& source) {
     failure.rethrow();
 }
 
-void CpuPme::transformForward(const PmeAtoms& /*source*/) { fftwf_execute(forward_.get()); }
+void CpuPme::transformForward(const PmeAtoms& /*source*/) {
+    if (forward_) fftwf_execute(forward_.get());
+}
 
 void CpuPme::solve(const PmeAtoms& source, const GlobalSums* globalSums) {
     const Box box = source.cell->box;
@@ -204,18 +216,17 @@ void CpuPme::findFactors(const Box& box, const GlobalSums* globalSums) {
 }
 
 void CpuPme::transformBack(const PmeAtoms& /*source*/) {
+    if (!back_) return;
     fftwf_execute(back_.get());
-    const std::ptrdiff_t padding = part_.padding() * planePoints(); // It still has density, but must give no force.
-    std::fill_n(grid_.begin(), padding, 0.F);
-    std::fill_n(grid_.rbegin(), padding, 0.F);
 #pragma omp parallel
     forEachOwnRow([](float point, float& spare) { spare = point; });
 }
 
 void CpuPme::gather(const PmeAtoms& source) const {
 #pragma omp parallel
-    withPmeWindow(part_.settings,
-                  [&]<class Window>() { gatherAtoms<Window>(source, part_, ownShare(source.count), grid_.data()); });
+    withPmeWindow(part_.settings, [&]<class Window>() {
+        gatherAtoms<Window>(source, part_, ownShare(usedSlots(source)), grid_.data());
+    });
 }
 
 } // namespace mdmini

@@ -30,6 +30,9 @@ public:
     void transformBack(const PmeAtoms& source);
     void gather(const PmeAtoms& source) const;
 
+    float* density() { return grid_.data(); }
+    float* potential() { return grid_.data(); }
+    std::ptrdiff_t planePoints() const;
     Complex* planeModes() { return planeModes_.data(); }
     Complex* modes() { return modes_.data(); }
 
@@ -56,7 +59,7 @@ private:
     /// Calls `visit(point, spare)` for the first points of each row in the calling thread's planes; see
     /// `spareRowPoints`.
     template <class Visit> void forEachOwnRow(Visit visit);
-    std::ptrdiff_t planePoints() const;
+
     void findFactors(const Box& box, const GlobalSums* sums);
 
     PmePart part_;

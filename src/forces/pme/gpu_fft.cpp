@@ -1,6 +1,7 @@
 #include "forces/pme/gpu_fft.h"
 
 #include <limits>
+#include <utility>
 
 #include "base/error.h"
 #include "kernels/pme_planes.h"
@@ -17,6 +18,9 @@ void checkFft(cufftResult status, std::string_view doing) {
                     "or run with -nb cpu.",
                     static_cast<int>(status), doing);
 }
+
+/// cuFFT wants real data to be aligned as complex data is.
+bool isAligned(const PmePart& part) { return part.planes.begin * part.settings.size.y * part.settings.size.z % 2 == 0; }
 
 /// Returns the seconds for both transforms, replayed from a graph as they are in a run.
 double timeTransforms(GpuMemory& memory, const PmeSettings& settings) {
@@ -60,20 +64,20 @@ PmeFft::Plan PmeFft::makePlan(std::vector<int> size, cufftType type, int batch, 
 }
 
 PmeFft::PmeFft(GpuMemory& memory, const PmePart& part)
-    : density(memory, "mesh density", part.storedPointCount()),
-      potential(memory, "mesh potential", part.storedPointCount()), modes(memory, "mesh modes", part.modeCount()),
-      planeModes(memory, "slab modes", part.planeModeCount()),
-      firstPoint_(part.padding() * part.settings.size.y * part.settings.size.z),
+    : density(memory, "mesh density", part.pointCount()), potential(memory, "mesh potential", part.pointCount()),
+      modes(memory, "mesh modes", part.modeCount()), planeModes(memory, "slab modes", part.planeModeCount()),
+      planes_(memory, "slab planes",
+              isAligned(part) ? 0 : part.planes.size() * part.settings.size.y * part.settings.size.z),
+      firstPoint_(part.planes.begin * part.settings.size.y * part.settings.size.z), stream_(memory.stream()),
       transformed_(reinterpret_cast<cufftComplex*>((part.isWhole() ? modes : planeModes).data())) {
-    if (kernels::transformsPlanes(part)) return;
-    cudaStream_t stream = memory.stream();
+    if (kernels::transformsPlanes(part) || part.modeCount() == 0) return;
     const IVec3 n = part.settings.size;
     const bool solvesLines = kernels::solvesLines(part.settings), inOne = part.isWhole() && !solvesLines;
     const std::vector size = inOne ? std::vector{n.x, n.y, n.z} : std::vector{n.y, n.z};
     const int batch = inOne ? 1 : part.planes.size(), lines = part.rows.size() * part.depth();
-    forward_ = makePlan(size, CUFFT_R2C, batch, 1, stream);
-    back_ = makePlan(size, CUFFT_C2R, batch, 1, stream);
-    if (!inOne && !solvesLines) lines_ = makePlan({n.x}, CUFFT_C2C, lines, lines, stream);
+    forward_ = makePlan(size, CUFFT_R2C, batch, 1, stream_);
+    back_ = makePlan(size, CUFFT_C2R, batch, 1, stream_);
+    if (!inOne && !solvesLines) lines_ = makePlan({n.x}, CUFFT_C2C, lines, lines, stream_);
     // A first run, on zeros, makes cuFFT load its kernels now.
     forward();
     if (hasLines())
@@ -81,12 +85,21 @@ PmeFft::PmeFft(GpuMemory& memory, const PmePart& part)
     back();
 }
 
+void PmeFft::copyPlanes(float* to, const float* from) const {
+    check(cudaMemcpyAsync(to, from, planes_.bytes(), cudaMemcpyDeviceToDevice, stream_), "copying a slab");
+}
+
 void PmeFft::forward() const {
-    checkFft(cufftExecR2C(*forward_, density.data() + firstPoint_, transformed_), "transforming the density");
+    float* own = density.data() + firstPoint_;
+    if (planes_.size() > 0) copyPlanes(planes_.data(), std::exchange(own, planes_.data()));
+    checkFft(cufftExecR2C(*forward_, own, transformed_), "transforming the density");
 }
 
 void PmeFft::back() const {
-    checkFft(cufftExecC2R(*back_, transformed_, potential.data() + firstPoint_), "transforming the potential");
+    float* own = potential.data() + firstPoint_;
+    checkFft(cufftExecC2R(*back_, transformed_, planes_.size() > 0 ? planes_.data() : own),
+             "transforming the potential");
+    if (planes_.size() > 0) copyPlanes(own, planes_.data());
 }
 
 void PmeFft::alongLines(int direction) const {
@@ -113,9 +126,8 @@ IVec3 fastestMeshSize(GpuMemory& memory, PmeSettings settings) {
         settings.size = size;
         const double alongX =
             kernels::solvesLines(settings) ? 0.3 : 0; // what the solver then takes on, beside cuFFT's time
-        const double seconds =
-            (1 + alongX) * timeTransforms(memory, settings) +
-            secondsPerPoint * PmePart::whole(settings).storedPointCount() * (size.z % 4 == 0 ? 1 : 3);
+        const double seconds = (1 + alongX) * timeTransforms(memory, settings) +
+                               secondsPerPoint * PmePart::whole(settings).pointCount() * (size.z % 4 == 0 ? 1 : 3);
         if (seconds >= bestSeconds) continue;
         best = size;
         bestSeconds = seconds;

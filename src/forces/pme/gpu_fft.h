@@ -30,7 +30,11 @@ private:
     using Plan = std::unique_ptr<cufftHandle, Destroy>;
     static Plan makePlan(std::vector<int> size, cufftType type, int batch, int stride, cudaStream_t stream);
 
-    int firstPoint_; // after a slab's padding
+    void copyPlanes(float* to, const float* from) const;
+
+    DeviceArray<float> planes_; // a copy of a slab that cuFFT cannot take where it is
+    int firstPoint_;
+    cudaStream_t stream_;
     cufftComplex* transformed_;
     Plan forward_, back_, lines_;
 };

@@ -14,14 +14,14 @@ GpuPme::GpuPme(GpuDevice& device, const PmePart& part, const EwaldPlan& plan)
 /// A coarse mesh has hundreds of atoms in a large brick, and a small one would have too few of those to fill the GPU.
 int GpuPme::brickEdge() const {
     constexpr int enoughBricks = 60;
-    return part_.settings.prolateWindow && part_.storedPointCount() < enoughBricks * cube(8) ? 4 : 8;
+    return part_.settings.prolateWindow && part_.pointCount() < enoughBricks * cube(8) ? 4 : 8;
 }
 
 /// Returns the charge that 1 stands for in the fixed-point tiles of spreading. A share must stay below 2^23 of these,
 /// and a sum below 2^29. Floats add multiples of a power of two exactly, and so in any order, up to 2^24 of them.
 float GpuPme::spreadingUnit(const PmeAtoms& source) const {
     const float largest = part_.settings.largestAmount > 0 ? part_.settings.largestAmount : 1;
-    const float crowding = 8 + 2.F * static_cast<float>(source.count) / static_cast<float>(part_.storedPointCount());
+    const float crowding = 8 + 2.F * static_cast<float>(source.atomCount) / static_cast<float>(part_.pointCount());
     return std::exp2(std::ceil(std::log2(largest * crowding)) - (device_.options().reproducible ? 24.F : 26.F));
 }
 
@@ -50,16 +50,20 @@ void GpuPme::followSort(const PmeAtoms& source) {
 }
 
 void GpuPme::transformForward(const PmeAtoms& source) const {
+    if (part_.modeCount() == 0) return;
     if (kernels::transformsPlanes(part_)) kernels::transformPlanesForward(device_.queue(), view(source));
     else device_.queue().run("cuFFT forward", [&] { transform_.forward(); });
 }
 
 void GpuPme::transformBack(const PmeAtoms& source) const {
+    if (part_.modeCount() == 0) return;
     if (kernels::transformsPlanes(part_)) kernels::transformPlanesBack(device_.queue(), view(source));
     else device_.queue().run("cuFFT back", [&] { transform_.back(); });
 }
 
 void GpuPme::solve(const PmeAtoms& source, const GlobalSums* sums) const {
+    if (part_.modeCount() == 0) // Otherwise the solver clears the density.
+        return check(cudaMemsetAsync(density(), 0, transform_.density.bytes(), device_.stream()), "clearing the mesh");
     const auto alongLines = [&](int direction) {
         if (transform_.hasLines()) device_.queue().run("cuFFT along x", [&] { transform_.alongLines(direction); });
     };

@@ -36,12 +36,15 @@ public:
     void transformBack(const PmeAtoms& source) const;
     void gather(const PmeAtoms& source) const { kernels::gather(device_.queue(), view(source)); }
 
+    float* density() const { return transform_.density.data(); }
+    float* potential() const { return transform_.potential.data(); }
+    int planePoints() const { return part_.settings.size.y * part_.settings.size.z; }
     Complex* planeModes() const { return transform_.planeModes.data(); }
     Complex* modes() const { return transform_.modes.data(); }
 
 private:
     kernels::Bricks bricks() const {
-        return {brickEdge(), part_.storedSize(), brickStart_.data(), sortedAtoms_.data()};
+        return {brickEdge(), part_.settings.size, brickStart_.data(), sortedAtoms_.data()};
     }
     int brickEdge() const;
     float spreadingUnit(const PmeAtoms& source) const;

@@ -9,12 +9,14 @@ namespace mdmini {
 
 /// These are the atoms that a mesh takes its charges from and gives its forces to.
 struct PmeAtoms {
-    int count;
+    int count; // of slots
+
     const Float4* xq;
     Float4* f;
     const int* key;       // into `amounts`: the type, or in a free-energy run the atom
     const float* amounts; // Without them, the charges are those in `xq`.
     const Cell* cell;
+    int atomCount = 0; // in the whole system; only a GPU needs it
 
     /// Returns the position and the amount: the charge, or for dispersion a coefficient of the type. It is 0 for
     /// padding.

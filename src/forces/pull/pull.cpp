@@ -78,9 +78,11 @@ private:
     }
 
     Groups groupsIn(const TermStep& step) const {
-        return {step.particles,          step.home,
-                step.data(groups_),      step.data(members_),
-                step.data(coordinates_), stateAs<GroupState>(step, groupStates_),
+        return {step.particles,
+                step.data(groups_),
+                step.data(members_),
+                step.data(coordinates_),
+                stateAs<GroupState>(step, groupStates_),
                 settings_.cylinderRadius};
     }
 
@@ -116,7 +118,7 @@ private:
 
     void evaluate(const TermStep& step) const {
         const double* shared = nullptr;
-        if (step.home.index != nullptr) {
+        if (!step.particles.areAll()) {
             step.forEach(countOf(tables_.groups),
                          ShareReferences{groupsIn(step), step.sums.from(references_.columns.begin)});
             shared = step.total(references_);

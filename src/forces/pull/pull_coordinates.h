@@ -60,7 +60,7 @@ struct Coordinates {
 
     /// Adds -1/2 F (x) r, of which the row is the force's.
     MD_HD void addVirial(DVec3 force, DVec3 r) const {
-        if (!work.energy || !in.home.leads()) return;
+        if (!work.energy || !in.particles.leads()) return;
         std::array<double, 6> upper{}, lower{};
         addOuter(upper, -0.5 * force, r);
         addOuter(lower, r, -0.5 * force);
@@ -171,7 +171,7 @@ private:
         const UnitBias bias = unitBias(coordinate, all.states[c].value, all.states[c].target);
         const double k = mix(coordinate.k[0], coordinate.k[1], (*lambdas)[Lambda::Restraint]);
         all.states[c].force = k * bias.force;
-        if (!all.in.home.leads()) return;
+        if (!all.in.particles.leads()) return;
         if (energyColumn != 0) all.sums.add(0, energyColumn, k * bias.energy);
         if (slopeColumn != 0) all.sums.add(0, slopeColumn, (coordinate.k[1] - coordinate.k[0]) * bias.energy);
     }

@@ -48,7 +48,6 @@ struct CylinderPlace {
 /// These are the groups as operations see them.
 struct Groups {
     Particles particles;
-    HomeAtoms home;
     const Group* groups;
     const Member* members;
     const PullCoordinate* coordinates;
@@ -80,8 +79,8 @@ struct ShareReferences {
     GlobalSums sums;
 
     MD_HD void operator()(int g) const {
-        const int number = in.groups[g].referenceAtom, atom = number >= 0 ? in.home.find(number) : -1;
-        if (atom >= 0) addVector(sums, g, 3 * g, in.particles.position(atom).as<double>());
+        const int atom = in.groups[g].referenceAtom;
+        if (atom >= 0 && in.particles.isHome(atom)) addVector(sums, g, 3 * g, in.particles.position(atom).as<double>());
     }
 };
 
@@ -104,8 +103,8 @@ struct SumGroups {
             in.states[g].reference = reference;
         std::array<DVec3, 3> sum{};
         for (int k = part.begin; k < part.end; ++k) {
-            const int atom = in.home.find(in.members[k].atom);
-            if (atom < 0) continue;
+            const int atom = in.members[k].atom;
+            if (!in.particles.isHome(atom)) continue;
             const double share = in.members[k].share;
             if (group.kind == Group::Kind::Plain) {
                 sum[0] += share * (in.offsetOf(atom, reference) + drift * in.particles.v[atom].xyz().as<double>());
@@ -137,9 +136,9 @@ struct PushMembers {
 
     MD_HD void operator()(int index) const {
         const Member member = in.members[index];
-        const int atom = in.home.find(member.atom);
+        const int atom = member.atom;
         const GroupState& state = in.states[member.group];
-        if (atom < 0 || norm2(state.push) == 0) return;
+        if (!in.particles.isHome(atom) || norm2(state.push) == 0) return;
         const Group& group = in.groups[member.group];
         DVec3 force = state.push;
         if (group.kind == Group::Kind::Cosine)
@@ -163,8 +162,8 @@ struct MoveMembers {
 
     MD_HD void operator()(int index) const {
         const Member member = in.members[first + index];
-        const int atom = in.home.find(member.atom);
-        if (atom < 0) return;
+        const int atom = member.atom;
+        if (!in.particles.isHome(atom)) return;
         const DVec3 shift = member.mobility * in.states[member.group].push;
         Float4 &xq = in.particles.xq[in.particles.slotOf[atom]], &v = in.particles.v[atom];
         if (movesPositions) xq = pack((xq.xyz().as<double>() + shift).as<float>(), xq.w);

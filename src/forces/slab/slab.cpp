@@ -17,8 +17,8 @@ public:
     /// The energy has no name of its own: as in GROMACS, it is part of "Coul. recip.".
     void addForces(const TermStep& step) override {
         const Particles& particles = step.slow;
-        const double* moments = step.sum(particles.count, SumDipole{particles}, moments_);
-        step.addForces(particles.count,
+        const double* moments = step.sum(particles.home, SumDipole{particles}, moments_);
+        step.addForces(particles.home,
                        AddSlabForce{particles, moments, model_.nonbonded.law.coulombScale, model_.atoms.totalCharge[0]},
                        TermEnergy{sum::coulombPme});
     }

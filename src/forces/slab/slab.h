@@ -37,7 +37,7 @@ struct AddSlabForce {
         const int slot = particles.slotOf[atom];
         const Float4 xq = particles.xq[slot];
         particles.f[slot].z += static_cast<float>(-2 * scale * xq.w * (dipole - totalCharge * xq.z));
-        if (particles.numberOf(atom) != 0) return {};
+        if (atom != 0) return {};
         return {scale * (square(dipole) - totalCharge * moments[3] - square(totalCharge * height) / 12), {}};
     }
 };

@@ -54,7 +54,7 @@ public:
     }
 
     void addForces(const TermStep& step) override {
-        step.addForces(step.particles.count,
+        step.addForces(step.particles.home,
                        AddWallForces{step.particles, step.data(types_), step.data(factors_),
                                      formOf(walls_, 0).attractivePower, static_cast<float>(walls_.linearBelow),
                                      step.lambdas, step.work, step.sums, step.slopeColumn(Lambda::Vdw), step.groupSums},

@@ -33,7 +33,7 @@ struct AddWallForces {
     GroupSums groups;
 
     MD_HD EnergyAndVirial operator()(int atom) const {
-        const Ends<int> ends = types[particles.numberOf(atom)];
+        const Ends<int> ends = types[atom];
         const int slot = particles.slotOf[atom];
         const float z = particles.xq[slot].z;
         double energy = 0, slope = 0;

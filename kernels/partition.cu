@@ -1,7 +1,9 @@
 // This file compiles the GPU kernels of the operations that only a run on several ranks needs.
-#include "atoms/partition.h"
-
-#include "forces/pme/shared_mesh.h"
+#include "atoms/halo.h"
+#include "atoms/migration.h"
+#include "atoms/selection.h"
+#include "comm/add_rows.h"
+#include "forces/pme/reorder_modes.h"
 #include "kernels/operations.cuh"
 
 namespace mdmini::kernels {

@@ -168,7 +168,7 @@ std::optional<std::uint64_t> parseConstraintLimit() {
 }
 
 DomainOptions parseDomains(const CommandLine& given, Notes& notes) {
-    using Path = TransportOptions::Path;
+    using enum TransportPath;
     const int pmeRanks = given.number("npme", -1).value_or(0);
     std::optional<IVec3> grid = parseGrid(given, "dd", 1024, "domains, such as 2 2 1");
     if (pmeRanks > 1) {
@@ -176,16 +176,15 @@ DomainOptions parseDomains(const CommandLine& given, Notes& notes) {
                                     pmeRanks, grid ? ", and -dd has no effect" : ""));
         grid.reset();
     }
-    return {.grid = grid,
-            .dedicatedPmeRank = pmeRanks == 1,
-            .balances = given.choice<bool>("dlb", {{"auto", true}, {"yes", true}, {"no", false}}),
-            .transport = {given.choice<Path>("transport", {{"auto", Path::Auto},
-                                                           {"peer", Path::Peer},
-                                                           {"nccl", Path::Nccl},
-                                                           {"cuda-mpi", Path::CudaMpi},
-                                                           {"staged", Path::Staged}}),
-                          given.choice<std::optional<bool>>("gpuwait", {{"auto", {}}, {"yes", true}, {"no", false}})},
-            .splitsMultiprocessors = given.isOn("smsplit")};
+    return {
+        .grid = grid,
+        .dedicatedPmeRank = pmeRanks == 1,
+        .balances = given.choice<bool>("dlb", {{"auto", true}, {"yes", true}, {"no", false}}),
+        .transport = {given.choice<TransportPath>(
+                          "transport",
+                          {{"auto", Auto}, {"peer", Peer}, {"nccl", Nccl}, {"cuda-mpi", CudaMpi}, {"staged", Staged}}),
+                      given.choice<std::optional<bool>>("gpuwait", {{"auto", {}}, {"yes", true}, {"no", false}})},
+        .splitsMultiprocessors = given.isOn("smsplit")};
 }
 
 ExchangeOptions parseExchange(const CommandLine& given, Notes& notes) {

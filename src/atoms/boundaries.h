@@ -59,6 +59,21 @@ struct GroupPlaces {
     }
 };
 
+/// Works out what a home atom has cost, in list entries, from the room that the pair lists have taken.
+struct MeasureWork {
+    Particles particles;
+    const unsigned* chunks;
+    int entriesPerChunk;
+    int* workPerAtom;
+
+    MD_HD void operator()(int /*only*/) const {
+        constexpr int otherWork = 30; // The rest of a step costs about as much as so many entries.
+        if (particles.status->domainOverflowed != 0) return;
+        *workPerAtom =
+            otherWork + static_cast<int>(std::int64_t{*chunks} * entriesPerChunk / std::max(particles.home.size(), 1));
+    }
+};
+
 /// Adds an atom's work to its piece's histogram along `axis`. Of a large system, a sample of the atoms is enough. The
 /// work is a whole number, so that the order of the additions does not matter.
 struct CountWork {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "atoms/boundaries.h"
-#include "atoms/mailing.h"
+#include "atoms/send_lists.h"
 #include "model/bonded_table.h"
 
 namespace mdmini {

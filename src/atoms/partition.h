@@ -4,50 +4,12 @@
 #include "atoms/atom_arrays.h"
 #include "atoms/halo.h"
 #include "atoms/layout.h"
+#include "atoms/mailing.h"
+#include "atoms/migration.h"
 #include "comm/rank_sums.h"
 #include "model/update_groups.h"
 
 namespace mdmini {
-
-/// Makes a saved atom a home atom, with its place in the snapshot as its slot.
-struct StageSavedAtoms {
-    Particles particles;
-    AtomCopies saved;
-
-    MD_HD void operator()(int place) const {
-        const int atom = saved.atoms[place];
-        particles.slotOf[atom] = place;
-        particles.xq[place] = saved.xq[place];
-        particles.v[atom] = saved.v[place];
-    }
-};
-
-/// Lists an atom for the rank that now has its update group, unless that is this one.
-struct ListEmigrants {
-    GroupPlaces groups;
-    Boundaries boundaries;
-    int self;
-    SendLists lists;
-
-    MD_HD void operator()(int atom) const {
-        if (const int domain = boundaries.pieceAt(groups.fractionsOf(atom)); domain != self) lists.add(domain, atom);
-    }
-};
-
-/// Works out what a home atom has cost, in list entries, from the room that the pair lists have taken.
-struct MeasureWork {
-    Particles particles;
-    const unsigned* chunks;
-    int entriesPerChunk;
-    int* workPerAtom;
-
-    MD_HD void operator()(int /*only*/) const {
-        constexpr int otherWork = 30; // The rest of a step costs about as much as so many entries.
-        if (particles.status->domainOverflowed != 0) return;
-        *workPerAtom =
-            otherWork + static_cast<int>(std::int64_t{*chunks} * entriesPerChunk / std::max(particles.home.size(), 1));
-    }
-};
 
 /// This is a table of bonded terms on the device; see FindPartners.
 struct TermsToComplete {

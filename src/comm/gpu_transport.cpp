@@ -8,8 +8,6 @@
 namespace mdmini {
 namespace {
 
-using Path = TransportOptions::Path;
-
 // These are in seconds. Graphs are launched together, so a kernel never waits for more than a part of a step.
 constexpr double trialPatience = 0.5, usualPatience = 10;
 
@@ -24,10 +22,10 @@ std::size_t endOf(const std::vector<Route::Message>& messages) {
 GpuTransport::GpuTransport(GpuDevice& device, Ranks& ranks, const TransportOptions& wanted)
     : device_(device), ranks_(ranks), isNear_(ranks.size()) {
     isNear_[ranks.index()] = true;
-    const bool needsProcesses = wanted.path == Path::Nccl || wanted.path == Path::CudaMpi;
-    const Path path = needsProcesses && ranks.areThreads() ? Path::Auto : wanted.path;
-    if (path == Path::Auto || path == Path::Peer) choosePeers(path);
-    if (hasFarRanks() && path != Path::Staged && !ranks.areThreads()) chooseFarPath(path);
+    const bool needsProcesses = wanted.path == TransportPath::Nccl || wanted.path == TransportPath::CudaMpi;
+    const TransportPath path = needsProcesses && ranks.areThreads() ? TransportPath::Auto : wanted.path;
+    if (path == TransportPath::Auto || path == TransportPath::Peer) choosePeers(path);
+    if (hasFarRanks() && path != TransportPath::Staged && !ranks.areThreads()) chooseFarPath(path);
 
     const bool mayWait = mayWaitInKernels();
     kernelsWait_ = ranks.all(wanted.kernelsWait.value_or(mayWait) && (nccl_ || !hasFarRanks()) &&
@@ -42,12 +40,12 @@ GpuTransport::GpuTransport(GpuDevice& device, Ranks& ranks, const TransportOptio
     if (!kernelsWait_) device.forbidGraphs();
 }
 
-void GpuTransport::choosePeers(Path wanted) {
+void GpuTransport::choosePeers(TransportPath wanted) {
     const std::vector<bool> alone = isNear_;
     const bool work = ranks_.all(peers_.emplace(device_, ranks_).work());
     for (const int rank : ranks_.onNode()) isNear_[rank] = true;
     if (work && passesTrial(false)) return;
-    if (wanted == Path::Peer)
+    if (wanted == TransportPath::Peer)
         throw Error("-transport peer needs the GPUs of a node to map each other's memory, and they cannot. Leave the "
                     "flag out, or let every rank see all of its node's GPUs.");
     notes_.emplace_back("The GPUs of a node cannot write to each other's memory.");
@@ -55,11 +53,11 @@ void GpuTransport::choosePeers(Path wanted) {
     isNear_ = alone;
 }
 
-void GpuTransport::chooseFarPath(Path wanted) {
-    if (wanted != Path::CudaMpi) {
+void GpuTransport::chooseFarPath(TransportPath wanted) {
+    if (wanted != TransportPath::CudaMpi) {
         nccl_ = Nccl::connect(device_, ranks_);
         if (nccl_ && passesTrial(false)) return;
-        if (wanted == Path::Nccl)
+        if (wanted == TransportPath::Nccl)
             throw Error(
                 "-transport nccl needs libnccl.so.2 and a GPU for each rank, and NCCL has not started. "
                 "NCCL_DEBUG=WARN says why. Leave the flag out, or name the library's folder in LD_LIBRARY_PATH.");
@@ -68,7 +66,7 @@ void GpuTransport::chooseFarPath(Path wanted) {
     }
     mpiTakesDeviceMemory_ = ranks_.all(MpiSession::isCudaAware());
     mpiTakesDeviceMemory_ = mpiTakesDeviceMemory_ && passesTrial(false);
-    if (wanted == Path::CudaMpi && !mpiTakesDeviceMemory_)
+    if (wanted == TransportPath::CudaMpi && !mpiTakesDeviceMemory_)
         throw Error("-transport cuda-mpi needs a CUDA-aware MPI, and this one does not report that it is. Leave the "
                     "flag out, or build mdmini with such an MPI.");
 }

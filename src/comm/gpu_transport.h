@@ -22,8 +22,8 @@ public:
     std::vector<std::string> describe() const override;
 
 private:
-    void choosePeers(TransportOptions::Path wanted);
-    void chooseFarPath(TransportOptions::Path wanted);
+    void choosePeers(TransportPath wanted);
+    void chooseFarPath(TransportPath wanted);
     bool mayWaitInKernels();
     bool passesTrial(bool inGraph);
     bool hasFarRanks() const { return std::ranges::count(isNear_, false) > 0; }

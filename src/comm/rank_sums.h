@@ -1,23 +1,11 @@
 // This file adds up arrays over all ranks, on the device.
 #pragma once
 
+#include "comm/add_rows.h"
 #include "comm/transport.h"
 #include "device/device.h"
 
 namespace mdmini {
-
-/// Adds up one element of every rank's row, in the order of the ranks, so that any rank gets the same bits.
-template <class T> struct AddRows {
-    const T* rows;
-    int rowCount, length;
-    T* sums;
-
-    MD_HD void operator()(int k) const {
-        T sum = 0;
-        for (int row = 0; row < rowCount; ++row) sum += rows[static_cast<std::size_t>(row) * length + k];
-        sums[k] = sum;
-    }
-};
 
 /// RankSums replaces short arrays by their sums over all ranks. Without a transport there is one rank, and no work.
 template <ComputeDevice Device> class RankSums {

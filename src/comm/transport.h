@@ -1,4 +1,4 @@
-// This file says how a device's arrays travel between ranks. comm/gpu_transport.h has the GPU's side.
+// This file says how a device's arrays travel between ranks.
 #pragma once
 
 #include <optional>
@@ -7,11 +7,12 @@
 
 namespace mdmini {
 
+enum class TransportPath { Auto, Peer, Nccl, CudaMpi, Staged };
+
 /// These are the user's wishes for how ranks on GPUs send each other data.
 struct TransportOptions {
-    enum class Path { Auto, Peer, Nccl, CudaMpi, Staged };
 
-    Path path = Path::Auto;
+    TransportPath path = TransportPath::Auto;
     std::optional<bool> kernelsWait{}; // for other ranks' data; otherwise the host does
 };
 
@@ -28,24 +29,6 @@ public:
     virtual void noteTraffic() {}
     /// Returns lines for the log.
     virtual std::vector<std::string> describe() const = 0;
-};
-
-class CpuDevice;
-
-/// A CpuTransport moves host memory, which the ranks can send as it is.
-class CpuTransport final : public Transport {
-public:
-    CpuTransport(CpuDevice& /*device*/, Ranks& ranks, const TransportOptions& /*wanted*/) : ranks_(ranks) {}
-
-    void exchange(const void* sent, void* received, const Route& route) override {
-        ranks_.exchange(sent, received, route);
-    }
-    std::vector<std::string> describe() const override {
-        return {fmt::format("Ranks exchange data by {}.", ranks_.areThreads() ? "shared memory" : "MPI")};
-    }
-
-private:
-    Ranks& ranks_;
 };
 
 } // namespace mdmini

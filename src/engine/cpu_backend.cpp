@@ -1,4 +1,5 @@
 // Compiles the engine for the CPU.
+#include "comm/cpu_transport.h"
 #include "engine/pipeline.h"
 #include "forces/cpu_short_range.h"
 #include "forces/pme/cpu_pme.h"

@@ -62,7 +62,6 @@ template <ComputeDevice Device> struct DomainArrays {
     }
 
     void addPerturbedForces(StepWork work) const {
-        if (perturbed.itemCount() == 0) return;
         global.device.timed(Part::Perturbed, [&] {
             global.device.forEach(perturbed.itemCount(),
                                   perturbed.forces(work, global.sums.view(), global.perturbedColumn()));

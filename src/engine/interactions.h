@@ -49,8 +49,13 @@ public:
     void addForces(StepWork work) {
         if (arrays_.partition && !work.search) arrays_.partition->refreshHalo();
         shortRange_.fork();
-        for (int k = 0; k < std::ssize(meshes_); ++k) runMeshPass(k, work);
-        arrays_.addPerturbedForces(work);
+        for (int k = 0; k < std::ssize(meshes_); ++k) {
+            if (!isNeeded(nonbonded().passes[k], work)) continue;
+            // Exchanges must keep their order, and so must the additions of -reprod.
+            if (k % 2 == 0 || shared_ || global_.sums.exact) runMeshPass(k, work);
+            else shortRange_.addMeshPass([&] { runMeshPass(k, work); });
+        }
+        if (arrays_.perturbed.itemCount() > 0) shortRange_.addPerturbed([&] { arrays_.addPerturbedForces(work); });
         shortRange_.addBonded(work);
         shortRange_.addPairs(work);
         shortRange_.join();
@@ -80,10 +85,13 @@ private:
 
     const NonbondedModel& nonbonded() const { return global_.model.nonbonded; }
 
-    /// Runs the stages of a mesh pass, if the step needs it.
+    static bool isNeeded(MeshPass pass, StepWork work) {
+        return pass.givesForces() ? work.slowForces || work.showsForces() : work.report;
+    }
+
     void runMeshPass(int index, StepWork work) {
         const MeshPass pass = nonbonded().passes[index];
-        if (!(pass.givesForces() ? work.slowForces || work.showsForces() : work.report)) return;
+
         Pme& mesh = meshes_[index];
         const PmeAtoms source = arrays_.pmeAtoms(index);
         const int state = pass.amounts == MeshPass::Amounts::StateB ? 1 : 0;

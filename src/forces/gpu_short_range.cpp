@@ -20,17 +20,24 @@ void GpuShortRange::fork() { check(cudaEventRecord(forked_.get(), device_.stream
 
 kernels::Queue GpuShortRange::open(Branch& branch) {
     if (device_.usesOneStream()) return device_.queue();
+    if (!branch.stream) branch.stream = makeStream(branch.priority);
     check(cudaStreamWaitEvent(branch.stream.get(), forked_.get()), "forking a stream");
     branch.isOpen = true;
     return {branch.stream.get()};
 }
 
 void GpuShortRange::join() {
-    for (Branch* branch : {&forBonded_, &forPairs_}) {
+    for (Branch* branch : {&forMesh_, &forPerturbed_, &forBonded_, &forPairs_}) {
         if (!std::exchange(branch->isOpen, false)) continue;
         check(cudaEventRecord(branch->done.get(), branch->stream.get()), "joining a stream");
         check(cudaStreamWaitEvent(device_.stream(), branch->done.get()), "joining a stream");
     }
+}
+
+void GpuShortRange::addMeshPass(const std::function<void()>& work) {
+    kernels::Queue queue = open(forMesh_);
+    queue.startsEarly = device_.queue().startsEarly;
+    device_.queueOn(queue, work);
 }
 
 void GpuShortRange::addBonded(StepWork work) {

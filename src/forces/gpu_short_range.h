@@ -25,10 +25,15 @@ public:
 
     void addBonded(StepWork work);
     void addPairs(StepWork work);
+    /// What these two queue on the device runs beside all the rest: the perturbed forces, and further passes of the
+    /// mesh.
+    void addPerturbed(const std::function<void()>& work) { device_.queueOn(open(forPerturbed_), work); }
+    void addMeshPass(const std::function<void()>& work);
 
 private:
     struct Branch {
-        Stream stream = makeStream(Priority::Low);
+        Priority priority = Priority::Low;
+        Stream stream{}; // It is made when it is first needed.
         CudaEvent done = makeEvent();
         bool isOpen = false;
     };
@@ -40,7 +45,7 @@ private:
     const BondedArrays<GpuDevice>& bonded_;
     GlobalSums sums_;
     CudaEvent forked_ = makeEvent();
-    Branch forPairs_, forBonded_;
+    Branch forPairs_, forBonded_, forPerturbed_{Priority::High}, forMesh_{Priority::High};
 };
 
 } // namespace mdmini

@@ -52,6 +52,12 @@ void GpuDevice::sumBefore(const Array<int>& values, const Array<int>& sums) {
     });
 }
 
+void GpuDevice::queueOn(kernels::Queue other, const std::function<void()>& work) {
+    std::swap(queue_, other);
+    work();
+    std::swap(queue_, other);
+}
+
 void GpuDevice::beginBatch() {
     // The first batch warms the GPU up, so the sample is the second, and then so few that they cost no time.
     constexpr int batchesPerSample = 1000, partsPerSample = 200;

@@ -25,6 +25,8 @@ public:
     std::string describe() const;
     const kernels::Queue& queue() const { return queue_; }
     const kernels::Queue* gpuQueue() const { return &queue_; }
+    /// The kernels of `work` go to another queue.
+    void queueOn(kernels::Queue other, const std::function<void()>& work);
 
     template <class Op> void forEach(Items items, const Op& op) {
         if (items.room > 0) kernels::forEach(queue(), items, op);

@@ -19,6 +19,11 @@ void checkFft(cufftResult status, std::string_view doing) {
                     static_cast<int>(status), doing);
 }
 
+cufftHandle on(cudaStream_t stream, cufftHandle plan) {
+    checkFft(cufftSetStream(plan, stream), "taking a stream");
+    return plan;
+}
+
 /// cuFFT wants real data to be aligned as complex data is.
 bool isAligned(const PmePart& part) { return part.planes.begin * part.settings.size.y * part.settings.size.z % 2 == 0; }
 
@@ -29,8 +34,8 @@ double timeTransforms(GpuMemory& memory, const PmeSettings& settings) {
     const PmeFft transform(memory, PmePart::whole(settings));
     beginCapture(stream);
     for (int k = 0; k < repeats; ++k) {
-        transform.forward();
-        transform.back();
+        transform.forward(stream);
+        transform.back(stream);
     }
     const GraphExec graph = endCapture(stream);
     const CudaEvent start = makeEvent(cudaEventDefault), stop = makeEvent(cudaEventDefault);
@@ -52,15 +57,13 @@ void PmeFft::Destroy::operator()(const cufftHandle* plan) const noexcept {
 }
 
 /// The `batch` transforms follow each other in memory, or if `stride` is above 1, are interleaved.
-PmeFft::Plan PmeFft::makePlan(std::vector<int> size, cufftType type, int batch, int stride, cudaStream_t stream) {
+PmeFft::Plan PmeFft::makePlan(std::vector<int> size, cufftType type, int batch, int stride) {
     cufftHandle handle = 0;
     int* layout = stride > 1 ? size.data() : nullptr;
     checkFft(cufftPlanMany(&handle, static_cast<int>(size.size()), size.data(), layout, stride, 1, layout, stride, 1,
                            type, batch),
              fmt::format("planning a transform of {} points", fmt::join(size, " x ")));
-    Plan plan(new cufftHandle(handle));
-    checkFft(cufftSetStream(handle, stream), "taking a stream");
-    return plan;
+    return Plan(new cufftHandle(handle));
 }
 
 PmeFft::PmeFft(GpuMemory& memory, const PmePart& part)
@@ -68,43 +71,43 @@ PmeFft::PmeFft(GpuMemory& memory, const PmePart& part)
       modes(memory, "mesh modes", part.modeCount()), planeModes(memory, "slab modes", part.planeModeCount()),
       planes_(memory, "slab planes",
               isAligned(part) ? 0 : part.planes.size() * part.settings.size.y * part.settings.size.z),
-      firstPoint_(part.planes.begin * part.settings.size.y * part.settings.size.z), stream_(memory.stream()),
+      firstPoint_(part.planes.begin * part.settings.size.y * part.settings.size.z),
       transformed_(reinterpret_cast<cufftComplex*>((part.isWhole() ? modes : planeModes).data())) {
     if (kernels::transformsPlanes(part) || part.modeCount() == 0) return;
     const IVec3 n = part.settings.size;
     const bool solvesLines = kernels::solvesLines(part.settings), inOne = part.isWhole() && !solvesLines;
     const std::vector size = inOne ? std::vector{n.x, n.y, n.z} : std::vector{n.y, n.z};
     const int batch = inOne ? 1 : part.planes.size(), lines = part.rows.size() * part.depth();
-    forward_ = makePlan(size, CUFFT_R2C, batch, 1, stream_);
-    back_ = makePlan(size, CUFFT_C2R, batch, 1, stream_);
-    if (!inOne && !solvesLines) lines_ = makePlan({n.x}, CUFFT_C2C, lines, lines, stream_);
+    forward_ = makePlan(size, CUFFT_R2C, batch, 1);
+    back_ = makePlan(size, CUFFT_C2R, batch, 1);
+    if (!inOne && !solvesLines) lines_ = makePlan({n.x}, CUFFT_C2C, lines, lines);
     // A first run, on zeros, makes cuFFT load its kernels now.
-    forward();
+    forward(memory.stream());
     if (hasLines())
-        for (const int direction : {CUFFT_FORWARD, CUFFT_INVERSE}) alongLines(direction);
-    back();
+        for (const int direction : {CUFFT_FORWARD, CUFFT_INVERSE}) alongLines(memory.stream(), direction);
+    back(memory.stream());
 }
 
-void PmeFft::copyPlanes(float* to, const float* from) const {
-    check(cudaMemcpyAsync(to, from, planes_.bytes(), cudaMemcpyDeviceToDevice, stream_), "copying a slab");
+void PmeFft::copyPlanes(cudaStream_t stream, float* to, const float* from) const {
+    check(cudaMemcpyAsync(to, from, planes_.bytes(), cudaMemcpyDeviceToDevice, stream), "copying a slab");
 }
 
-void PmeFft::forward() const {
+void PmeFft::forward(cudaStream_t stream) const {
     float* own = density.data() + firstPoint_;
-    if (planes_.size() > 0) copyPlanes(planes_.data(), std::exchange(own, planes_.data()));
-    checkFft(cufftExecR2C(*forward_, own, transformed_), "transforming the density");
+    if (planes_.size() > 0) copyPlanes(stream, planes_.data(), std::exchange(own, planes_.data()));
+    checkFft(cufftExecR2C(on(stream, *forward_), own, transformed_), "transforming the density");
 }
 
-void PmeFft::back() const {
+void PmeFft::back(cudaStream_t stream) const {
     float* own = potential.data() + firstPoint_;
-    checkFft(cufftExecC2R(*back_, transformed_, planes_.size() > 0 ? planes_.data() : own),
+    checkFft(cufftExecC2R(on(stream, *back_), transformed_, planes_.size() > 0 ? planes_.data() : own),
              "transforming the potential");
-    if (planes_.size() > 0) copyPlanes(own, planes_.data());
+    if (planes_.size() > 0) copyPlanes(stream, own, planes_.data());
 }
 
-void PmeFft::alongLines(int direction) const {
+void PmeFft::alongLines(cudaStream_t stream, int direction) const {
     auto* data = reinterpret_cast<cufftComplex*>(modes.data());
-    checkFft(cufftExecC2C(*lines_, data, data, direction), "transforming a slab");
+    checkFft(cufftExecC2C(on(stream, *lines_), data, data, direction), "transforming a slab");
 }
 
 IVec3 fastestMeshSize(GpuMemory& memory, PmeSettings settings) {

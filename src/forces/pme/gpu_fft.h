@@ -15,10 +15,10 @@ public:
 
     // For a slab these transform along y and z, to and from `planeModes`, and `alongLines` transforms `modes` along x.
     // Where the solver transforms along x itself, they leave x out for a whole mesh too, and there is no `alongLines`.
-    void forward() const;
-    void back() const;
+    void forward(cudaStream_t stream) const;
+    void back(cudaStream_t stream) const;
     bool hasLines() const { return lines_ != nullptr; }
-    void alongLines(int direction) const; // only if it `hasLines`
+    void alongLines(cudaStream_t stream, int direction) const; // only if it `hasLines`
 
     DeviceArray<float> density, potential;
     DeviceArray<Complex> modes, planeModes;
@@ -28,13 +28,13 @@ private:
         void operator()(const cufftHandle* plan) const noexcept;
     };
     using Plan = std::unique_ptr<cufftHandle, Destroy>;
-    static Plan makePlan(std::vector<int> size, cufftType type, int batch, int stride, cudaStream_t stream);
+    static Plan makePlan(std::vector<int> size, cufftType type, int batch, int stride);
 
-    void copyPlanes(float* to, const float* from) const;
+    void copyPlanes(cudaStream_t stream, float* to, const float* from) const;
 
     DeviceArray<float> planes_; // a copy of a slab that cuFFT cannot take where it is
     int firstPoint_;
-    cudaStream_t stream_;
+
     cufftComplex* transformed_;
     Plan forward_, back_, lines_;
 };

@@ -52,20 +52,21 @@ void GpuPme::followSort(const PmeAtoms& source) {
 void GpuPme::transformForward(const PmeAtoms& source) const {
     if (part_.modeCount() == 0) return;
     if (kernels::transformsPlanes(part_)) kernels::transformPlanesForward(device_.queue(), view(source));
-    else device_.queue().run("cuFFT forward", [&] { transform_.forward(); });
+    else device_.queue().run("cuFFT forward", [&] { transform_.forward(device_.queue().stream); });
 }
 
 void GpuPme::transformBack(const PmeAtoms& source) const {
     if (part_.modeCount() == 0) return;
     if (kernels::transformsPlanes(part_)) kernels::transformPlanesBack(device_.queue(), view(source));
-    else device_.queue().run("cuFFT back", [&] { transform_.back(); });
+    else device_.queue().run("cuFFT back", [&] { transform_.back(device_.queue().stream); });
 }
 
 void GpuPme::solve(const PmeAtoms& source, const GlobalSums* sums) const {
     if (part_.modeCount() == 0) // Otherwise the solver clears the density.
         return check(cudaMemsetAsync(density(), 0, transform_.density.bytes(), device_.stream()), "clearing the mesh");
     const auto alongLines = [&](int direction) {
-        if (transform_.hasLines()) device_.queue().run("cuFFT along x", [&] { transform_.alongLines(direction); });
+        if (transform_.hasLines())
+            device_.queue().run("cuFFT along x", [&] { transform_.alongLines(device_.queue().stream, direction); });
     };
     alongLines(CUFFT_FORWARD);
     kernels::solve(device_.queue(), view(source), sums);

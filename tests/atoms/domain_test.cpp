@@ -2,6 +2,7 @@
 
 #include "atoms/halo.h"
 #include "atoms/layout.h"
+#include "atoms/selection.h"
 #include "atoms/snapshot.h"
 #include "device/cpu/cpu_device.h"
 #include "support/systems.h"

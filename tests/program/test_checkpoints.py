@@ -114,10 +114,10 @@ def test_kills_at_random_moments_lose_and_repeat_nothing(ranks, reprod, mixture,
     kills = 50 if "cpu" in backend and ranks == 1 and reprod else 5
     steps = 3000 if kills == 50 or "gpu" in backend else 800
     grompp(tmp_path, mixture, NPT | {"nsteps": steps})
-    common = ("-s", "topol", *reprod, *backend, "-ntmpi", ranks)
+    common = ("-s", "topol", *reprod, *backend)
     command = (*common, "-deffnm", "killed", "-cpi", "-cpt", 0)
     began = time.monotonic()
-    with start(*common, "-deffnm", "whole", "-cpt", 0, cwd=tmp_path) as process:
+    with start(*common, "-ntmpi", ranks, "-deffnm", "whole", "-cpt", 0, cwd=tmp_path) as process:
         await_line(process, " steps, ")
         start_up = time.monotonic() - began
         await_line(process, "Performance")
@@ -126,7 +126,8 @@ def test_kills_at_random_moments_lose_and_repeat_nothing(ranks, reprod, mixture,
 
     dice = random.Random(6)
     for kill in range(kills):
-        with start(*command, cwd=tmp_path) as process:
+        count = 1 + kill % 4 if ranks > 1 and not reprod else ranks
+        with start(*command, "-ntmpi", count, cwd=tmp_path) as process:
             if kill % 5 == 4:
                 time.sleep(dice.uniform(0, start_up / 2))
             else:
@@ -135,7 +136,7 @@ def test_kills_at_random_moments_lose_and_repeat_nothing(ranks, reprod, mixture,
             process.kill()
         assert process.returncode == -signal.SIGKILL
     assert 0 < step_of(tmp_path / "killed.cpt") < steps
-    mdmini(*command, cwd=tmp_path)
+    mdmini(*command, "-ntmpi", ranks, cwd=tmp_path)
     assert_every_frame_once(tmp_path, "killed", steps)
     if reprod:
         assert_same_bytes(tmp_path, "whole", "killed")

@@ -1,5 +1,6 @@
 """Several ranks against one, which the other tests hold to GROMACS; and how ranks start and fail."""
 
+import ctypes.util
 import os
 import re
 import shutil
@@ -113,6 +114,26 @@ def test_processes_give_the_results_of_threads(flags, flying_mixture, backend, t
     assert_same_run(tmp_path)
 
 
+# GPUs share out only a large mesh. The second slab of this one starts on an odd point, where cuFFT cannot take it.
+def test_slabs_of_a_large_mesh_agree_with_one_rank(mixture, backend, tmp_path):
+    mesh = {"fourier-nx": 105, "fourier-ny": 105, "fourier-nz": 125}
+    grompp(tmp_path, mixture, mesh | {"nsteps": 5, "nstxout": 5, "nstvout": 5, "nstfout": 5})
+    run_one_and_many(tmp_path, backend, ["-ntmpi", 3])
+    assert_same_run(tmp_path)
+    assert "the mesh in 3 slabs" in (tmp_path / "many.log").read_text()
+
+
+# A restart finds other room for its atoms and messages than the unbroken run has by then.
+def test_reprod_does_not_depend_on_the_room_of_the_domains(flying_mixture, backend, tmp_path):
+    grompp(tmp_path, flying_mixture, FLYING["cmap-sites-and-a-tether"] | {"nstxout": 20})
+    common = ("-s", "topol", "-reprod", *backend, "-ntmpi", 3, "-ntomp", 2)
+    mdmini(*common, "-deffnm", "whole", cwd=tmp_path, OMP_WAIT_POLICY="passive")
+    for steps in (62, -2):
+        mdmini(*common, "-deffnm", "split", "-cpi", "-nsteps", steps, cwd=tmp_path, OMP_WAIT_POLICY="passive")
+    for kind in ("trr", "edr"):
+        assert (tmp_path / f"whole.{kind}").read_bytes() == (tmp_path / f"split.{kind}").read_bytes()
+
+
 def test_a_minimisation_agrees_with_one_rank(mixture, backend, tmp_path):
     grompp(
         tmp_path,
@@ -179,13 +200,39 @@ def test_mpirun_runs_one_simulation_and_the_log_accounts_for_each_rank(backend, 
     assert shares[:, 3].min() > 0
 
 
-def test_each_gpu_id_starts_a_rank_on_each_transport(backend, tmp_path):
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["-transport", "peer"], "peer memory. Kernels wait"),
+        (["-gpuwait", "no"], "peer memory. The host waits"),
+        (["-smsplit"], "peer memory. Kernels wait"),
+        (["-transport", "staged"], "staged through pinned host memory. The host waits"),
+    ],
+)
+def test_each_gpu_id_starts_a_rank_on_each_transport(flags, words, flying_mixture, backend, tmp_path):
     if "gpu" not in backend:
         pytest.skip("transports are for GPUs")
-    for transport, words in (("peer", "peer memory"), ("staged", "staged through pinned host memory")):
-        result = mdmini("-s", EXAMPLE, "-nsteps", 2, "-gpu_id", "00", "-transport", transport, cwd=tmp_path)
-        assert words in result.stderr
-        assert len(rank_table(tmp_path / "md.log")) == 2
+    grompp(tmp_path, flying_mixture, COUPLED)
+    run_one_and_many(tmp_path, backend, ["-gpu_id", "00", *flags])
+    assert_same_run(tmp_path)
+    log = (tmp_path / "many.log").read_text()
+    assert words in log
+    assert "1251 atoms are too few for 2 domains on GPUs. The run would be faster on 1;" in log
+    assert len(rank_table(tmp_path / "many.log")) == 2
+
+
+# NCCL lets two processes share a GPU if it takes them for two hosts.
+@pytest.mark.parametrize(("transport", "words"), [("peer", "peer memory"), ("nccl", "NCCL")])
+def test_kernels_of_processes_wait_for_each_other(transport, words, flying_mixture, backend, tmp_path):
+    if "gpu" not in backend or (transport == "nccl" and not ctypes.util.find_library("nccl")):
+        pytest.skip("it needs a GPU, and for one case NCCL")
+    grompp(tmp_path, flying_mixture, COUPLED)
+    mdmini("-s", "topol", "-deffnm", "one", *backend, cwd=tmp_path)
+    apart = ["sh", "-c", 'NCCL_HOSTID=host$OMPI_COMM_WORLD_RANK NCCL_SOCKET_IFNAME=lo exec "$@"', "-"]
+    flags = ["-s", "topol", "-deffnm", "many", *backend, "-gpu_id", 0, "-transport", transport, "-gpuwait", "yes"]
+    result = run(*MPIRUN, "-np", 2, *apart, MDMINI, *flags, cwd=tmp_path, **AS_ROOT)
+    assert f"{words}. Kernels wait" in result.stderr
+    assert_same_run(tmp_path)
 
 
 @pytest.mark.parametrize(

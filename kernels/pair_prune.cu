@@ -50,12 +50,12 @@ __global__ __launch_bounds__(threads, 6) void pruneClusters(const __grid_constan
     if (cluster >= lists.clusterCount) return;
     const SectionSizes sizes = lists.outerSizes[cluster];
     ClusterProbe probe(particles, cluster);
-    const ListEntry* outer = lists.outerOf(cluster);
+    const OuterList outer = lists.outerOf(cluster);
     ListEntry* inner = lists.innerOf(cluster);
     asm("" : "+l"(inner)); // The compiler would work this out anew for every store.
     __builtin_assume(__isGlobal(inner));
 #pragma unroll 1
-    for (int k = lane; k < sizes.masked; k += warpLanes) inner[k] = outer[k];
+    for (int k = lane; k < sizes.masked; k += warpLanes) inner[k] = outer.entries[k];
 
     // An entry with Lennard-Jones needs the full radius only to those of the cluster's atoms that have it too.
     const float forCharges = square(lists.innerCoulombRadius), gain = square(lists.innerRadius) - forCharges;
@@ -63,11 +63,10 @@ __global__ __launch_bounds__(threads, 6) void pruneClusters(const __grid_constan
         __ballot_sync(allLanes, lists.typeHasLj[particles.type[cluster * clusterSize + lane % clusterSize]] != 0);
     int kept = sizes.masked;
     probe.handicap(withLj, -gain);
-    keepNear<1>(particles, probe, forCharges, outer + lists.outerPlace(Section::WithLj, 0), sizes.withLj, inner, kept);
+    keepNear<1>(particles, probe, forCharges, outer.at(Section::WithLj, 0), sizes.withLj, inner, kept);
     const int keptWithLj = kept - sizes.masked;
     probe.handicap(withLj, gain);
-    keepNear<-1>(particles, probe, forCharges, outer + lists.outerPlace(Section::ChargeOnly, 0), sizes.chargeOnly,
-                 inner, kept);
+    keepNear<-1>(particles, probe, forCharges, outer.at(Section::ChargeOnly, 0), sizes.chargeOnly, inner, kept);
     if (kept + lane < roundUp(kept, PairLists::chunk)) inner[kept + lane] = lists.padding();
     if (lane == 0) lists.innerSizes[cluster] = {sizes.masked, keptWithLj, kept - sizes.masked - keptWithLj};
 }

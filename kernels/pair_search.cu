@@ -10,8 +10,8 @@ constexpr int threads = 64;
 
 /// Each lane brings the candidates of one column. The warp judges them 32 at a time, as one
 /// sequence with no idle lanes, and appends those in reach to their sections.
-__device__ void listColumns(const SearchInput& in, const Neighbourhood& near, int cluster, Span own, int shift,
-                            SectionSizes& sizes) {
+__device__ void listColumns(const SearchInput& in, const Neighbourhood& near, const OuterList& list, Span own,
+                            int shift, SectionSizes& sizes) {
     int ownEnd = own.size(); // in the sequence
     MD_UNROLL
     for (int stride = 1; stride < warpLanes; stride *= 2)
@@ -38,33 +38,46 @@ __device__ void listColumns(const SearchInput& in, const Neighbourhood& near, in
         const int withLj = claimPlace(section == Section::WithLj, sizes.withLj);
         const int chargeOnly = claimPlace(section == Section::ChargeOnly, sizes.chargeOnly);
         const int place = section == Section::Masked ? masked : (section == Section::WithLj ? withLj : chargeOnly);
-        if (section != Section::OutOfReach) in.lists.store(cluster, section, place, ListEntry::of(slot, shift), mask);
+        if (section != Section::OutOfReach) list.store(section, place, ListEntry::of(slot, shift), mask);
     }
 }
 
-/// Makes the outer lists.
-/// Threads: a warp per cluster. Its lanes first take a shift each, then a column each, then a slot each.
-/// Writes:  the cluster's own list, in an order that does not depend on timing.
-__global__ __launch_bounds__(threads, 8) void searchClusters(const __grid_constant__ SearchInput in) {
-    const int cluster = warpIndex(), lane = laneIndex();
-    if (cluster >= in.lists.clusterCount) return;
+/// The warp's lanes first take a shift each, then a column each, then a slot each.
+__device__ SectionSizes listNeighbours(const SearchInput& in, int cluster, const OuterList& list) {
+    const int lane = laneIndex();
+    const Neighbourhood near(in, cluster);
+    const auto reachable = [&](int shift) {
+        return __ballot_sync(allLanes, shift < shiftCount && near.window(shift).count > 0);
+    };
     SectionSizes sizes{};
-    if (!in.isEmpty(cluster)) {
-        const Neighbourhood near(in, cluster);
-        const auto reachable = [&](int shift) {
-            return __ballot_sync(allLanes, shift < shiftCount && near.window(shift).count > 0);
-        };
-        for (auto shifts = reachable(lane) | std::uint64_t{reachable(warpLanes + lane)} << warpLanes; shifts != 0;
-             shifts &= shifts - 1) {
-            const int shift = __ffsll(shifts) - 1;
-            const ColumnWindow window = near.window(shift);
-            for (int first = 0; first < window.count; first += warpLanes) {
-                const Span own = first + lane < window.count ? near.candidates(window, first + lane) : Span{};
-                listColumns(in, near, cluster, own, shift, sizes);
-            }
+    for (auto shifts = reachable(lane) | std::uint64_t{reachable(warpLanes + lane)} << warpLanes; shifts != 0;
+         shifts &= shifts - 1) {
+        const int shift = __ffsll(shifts) - 1;
+        const ColumnWindow window = near.window(shift);
+        for (int first = 0; first < window.count; first += warpLanes) {
+            const Span own = first + lane < window.count ? near.candidates(window, first + lane) : Span{};
+            listColumns(in, near, list, own, shift, sizes);
         }
     }
-    if (lane == 0) in.lists.finish(cluster, sizes, *in.particles.status);
+    return sizes;
+}
+
+/// Makes the outer lists.
+/// Threads: a warp per cluster.
+/// Writes:  the cluster's own list, in an order that does not depend on timing.
+__global__ __launch_bounds__(threads, 8) void searchClusters(const __grid_constant__ SearchInput in) {
+    const int cluster = warpIndex();
+    if (cluster >= in.lists.clusterCount) return;
+    OuterBlock block{};
+    SectionSizes sizes{};
+#pragma unroll 1
+    for (int room = in.isEmpty(cluster) ? 0 : in.lists.usualRoom(cluster); room > block.otherRoom;
+         room = sizes.others()) {
+        if (laneIndex() == 0) block = in.lists.takeOuter(room);
+        block = {__shfl_sync(allLanes, block.start, 0), __shfl_sync(allLanes, block.otherRoom, 0)};
+        sizes = listNeighbours(in, cluster, in.lists.listIn(block, cluster));
+    }
+    if (laneIndex() == 0) in.lists.finish(cluster, block, sizes, *in.particles.status);
 }
 
 } // namespace

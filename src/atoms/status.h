@@ -45,9 +45,10 @@ struct Incident {
     }
 };
 
-/// This is the room, in entries, for the two parts of each outer pair list, and the mean room of an inner one.
+/// This is the room, in entries, for the two parts of an outer pair list, the mean room of an inner one, and the mean
+/// room that is kept for outer lists that are longer.
 struct ListCapacity {
-    int masked, others, mean;
+    int masked, others, mean, spare;
 };
 
 /// Mishaps are the events since the start that a run survives, but that the user must hear of.

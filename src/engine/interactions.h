@@ -42,7 +42,7 @@ public:
         });
         // With -reprod the domains must follow from the state alone, or a restart would have others.
         if (arrays_.partition && !global_.sums.exact)
-            arrays_.partition->weighLists(arrays_.pairs.pairInput().lists.poolTaken, PairLists::chunk);
+            arrays_.partition->weighLists(arrays_.pairs.pairInput().lists.innerTaken, PairLists::chunk);
     }
 
     /// Adds the forces to the force array, and on an energy step their energies and virial to the global sums.

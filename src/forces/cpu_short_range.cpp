@@ -7,25 +7,34 @@
 namespace mdmini {
 namespace {
 
-MD_MULTIVERSION void searchCluster(const SearchInput& input, int cluster) {
+MD_MULTIVERSION SectionSizes listNeighbours(const SearchInput& input, int cluster, const OuterList list) {
     std::array<int, 3> sizes{};
-    if (!input.isEmpty(cluster)) {
-        const Neighbourhood near(input, cluster);
-        for (int shift = 0; shift < shiftCount; ++shift) {
-            const ColumnWindow window = near.window(shift);
-            const Vec3 offset = input.particles.cell->shifts[shift].xyz();
-            for (int column = 0; column < window.count; ++column) {
-                const Span slots = near.candidates(window, column);
-                for (int slot = slots.begin; slot < slots.end; ++slot) {
-                    const ListEntry entry = ListEntry::of(slot, shift);
-                    const auto [section, mask] = near.classify({input.particles, slot}, offset);
-                    if (section != Section::OutOfReach)
-                        input.lists.store(cluster, section, sizes[static_cast<int>(section)]++, entry, mask);
-                }
+    const Neighbourhood near(input, cluster);
+    for (int shift = 0; shift < shiftCount; ++shift) {
+        const ColumnWindow window = near.window(shift);
+        const Vec3 offset = input.particles.cell->shifts[shift].xyz();
+        for (int column = 0; column < window.count; ++column) {
+            const Span slots = near.candidates(window, column);
+            for (int slot = slots.begin; slot < slots.end; ++slot) {
+                const auto [section, mask] = near.classify({input.particles, slot}, offset);
+                if (section != Section::OutOfReach)
+                    list.store(section, sizes[static_cast<int>(section)]++, ListEntry::of(slot, shift), mask);
             }
         }
     }
-    input.lists.finish(cluster, {sizes[0], sizes[1], sizes[2]}, *input.particles.status);
+    return {sizes[0], sizes[1], sizes[2]};
+}
+
+void searchCluster(const SearchInput& input, int cluster) {
+    const PairLists& lists = input.lists;
+    OuterBlock block{};
+    SectionSizes sizes{};
+    for (int room = input.isEmpty(cluster) ? 0 : lists.usualRoom(cluster); room > block.otherRoom;
+         room = sizes.others()) {
+        block = lists.takeOuter(room);
+        sizes = listNeighbours(input, cluster, lists.listIn(block, cluster));
+    }
+    lists.finish(cluster, block, sizes, *input.particles.status);
 }
 
 using BondedSums = std::array<double, sum::fixedCount>;
@@ -85,11 +94,8 @@ void CpuShortRange::noteNeighbours(const PairLists& lists) {
     for (int cluster = own.begin; cluster < own.end; ++cluster) {
         const SectionSizes sizes = lists.outerSizes[cluster];
         touches[cluster * clusterSize / blockSlots] = 1;
-        for (const auto& [section, count] : {std::pair{Section::Masked, sizes.masked},
-                                             {Section::WithLj, sizes.withLj},
-                                             {Section::ChargeOnly, sizes.chargeOnly}})
-            for (int k = 0; k < count; ++k)
-                touches[lists.outerOf(cluster)[lists.outerPlace(section, k)].slot() / blockSlots] = 1;
+        const OuterList list = lists.outerOf(cluster);
+        for (int k = 0; k < sizes.total(); ++k) touches[list.entry(sizes, k).slot() / blockSlots] = 1;
     }
 }
 

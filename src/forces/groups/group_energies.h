@@ -32,7 +32,7 @@ struct BookPairs {
         };
         const SectionSizes sizes = in.lists.outerSizes[cluster];
         for (int k = item % lanes; k < sizes.total(); k += lanes) {
-            const ListEntry entry = in.lists.outerEntry(cluster, sizes, k);
+            const ListEntry entry = in.lists.outerOf(cluster).entry(sizes, k);
             const float r2 = pairDistance2(x - entry.image(particles).xyz());
             if (!(r2 < in.law.cutoff2)) continue;
             const PairMask mask = k < sizes.masked ? in.lists.masksOf(cluster)[k] : PairMask::none();

@@ -203,9 +203,9 @@ int keepNear(const Particles particles, int cluster, const std::array<float, clu
 void prune(const Particles& particles, const PairLists& lists, Span clusters) {
     for (int cluster = clusters.begin; cluster < clusters.end; ++cluster) {
         const SectionSizes sizes = lists.outerSizes[cluster];
-        const ListEntry* outer = lists.outerOf(cluster);
+        const OuterList outer = lists.outerOf(cluster);
         ListEntry* inner = lists.innerOf(cluster);
-        std::copy_n(outer, sizes.masked, inner);
+        std::copy_n(outer.entries, sizes.masked, inner);
         SectionSizes kept{sizes.masked, 0, 0};
         std::array<float, clusterSize> forLj{}, forCharges{};
         for (int i = 0; i < clusterSize; ++i) {
@@ -213,10 +213,9 @@ void prune(const Particles& particles, const PairLists& lists, Span clusters) {
             forLj[i] =
                 lists.typeHasLj[particles.type[cluster * clusterSize + i]] != 0 ? lists.innerRadius : forCharges[i];
         }
-        kept.withLj = keepNear(particles, cluster, forLj, outer + lists.outerPlace(Section::WithLj, 0), sizes.withLj,
-                               inner + kept.total());
-        kept.chargeOnly = keepNear(particles, cluster, forCharges,
-                                   outer + lists.outerPlace(Section::ChargeOnly, sizes.chargeOnly - 1),
+        kept.withLj =
+            keepNear(particles, cluster, forLj, outer.at(Section::WithLj, 0), sizes.withLj, inner + kept.total());
+        kept.chargeOnly = keepNear(particles, cluster, forCharges, outer.at(Section::ChargeOnly, sizes.chargeOnly - 1),
                                    sizes.chargeOnly, inner + kept.total());
         std::fill(inner + kept.total(), inner + roundUp(kept.total(), laneCount), lists.padding());
         lists.innerSizes[cluster] = kept;

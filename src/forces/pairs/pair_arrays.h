@@ -32,15 +32,17 @@ public:
         plan_ = plan;
         capacity_ = capacity;
         own_ = {};
-        const auto clusters = static_cast<std::size_t>(lists().clusterCount);
-        const std::size_t poolSize = poolChunks(capacity, lists().pooledClusters());
-        own_ = {.outer{device_, "outer pair list", clusters * (capacity.masked + capacity.others)},
-                .inner{device_, "inner pair list", poolSize * PairLists::chunk},
-                .masks{device_, "exclusion masks", clusters * capacity.masked},
-                .outerSizes{device_, "outer list sizes", clusters},
-                .innerSizes{device_, "inner list sizes", clusters},
-                .innerStart{device_, "inner list starts", clusters + 1},
-                .poolTaken{device_, "inner list room", 1}};
+        const auto clusters = static_cast<std::size_t>(atoms_.slotCount() / clusterSize);
+        const int pooled = pooledClusters();
+        own_ = {
+            .outer{device_, "outer pair list", poolEntries(capacity.masked + capacity.others + capacity.spare, pooled)},
+            .inner{device_, "inner pair list", poolEntries(capacity.mean, pooled)},
+            .masks{device_, "exclusion masks", clusters * capacity.masked},
+            .outerSizes{device_, "outer list sizes", clusters},
+            .innerSizes{device_, "inner list sizes", clusters},
+            .outerBlocks{device_, "outer list starts", clusters},
+            .innerStart{device_, "inner list starts", clusters + 1},
+            .taken{device_, "list room", 2}};
     }
 
     /// This comes before every search.
@@ -77,12 +79,21 @@ private:
         Array<ListEntry> outer, inner;
         Array<PairMask> masks;
         Array<SectionSizes> outerSizes, innerSizes;
-        Array<unsigned> innerStart, poolTaken;
+        Array<OuterBlock> outerBlocks;
+        Array<unsigned> innerStart, taken;
     };
+
+    int pooledClusters() const {
+        // Each column ends with a cluster that is not full. A domain has fewer columns, and its halo shorter lists.
+        const ColumnGrid grid = atoms_.grid();
+        return divideUp(atoms_.home().items().room + atoms_.halo().items().room / 2, clusterSize) +
+               grid.columnsPerZone() / grid.zones;
+    }
 
     PairLists lists() const {
         return {.clusterCount = atoms_.slotCount() / clusterSize,
                 .homeClusters = atoms_.homeSlots() / clusterSize,
+                .pooledClusters = pooledClusters(),
                 .maskedCapacity = capacity_.masked,
                 .otherCapacity = capacity_.others,
                 .outerRadius = static_cast<float>(plan_.outerRadius),
@@ -92,13 +103,16 @@ private:
                 .paddingSlot = atoms_.slotCount() - 1, // The last column's slack ends with padding.
                 .typeHasLj = types_.hasLj.data(),
                 .outer = own_.outer.data(),
+                .outerBlocks = own_.outerBlocks.data(),
                 .outerSizes = own_.outerSizes.data(),
                 .masks = own_.masks.data(),
                 .inner = own_.inner.data(),
                 .innerSizes = own_.innerSizes.data(),
-                .poolSize = static_cast<unsigned>(own_.inner.size() / PairLists::chunk),
+                .outerPool = static_cast<unsigned>(own_.outer.size() / PairLists::chunk),
+                .innerPool = static_cast<unsigned>(own_.inner.size() / PairLists::chunk),
                 .innerStart = own_.innerStart.data(),
-                .poolTaken = own_.poolTaken.data()};
+                .outerTaken = own_.taken.data(),
+                .innerTaken = own_.taken.data() + 1};
     }
 
     Device& device_;

@@ -49,89 +49,117 @@ enum class Section { Masked, WithLj, ChargeOnly, OutOfReach };
 /// The lengths of a list's sections.
 struct alignas(16) SectionSizes {
     int masked, withLj, chargeOnly;
-    MD_HD int total() const { return masked + withLj + chargeOnly; }
+    MD_HD int others() const { return withLj + chargeOnly; }
+    MD_HD int total() const { return masked + others(); }
 };
 
-/// The outer lists, which a search writes, and the inner lists, which pruning makes from them. Every outer list has the
-/// same room, so that it can be written before its length is known. That length bounds the inner list's, which takes
-/// just so much from a pool. So pruning cannot overflow.
+/// This says where an outer list is in its pool, in chunks, and how many entries without a mask it has room for.
+struct alignas(8) OuterBlock {
+    unsigned start;
+    int otherRoom;
+};
+
+/// An outer list starts with the masked entries. In the rest of its room, those with Lennard-Jones fill from the front,
+/// and the others from the back.
+struct OuterList {
+    ListEntry* entries;
+    PairMask* masks;
+    int maskedRoom, otherRoom;
+
+    /// Returns the place of a section's k-th entry.
+    MD_HD ListEntry* at(Section section, int k) const {
+        if (section == Section::Masked) return entries + k;
+        return entries + maskedRoom + (section == Section::WithLj ? k : otherRoom - 1 - k);
+    }
+    /// Returns the k-th entry, counted through the sections.
+    MD_HD ListEntry entry(SectionSizes sizes, int k) const {
+        if (k < sizes.masked) return entries[k];
+        k -= sizes.masked;
+        return *(k < sizes.withLj ? at(Section::WithLj, k) : at(Section::ChargeOnly, k - sizes.withLj));
+    }
+    /// Writes an entry, or drops it if there is no room.
+    MD_HD void store(Section section, int k, ListEntry entry, PairMask mask) const {
+        if (k >= (section == Section::Masked ? maskedRoom : otherRoom)) return;
+        *at(section, k) = entry;
+        if (section == Section::Masked) masks[k] = mask;
+    }
+};
+
+/// The outer lists, which a search writes, and the inner lists, which pruning makes from them. Each kind has a pool. An
+/// outer list takes the usual room, so that it can be written before its length is known. A few need more, such as
+/// those of the long clusters at the edge of a domain, and are made again. That length bounds the inner list's, which
+/// takes just so much. So pruning cannot overflow.
 struct PairLists {
     /// Inner lists are padded to whole chunks, and all room is a multiple of it.
     static constexpr int chunk = 32;
 
     /// Only home atoms are listed. A home cluster lists half of its neighbours, and a cluster of the halo all of them.
     int clusterCount, homeClusters;
+    int pooledClusters; // The pools have the mean room for so many.
     int maskedCapacity, otherCapacity;
     float outerRadius, innerRadius;
     float outerCoulombRadius, innerCoulombRadius; // These may be shorter, and serve pairs without Lennard-Jones.
     int paddingSlot;
     const std::uint8_t* typeHasLj;
-    /// An outer list starts with the masked entries. In the rest of its room, those with Lennard-Jones fill from the
-    /// front, and the others from the back.
     ListEntry* outer;
+    OuterBlock* outerBlocks;
     SectionSizes* outerSizes;
     PairMask* masks;
     /// An inner list has the three sections with no gaps. Pruning keeps every masked entry, so the same masks apply.
     ListEntry* inner;
     SectionSizes* innerSizes;
-    /// These count chunks: the size of the pool, where each list starts in it, and how much of it has been asked for.
-    unsigned poolSize;
-    unsigned *innerStart, *poolTaken;
+    /// These count chunks: the sizes of the pools, where each inner list starts, and how much has been asked for.
+    unsigned outerPool, innerPool;
+    unsigned *innerStart, *outerTaken, *innerTaken;
 
     /// Returns an entry that is far from every cluster, and has neither charge nor Lennard-Jones.
     MD_HD ListEntry padding() const { return ListEntry::of(paddingSlot, farShift); }
     /// The rank that owns a halo atom computes its pairs too, so each counts half of their energy and virial.
     MD_HD float countedShare(int cluster) const { return cluster < homeClusters ? 1 : 0.5F; }
-    /// The pool has the mean room for so many clusters. Those of the halo have shorter lists.
-    MD_HD int pooledClusters() const { return homeClusters + (clusterCount - homeClusters) / 2; }
-    MD_HD int stride() const { return maskedCapacity + otherCapacity; }
-    MD_HD ListEntry* outerOf(int cluster) const { return outer + static_cast<std::size_t>(cluster) * stride(); }
     MD_HD ListEntry* innerOf(int cluster) const { return inner + std::size_t{innerStart[cluster]} * chunk; }
     MD_HD PairMask* masksOf(int cluster) const { return masks + static_cast<std::size_t>(cluster) * maskedCapacity; }
 
-    /// Returns the place in an outer list of a section's k-th entry.
-    MD_HD int outerPlace(Section section, int k) const {
-        if (section == Section::Masked) return k;
-        return section == Section::WithLj ? maskedCapacity + k : stride() - 1 - k;
+    MD_HD OuterList outerOf(int cluster) const { return listIn(outerBlocks[cluster], cluster); }
+
+    /// Returns the room with which a cluster's search starts. Most lists of the halo are short.
+    MD_HD int usualRoom(int cluster) const { return cluster < homeClusters ? otherCapacity : otherCapacity / 2; }
+    MD_HD OuterBlock takeOuter(int room) const {
+        const int rounded = roundUp(room, chunk);
+        return {addAtomically(*outerTaken, static_cast<unsigned>((maskedCapacity + rounded) / chunk)), rounded};
+    }
+    /// A block beyond the pool gives a list without room.
+    MD_HD OuterList listIn(OuterBlock block, int cluster) const {
+        if (endOf(block) > outerPool) return {outer, masks, 0, 0};
+        return {outer + std::size_t{block.start} * chunk, masksOf(cluster), maskedCapacity, block.otherRoom};
     }
 
-    /// Returns the k-th entry of an outer list, counted through its sections.
-    MD_HD ListEntry outerEntry(int cluster, SectionSizes sizes, int k) const {
-        if (k < sizes.masked) return outerOf(cluster)[k];
-        k -= sizes.masked;
-        return outerOf(cluster)[k < sizes.withLj ? outerPlace(Section::WithLj, k)
-                                                 : outerPlace(Section::ChargeOnly, k - sizes.withLj)];
-    }
-
-    /// Writes an entry of an outer list. It is dropped if there is no room, and `finish` then reports the overflow.
-    MD_HD void store(int cluster, Section section, int k, ListEntry entry, PairMask mask) const {
-        if (k >= (section == Section::Masked ? maskedCapacity : otherCapacity)) return;
-        outerOf(cluster)[outerPlace(section, k)] = entry;
-        if (section == Section::Masked) masksOf(cluster)[k] = mask;
-    }
-
-    /// Gives the inner list its room. A list that overflowed, or that the pool cannot serve, is left empty. The
+    /// Gives the inner list its room. A list that the pools cannot serve, or with too many masks, is left empty. The
     /// host then enlarges the lists, and repeats the steps since the search.
-    MD_HD void finish(int cluster, SectionSizes sizes, Status& status) const {
+    MD_HD void finish(int cluster, OuterBlock block, SectionSizes sizes, Status& status) const {
         const auto chunks = static_cast<unsigned>(divideUp(sizes.total(), chunk));
-        const unsigned start = addAtomically(*poolTaken, chunks);
+        const unsigned start = addAtomically(*innerTaken, chunks);
         const std::int64_t end = std::int64_t{start} + chunks;
-        const int others = sizes.withLj + sizes.chargeOnly;
-        const bool fits = sizes.masked <= maskedCapacity && others <= otherCapacity && end <= poolSize;
+        const bool fits = sizes.masked <= maskedCapacity && endOf(block) <= outerPool && end <= innerPool;
+        outerBlocks[cluster] = block;
         outerSizes[cluster] = fits ? sizes : SectionSizes{};
         innerStart[cluster] = fits && chunks > 0 ? start : 0;
         if (fits) return;
+        const auto meanOf = [&](std::int64_t taken) { return static_cast<int>(taken * chunk / pooledClusters) + 1; };
         raiseAtomically(status.capacityNeeded.masked, sizes.masked);
-        raiseAtomically(status.capacityNeeded.others, others);
-        raiseAtomically(status.capacityNeeded.mean, static_cast<int>(end * chunk / pooledClusters()) + 1);
+        raiseAtomically(status.capacityNeeded.spare, meanOf(endOf(block)) - maskedCapacity - otherCapacity);
+        raiseAtomically(status.capacityNeeded.mean, meanOf(end));
+    }
+
+    MD_HD std::int64_t endOf(OuterBlock block) const {
+        return std::int64_t{block.start} + (maskedCapacity + block.otherRoom) / chunk;
     }
 };
 
-/// The operation that empties the pool of inner lists. It must run once before each search.
+/// The operation that empties the pools. It must run once before each search.
 struct ClearListPool {
     PairLists lists;
 
-    MD_HD void operator()(int /*item*/) const { *lists.poolTaken = 0; }
+    MD_HD void operator()(int /*item*/) const { *lists.outerTaken = *lists.innerTaken = 0; }
 };
 
 /// This finds how near a point is to any atom of a cluster, in three multiply-adds an atom.

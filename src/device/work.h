@@ -43,6 +43,9 @@ struct StepWork {
     auto operator<=>(const StepWork&) const = default; // NOLINT(readability-implicit-bool-conversion)
 };
 
+/// These are the chains of short kernels that a GPU can run beside a step's pairs and first mesh pass.
+enum class SideChain { Mesh, Perturbed, Terms };
+
 /// A Batch is consecutive steps that are queued at once. At most one has a frame.
 struct Batch {
     static constexpr int maxSteps = 100;

@@ -46,16 +46,19 @@ public:
     }
 
     /// Adds the forces to the force array, and on an energy step their energies and virial to the global sums.
-    void addForces(StepWork work) {
+    /// Any `addTerms` runs beside them.
+    void addForces(StepWork work, const std::function<void()>& addTerms = {}) {
         if (arrays_.partition && !work.search) arrays_.partition->refreshHalo();
         shortRange_.fork();
         for (int k = 0; k < std::ssize(meshes_); ++k) {
             if (!isNeeded(nonbonded().passes[k], work)) continue;
             // Exchanges must keep their order, and so must the additions of -reprod.
             if (k % 2 == 0 || shared_ || global_.sums.exact) runMeshPass(k, work);
-            else shortRange_.addMeshPass([&] { runMeshPass(k, work); });
+            else shortRange_.addBeside(SideChain::Mesh, [&] { runMeshPass(k, work); });
         }
-        if (arrays_.perturbed.itemCount() > 0) shortRange_.addPerturbed([&] { arrays_.addPerturbedForces(work); });
+        if (arrays_.perturbed.itemCount() > 0)
+            shortRange_.addBeside(SideChain::Perturbed, [&] { arrays_.addPerturbedForces(work); });
+        if (addTerms) shortRange_.addBeside(SideChain::Terms, addTerms);
         shortRange_.addBonded(work);
         shortRange_.addPairs(work);
         shortRange_.join();

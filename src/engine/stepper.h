@@ -90,9 +90,7 @@ private:
     void runStep(StepWork work, int offset, int report) {
         if (parameters_.growsLambda()) integrator_.growLambda(offset);
         if (work.onHost && TermForces<Device>(arrays_, work, offset).prepareAll()) work.energy = true;
-        interactions_.addForces(work);
-        atoms_.foldForces();
-        addTermForces(work, offset);
+        addForces(work, offset);
         arrays_.slow.addToOthers(work);
         if (work.samples && parameters_.energyGroupCount > 1) sumGroupEnergies();
         // The update shares out the forces of water sites itself, but that is too late for a frame.
@@ -111,12 +109,21 @@ private:
         if (integrates) arrays_.sites.place(1);
     }
 
-    void addTermForces(StepWork work, int offset) {
-        if (arrays_.global.forces.terms.empty()) return;
-        device_.timed(Part::Terms, [&] {
-            TermForces<Device>(arrays_, work, offset).addAll();
-            atoms_.foldForces();
-        });
+    /// On most steps, a GPU runs the force terms' short kernels beside the other forces. They come afterwards where
+    /// the host may read forces, or where the order of sums or exchanges matters.
+    void addForces(StepWork work, int offset) {
+        const auto addTerms = [&] {
+            device_.timed(Part::Terms, [&] { TermForces<Device>(arrays_, work, offset).addAll(); });
+        };
+        const bool hasTerms = !arrays_.global.forces.terms.empty();
+        if (hasTerms && Device::queues && !work.onHost && !work.energy && !arrays_.partition &&
+            !arrays_.global.sums.exact)
+            return interactions_.addForces(work, addTerms);
+        interactions_.addForces(work);
+        atoms_.foldForces();
+        if (!hasTerms) return;
+        addTerms();
+        atoms_.foldForces();
     }
 
     void sumGroupEnergies() {

@@ -25,8 +25,7 @@ public:
 
     void addBonded(StepWork work);
     void addPairs(StepWork work);
-    static void addPerturbed(const std::function<void()>& work) { work(); }
-    static void addMeshPass(const std::function<void()>& work) { work(); }
+    static void addBeside(SideChain /*chain*/, const std::function<void()>& work) { work(); }
 
 private:
     static constexpr int blockSlots = 32;

@@ -17,8 +17,9 @@ public:
     /// On a step with `work.onHost`, this comes before any force is queued. What it copies to the host can be worked on
     /// in `addForces`, while a GPU computes the other forces. It returns whether the step must sum energies.
     virtual bool prepare(const TermStep& /*step*/) { return false; }
-    /// Queues the term's operations, after the other forces and before those on virtual sites are handed on. A GPU
-    /// records them once and replays them, so except on a step with `work.onHost` they must depend on `step` alone.
+    /// Queues the term's operations, before the forces on virtual sites are handed on. On a step with `work.onHost`
+    /// they follow the other forces. Otherwise a GPU may run them beside those, and records them once to replay them,
+    /// so they must depend on `step` alone.
     virtual void addForces(const TermStep& step) = 0;
     /// Queues what corrects the atoms after the move of a step of dynamics, and after the other constraints. With
     /// Motion::None, it is for the `positions` and then the `velocities` at the start of a run that is no continuation.

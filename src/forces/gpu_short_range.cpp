@@ -26,16 +26,20 @@ kernels::Queue GpuShortRange::open(Branch& branch) {
     return {branch.stream.get()};
 }
 
-void GpuShortRange::join() {
-    for (Branch* branch : {&forMesh_, &forPerturbed_, &forBonded_, &forPairs_}) {
-        if (!std::exchange(branch->isOpen, false)) continue;
-        check(cudaEventRecord(branch->done.get(), branch->stream.get()), "joining a stream");
-        check(cudaStreamWaitEvent(device_.stream(), branch->done.get()), "joining a stream");
-    }
+void GpuShortRange::close(Branch& branch) {
+    if (!std::exchange(branch.isOpen, false)) return;
+    check(cudaEventRecord(branch.done.get(), branch.stream.get()), "joining a stream");
+    check(cudaStreamWaitEvent(device_.stream(), branch.done.get()), "joining a stream");
 }
 
-void GpuShortRange::addMeshPass(const std::function<void()>& work) {
-    kernels::Queue queue = open(forMesh_);
+void GpuShortRange::join() {
+    for (Branch& branch : forChains_) close(branch);
+    close(forBonded_);
+    close(forPairs_);
+}
+
+void GpuShortRange::addBeside(SideChain chain, const std::function<void()>& work) {
+    kernels::Queue queue = open(forChains_.at(static_cast<std::size_t>(chain)));
     queue.startsEarly = device_.queue().startsEarly;
     device_.queueOn(queue, work);
 }

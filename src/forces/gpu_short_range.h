@@ -25,10 +25,8 @@ public:
 
     void addBonded(StepWork work);
     void addPairs(StepWork work);
-    /// What these two queue on the device runs beside all the rest: the perturbed forces, and further passes of the
-    /// mesh.
-    void addPerturbed(const std::function<void()>& work) { device_.queueOn(open(forPerturbed_), work); }
-    void addMeshPass(const std::function<void()>& work);
+    /// What `work` queues on the device runs beside all the rest.
+    void addBeside(SideChain chain, const std::function<void()>& work);
 
 private:
     struct Branch {
@@ -39,13 +37,15 @@ private:
     };
 
     kernels::Queue open(Branch& branch);
+    void close(Branch& branch);
 
     GpuDevice& device_;
     const PairArrays<GpuDevice>& pairs_;
     const BondedArrays<GpuDevice>& bonded_;
     GlobalSums sums_;
     CudaEvent forked_ = makeEvent();
-    Branch forPairs_, forBonded_, forPerturbed_{Priority::High}, forMesh_{Priority::High};
+    Branch forPairs_, forBonded_;
+    std::array<Branch, 3> forChains_{{{Priority::High}, {Priority::High}, {Priority::High}}};
 };
 
 } // namespace mdmini

@@ -46,6 +46,17 @@ struct TemperatureGroup {
     }
 };
 
+/// Along one axis, E(t) = amplitude cos(omega (t - t0)) exp(-(t - t0)^2 / (2 sigma^2)), or without a sigma
+/// amplitude cos(omega t). The units are V/nm and ps.
+struct ElectricField {
+    double amplitude = 0, omega = 0, t0 = 0, sigma = 0;
+
+    MD_HD double at(double time) const {
+        if (!(sigma > 0)) return omega == 0 ? amplitude : amplitude * std::cos(omega * time);
+        return amplitude * std::cos(omega * (time - t0)) * std::exp(-square((time - t0) / sigma) / 2);
+    }
+};
+
 /// Walls stand at z = 0 and at the top of the box.
 struct Walls {
     int count = 0;

@@ -1,4 +1,4 @@
-// The .mdp settings of the pull code, and of electric fields.
+// The .mdp settings of the pull code.
 #pragma once
 
 #include <string>
@@ -60,16 +60,5 @@ struct Pull {
 
 /// Checkpoints keep the groups' centres of the previous step under this name.
 constexpr const char* pullCentresName = "pull centres";
-
-/// Along one axis, E(t) = amplitude cos(omega (t - t0)) exp(-(t - t0)^2 / (2 sigma^2)), or without a sigma
-/// amplitude cos(omega t). The units are V/nm and ps.
-struct ElectricField {
-    double amplitude = 0, omega = 0, t0 = 0, sigma = 0;
-
-    MD_HD double at(double time) const {
-        if (!(sigma > 0)) return omega == 0 ? amplitude : amplitude * std::cos(omega * time);
-        return amplitude * std::cos(omega * (time - t0)) * std::exp(-square((time - t0) / sigma) / 2);
-    }
-};
 
 } // namespace mdmini

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "forces/shared_positions.h"
 
 namespace mdmini::disre {
 namespace {
@@ -84,12 +85,7 @@ public:
     }
 
     void addForces(const TermStep& step) override {
-        const double* shared = nullptr;
-        if (!step.particles.areAll()) {
-            step.forEach(static_cast<int>(tables_.atoms.size()),
-                         SharePositions{step.particles, step.data(atoms_), step.sums.from(positions_.columns.begin)});
-            shared = step.total(positions_);
-        }
+        const double* shared = sharePositions(step, atoms_, positions_);
         double* unfilled = unfilled_ && step.work.motion == Motion::Integrate ? step.data(*unfilled_) : nullptr;
         if (unfilled != nullptr) step.forEach(1, AgeAverages{unfilled, memory_});
         step.addForces(static_cast<int>(tables_.restraints.size()),

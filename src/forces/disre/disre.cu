@@ -4,7 +4,6 @@
 
 namespace mdmini::kernels {
 
-MD_FOR_EACH_KERNEL(disre::SharePositions);
 MD_FOR_EACH_KERNEL(disre::AgeAverages);
 MD_SUM_KERNELS(disre::Restrain);
 

@@ -30,18 +30,6 @@ struct Pair {
     int entry;                // its place in the topology, and so in the files
 };
 
-/// Puts the position of each restrained atom into three sums, so that all ranks have it.
-struct SharePositions {
-    Particles particles;
-    const int* atoms;
-    GlobalSums sums;
-
-    MD_HD void operator()(int k) const {
-        if (!particles.isHome(atoms[k])) return;
-        for (int axis = 0; axis < 3; ++axis) sums.add(0, 3 * k + axis, particles.position(atoms[k])[axis]);
-    }
-};
-
 /// Ages the weight of what came before the run, a^j, by a step.
 struct AgeAverages {
     double* unfilled;

@@ -19,8 +19,7 @@ struct AddFieldForce {
         constexpr double faraday = 96.4853321; // kJ/mol per eV
         const double time = clock.time();
         const DVec3 strength{field[0].at(time), field[1].at(time), field[2].at(time)};
-        Float4& force = particles.f[particles.slotOf[atom]];
-        force = pack(force.xyz() + charges[atom] * (faraday * strength).as<float>(), 0);
+        particles.addForce(particles.slotOf[atom], charges[atom] * (faraday * strength).as<float>());
     }
 };
 

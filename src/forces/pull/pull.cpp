@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "atoms/selection.h"
 #include "forces/pull/pull_coordinates.h"
 #include "forces/pull/pull_files.h"
 #include "forces/pull/pull_tables.h"
+#include "forces/shared_positions.h"
 
 namespace mdmini::pull {
 namespace {
@@ -117,12 +119,7 @@ private:
     }
 
     void evaluate(const TermStep& step) const {
-        const double* shared = nullptr;
-        if (!step.particles.areAll()) {
-            step.forEach(countOf(tables_.groups),
-                         ShareReferences{groupsIn(step), step.sums.from(references_.columns.begin)});
-            shared = step.total(references_);
-        }
+        const double* shared = sharePositions(step, referenceAtoms_, references_);
         const Coordinates all = coordinatesIn(step, sumGroups(step, shared, false));
         // With constraints, a step's row is complete only after the move.
         const bool records = step.work.motion == Motion::Integrate ? !hasConstraints_ : step.work.report;
@@ -139,6 +136,7 @@ private:
 
     TermTable<PullCoordinate> coordinates_ = registry_.addTable(tables_.coordinates);
     TermTable<Group> groups_ = registry_.addTable(tables_.groups);
+    TermTable<int> referenceAtoms_ = registry_.addTable(atomsOfAll(tables_.groups, &Group::referenceAtom));
     TermTable<Member> members_ = registry_.addTable(tables_.members);
     TermTable<Span> chunks_ = registry_.addTable(tables_.chunks),
                     cylinderChunks_ = registry_.addTable(tables_.cylinderChunks);

@@ -4,7 +4,6 @@
 
 namespace mdmini::kernels {
 
-MD_FOR_EACH_KERNEL(pull::ShareReferences);
 MD_FOR_EACH_KERNEL(pull::SumGroups);
 MD_FOR_EACH_KERNEL(pull::PlaceCylinders);
 MD_FOR_EACH_KERNEL(pull::EvaluateCoordinates);

@@ -73,22 +73,11 @@ MD_HD void addVector(const GlobalSums& sums, int worker, int column, DVec3 vecto
 }
 MD_HD DVec3 vectorAt(const double* values) { return {values[0], values[1], values[2]}; }
 
-/// Adds the position of a group's reference atom to three sums, so that the other ranks learn of it.
-struct ShareReferences {
-    Groups in;
-    GlobalSums sums;
-
-    MD_HD void operator()(int g) const {
-        const int atom = in.groups[g].referenceAtom;
-        if (atom >= 0 && in.particles.isHome(atom)) addVector(sums, g, 3 * g, in.particles.position(atom).as<double>());
-    }
-};
-
 /// Adds a few members of one group to its sums. The group's first members also note its reference.
 struct SumGroups {
     Groups in;
     const Span* chunks;
-    const double* shared;  // the totals of ShareReferences, or null on a single rank
+    const double* shared;  // the positions of the reference atoms, or null on a single rank
     const DVec3* previous; // the centres of the step before
     bool keepsReferences;  // Those in the states are taken as they are.
     GlobalSums sums;

@@ -36,7 +36,7 @@ struct AddSlabForce {
         const double scale = 2 * pi * coulombScale / volume(box), dipole = moments[2], height = particles.cell->height;
         const int slot = particles.slotOf[atom];
         const Float4 xq = particles.xq[slot];
-        particles.f[slot].z += static_cast<float>(-2 * scale * xq.w * (dipole - totalCharge * xq.z));
+        particles.addForce(slot, {0, 0, static_cast<float>(-2 * scale * xq.w * (dipole - totalCharge * xq.z))});
         if (atom != 0) return {};
         return {scale * (square(dipole) - totalCharge * moments[3] - square(totalCharge * height) / 12), {}};
     }

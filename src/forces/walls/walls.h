@@ -37,19 +37,20 @@ struct AddWallForces {
         const int slot = particles.slotOf[atom];
         const float z = particles.xq[slot].z;
         double energy = 0, slope = 0;
-        float virial = 0;
+        float virial = 0, upwards = 0;
         for (int wall = 0; wall < 2; ++wall) {
             const float distance = wall == 0 ? z : particles.cell->height - z, r = std::max(distance, linearBelow);
             const Push a = push(factors[ends[0]][wall], distance, r), b = push(factors[ends[1]][wall], distance, r);
             const double lambda = (*lambdas)[Lambda::Vdw];
             const float own = mix(a.energy, b.energy, lambda), force = mix(a.force, b.force, lambda);
-            particles.f[slot].z += wall == 0 ? force : -force;
+            upwards += wall == 0 ? force : -force;
             energy += own;
             slope += b.energy - a.energy;
             virial -= 0.5F * r * force;
             if (work.samples)
                 groups.add(atom, particles.traits[atom].energyGroup, groups.groupCount - 2 + wall, 0, own);
         }
+        particles.addForce(slot, {0, 0, upwards});
         if (slopeColumn != 0 && slope != 0) sums.add(atom, slopeColumn, slope);
         return {energy, {0, 0, virial, 0, 0, 0}};
     }

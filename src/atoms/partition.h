@@ -30,6 +30,8 @@ public:
 
     /// Returns whole update groups for this rank to start from.
     const std::vector<int>& firstAtoms() const { return firstAtoms_; }
+    /// Returns the leader of each atom's update group, in the device's memory.
+    const int* leaders() const { return leaderOf_.data(); }
 
     /// Moves the boundaries, migrates the saved atoms, brings in a halo that is `reach` wide, and sorts both.
     void sortSavedAtoms(double reach, std::span<const TermsToComplete> tables) const {

@@ -19,7 +19,7 @@ MD_HD int rankedAtom(unsigned long long ranked) { return static_cast<int>(ranked
 
 /// These are the ways to blow up. Of several on one step, the last in this list counts: it explains the others.
 /// A bond beyond its table is flagged at the first step of its batch, since bonded kernels do not know their own.
-enum class Trouble { None, Constraints, Runaway, BeyondTable, Box };
+enum class Trouble { None, LeftPatch, Constraints, Runaway, BeyondTable, Box };
 
 /// An Incident is the first step on which the system was no longer sound. Later ones tell nothing, since the mesh
 /// passes one atom's NaN on to all. From then on, the state saved at the last search is left alone.

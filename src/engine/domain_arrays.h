@@ -6,6 +6,7 @@
 #include "forces/bonded/bonded_arrays.h"
 #include "forces/groups/group_energies.h"
 #include "forces/perturbed/perturbed_arrays.h"
+#include "forces/pme/patch_arrays.h"
 #include "forces/pme/pme_atoms.h"
 #include "integrate/site_arrays.h"
 #include "integrate/slow_forces.h"
@@ -18,7 +19,12 @@ template <ComputeDevice Device> struct DomainArrays {
     /// The atoms of the input become the saved ones. With several ranks, this is collective, and so are `fit` and
     /// `sortSavedAtoms`.
     explicit DomainArrays(const GlobalState<Device>& globalState) : global(globalState) {
-        if (global.split != nullptr) partition.emplace(global.device, model, atoms, *global.split, *global.transport);
+        if (const Decomposition* split = global.split) {
+            partition.emplace(global.device, model, atoms, *split, *global.transport);
+            if (!model.nonbonded.meshes.empty() &&
+                !split->layout.repeatsMesh(model.nonbonded.meshes.front(), Device::queues))
+                patches.emplace(global.device, model, atoms, *split, *global.transport);
+        }
         fit(HeldAtoms::of(partition ? partition->firstAtoms() : downloadItems(global.device, atoms.home().items()),
                           model.input.x, model.input.v, model.atoms));
     }
@@ -34,6 +40,7 @@ template <ComputeDevice Device> struct DomainArrays {
         partition->sortSavedAtoms(global.plan.outerRadius + PerturbedList::margin,
                                   std::array{termsOf(bonded), termsOf(perturbed.terms())});
         forEachSelection([&](const Selection<Device>& selection) { selection.select(atoms.particles()); });
+        if (patches) patches->measure(partition->leaders(), global.plan.outerLifetime * model.input.parameters.dt);
     }
 
     /// Makes room for what the last sort has found, and has these atoms as the saved ones. Since one overflow can hide
@@ -42,6 +49,7 @@ template <ComputeDevice Device> struct DomainArrays {
         if (partition && !partition->fitMigration()) {
             partition->fitHalo();
             forEachSelection([](Selection<Device>& selection) { selection.fit(); });
+            if (patches) patches->fit();
         }
         atoms.fit(saved);
         if (partition) partition->allocate();
@@ -86,7 +94,6 @@ template <ComputeDevice Device> struct DomainArrays {
     PmeAtoms pmeAtoms(int pass) const {
         const Particles particles = slow.particles();
         return {.count = atoms.homeSlots(),
-
                 .xq = particles.xq,
                 .f = particles.f,
                 .key = model.atoms.perturbed.empty() ? particles.type : particles.atomOf,
@@ -101,6 +108,7 @@ template <ComputeDevice Device> struct DomainArrays {
                              global.sums.exact,    global.coupling.view().cell,
                              global.status.data(), &global.coupling.view().state->batchStart};
     std::optional<Partition<Device>> partition; // A single rank has none.
+    std::optional<PatchArrays<Device>> patches; // There are none if every rank solves the whole mesh.
     SlowArrays<Device> slow{global.device, atoms, model.input.parameters.mtsFactor};
     PairArrays<Device> pairs{global.device, global.types, atoms, ExclusionTable(model.input.topology, model.atoms)};
     BondedArrays<Device> bonded{global.device, model.bonded, model.input.parameters.tableReach(), model.hasDomains};

@@ -22,15 +22,15 @@ public:
         for (const MeshPass pass : nonbonded().passes) {
             PmeSettings settings = nonbonded().meshes[pass.mesh];
             settings.size = meshes_.empty() ? Pme::chooseSize(device_, settings) : meshes_.front().part().settings.size;
-            isRepeated_ = split != nullptr && split->layout.repeatsMesh(settings, Device::queues);
+
             meshes_.emplace_back(device_,
-                                 split == nullptr || isRepeated_
-                                     ? PmePart::whole(settings)
-                                     : split->layout.pmePart(settings, split->ranks.index()),
+                                 arrays.patches ? split->layout.pmePart(settings, split->ranks.index())
+                                                : PmePart::whole(settings),
                                  nonbonded().ewald);
         }
         if (split != nullptr && !meshes_.empty())
-            shared_.emplace(device_, *split, *global_.transport, meshes_.front(), isRepeated_);
+            shared_.emplace(device_, *split, *global_.transport, meshes_.front(),
+                            arrays.patches ? &*arrays.patches : nullptr);
     }
 
     /// Makes the outer lists and sorts the atoms for the meshes, once the atoms have got new slots.
@@ -67,7 +67,7 @@ public:
     std::vector<std::string> describe() const {
         std::vector<std::string> lines{device_.describe()};
         if (global_.split != nullptr) {
-            lines.insert(lines.begin(), global_.split->layout.describe(isRepeated_));
+            lines.insert(lines.begin(), global_.split->layout.describe(isRepeated()));
             std::ranges::copy(global_.transport->describe(), std::back_inserter(lines));
         }
         for (PmeSettings settings : nonbonded().meshes) {
@@ -87,6 +87,8 @@ private:
     using Pme = typename Loops<Device>::Pme;
 
     const NonbondedModel& nonbonded() const { return global_.model.nonbonded; }
+    /// Tells whether several ranks each solve the whole mesh.
+    bool isRepeated() const { return shared_ && !arrays_.patches; }
 
     static bool isNeeded(MeshPass pass, StepWork work) {
         return pass.givesForces() ? work.slowForces || work.showsForces() : work.report;
@@ -100,7 +102,7 @@ private:
         const int state = pass.amounts == MeshPass::Amounts::StateB ? 1 : 0;
         const GlobalSums sums = global_.sums.view().from(
             pass.givesForces() ? 0 : global_.perturbedColumn() + sum::perturbed::meshes(state));
-        const bool counts = work.energy && (!isRepeated_ || global_.split->ranks.isRoot());
+        const bool counts = work.energy && (!isRepeated() || global_.split->ranks.isRoot());
 
         device_.timed(Part::Spread, [&] { mesh.spread(source); });
         if (shared_) shared_->sumDensity(mesh);
@@ -120,7 +122,6 @@ private:
     typename Loops<Device>::ShortRange shortRange_;
     std::vector<Pme> meshes_; // one for each pass
     std::optional<SharedMesh<Device, Pme>> shared_;
-    bool isRepeated_ = false; // Every rank solves the whole mesh.
 };
 
 } // namespace mdmini

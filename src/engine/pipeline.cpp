@@ -13,6 +13,11 @@ void requireSound(const Incident& incident, const Model& model, const ListPlan& 
         throw Unstable(incident,
                        fmt::format("constraints have failed more than {} times (GMX_MAXCONSTRWARN), now those of {}",
                                    model.input.parameters.mostConstraintFailures, atom));
+    if (incident.trouble == static_cast<int>(Trouble::LeftPatch))
+        throw Unstable(incident,
+                       fmt::format("{} has sped up so much that it has left its rank's part of the mesh. If "
+                                   "that is sound, search more often with -nstlist, or with nstlist if rlist is fixed",
+                                   atom));
     const float distance = rankedSize(incident.worst);
     if (incident.trouble == static_cast<int>(Trouble::BeyondTable))
         throw Unstable(incident, fmt::format("a tabulated bond of {} is {:.3g} nm long, and so beyond the end of its "

@@ -90,6 +90,7 @@ private:
     void runStep(StepWork work, int offset, int report) {
         if (parameters_.growsLambda()) integrator_.growLambda(offset);
         if (work.onHost && TermForces<Device>(arrays_, work, offset).prepareAll()) work.energy = true;
+        if (arrays_.patches) arrays_.patches->guard(offset);
         addForces(work, offset);
         arrays_.slow.addToOthers(work);
         if (work.samples && parameters_.energyGroupCount > 1) sumGroupEnergies();

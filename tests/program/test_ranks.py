@@ -15,6 +15,7 @@ from harness import (
     MDMINI,
     MPIRUN,
     await_line,
+    gmx,
     grompp,
     mdmini,
     read_energies,
@@ -185,6 +186,35 @@ def test_a_hot_vapour_agrees_with_one_rank(mixture, backend, tmp_path):
     run_one_and_many(tmp_path, backend, ["-ntmpi", 2], "-nstlist", 200)
     own, expected = (read_energies(tmp_path / f"{name}.edr")["Coul. recip."] for name in ("many", "one"))
     np.testing.assert_allclose(own[:20], expected[:20], rtol=1e-3)
+
+
+# The field brings the ions from rest to 48 nm/ps within one lifetime of a list, and so out of their ranks' patches.
+def test_ions_that_a_field_speeds_up_lose_no_charge(backend, tmp_path):
+    sites = np.indices((5, 5, 5)).reshape(3, -1).T * 4 + np.random.default_rng(1).uniform(1, 3, (125, 3))
+    lines = [f"    1X        X{n + 1:5}{x:8.3f}{y:8.3f}{z:8.3f}" for n, (x, y, z) in enumerate(sites)]
+    (tmp_path / "conf.gro").write_text("\n".join(["Ions", "125", *lines, "20 20 20", ""]))
+    (tmp_path / "topol.top").write_text(
+        "[ defaults ]\n1 1\n[ atomtypes ]\nX 40 0 A 0 0\n[ moleculetype ]\nX 0\n[ atoms ]\n1 X 1 X X 1 1\n"
+        "[ system ]\nIons\n[ molecules ]\nX 125\n"
+    )
+
+    def prepare(lifetime):
+        settings = "dt=0.002 nsteps=200 nstxout=200 nstvout=200 nstfout=200 nstenergy=200 nstcalcenergy=200 "
+        settings += "comm-mode=none coulombtype=pme fourierspacing=0.25 verlet-buffer-tolerance=-1 rlist=1.1"
+        lines = [*settings.split(), f"nstlist={lifetime}", "electric-field-x=50 0 0 0", ""]
+        (tmp_path / "grompp.mdp").write_text("\n".join(lines))
+        gmx("grompp", "-maxwarn", 5, cwd=tmp_path)
+
+    layout = ["-ntmpi", 4, "-dd", 4, 1, 1]
+    prepare(200)
+    result = mdmini(*backend, *layout, cwd=tmp_path, check=False)
+    assert result.returncode == 1
+    assert "has left its rank's part of the mesh. If that is sound, search more often" in result.stderr
+    prepare(10)
+    run_one_and_many(tmp_path, backend, layout)
+    np.testing.assert_allclose(*(read_trr(tmp_path / f"{name}.trr")[1]["f"] for name in ("many", "one")), atol=0.01)
+    table = rank_table(tmp_path / "many.log")
+    assert table[:, 3].max() < 2 * 80**3 * 4 * 3 / 4  # The whole mesh would take that, to the slabs and back.
 
 
 def test_mpirun_runs_one_simulation_and_the_log_accounts_for_each_rank(backend, tmp_path):

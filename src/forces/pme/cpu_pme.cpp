@@ -216,17 +216,18 @@ void CpuPme::findFactors(const Box& box, const GlobalSums* globalSums) {
 }
 
 void CpuPme::transformBack(const PmeAtoms& /*source*/) {
-    if (!back_) return;
-    fftwf_execute(back_.get());
-#pragma omp parallel
-    forEachOwnRow([](float point, float& spare) { spare = point; });
+    if (back_) fftwf_execute(back_.get());
 }
 
-void CpuPme::gather(const PmeAtoms& source) const {
+void CpuPme::gather(const PmeAtoms& source) {
 #pragma omp parallel
-    withPmeWindow(part_.settings, [&]<class Window>() {
-        gatherAtoms<Window>(source, part_, ownShare(usedSlots(source)), grid_.data());
-    });
+    {
+        forEachOwnRow([](float point, float& spare) { spare = point; });
+#pragma omp barrier
+        withPmeWindow(part_.settings, [&]<class Window>() {
+            gatherAtoms<Window>(source, part_, ownShare(usedSlots(source)), grid_.data());
+        });
+    }
 }
 
 } // namespace mdmini

@@ -28,7 +28,7 @@ public:
     /// Turns the density's modes into the potential's. A slab's `modes` are transformed along x before, and back after.
     void solve(const PmeAtoms& source, const GlobalSums* sums);
     void transformBack(const PmeAtoms& source);
-    void gather(const PmeAtoms& source) const;
+    void gather(const PmeAtoms& source);
 
     float* density() { return grid_.data(); }
     float* potential() { return grid_.data(); }

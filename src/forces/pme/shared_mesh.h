@@ -1,13 +1,12 @@
 // This file has the exchanges that make one PME mesh out of those of several ranks.
 //
-// Each rank spreads its home atoms onto a whole mesh of its own, and gathers from one, so it does not matter where they
-// fly. Each adds up a slab of all ranks' densities. Then it either sends that to all, and all solve the whole mesh; or
-// the slabs are transformed along y and z, transposed, solved along x and transposed back, and the potential goes to
-// all.
+// Each rank spreads its home atoms onto a mesh of its own, gathers from one, and adds up a slab of all ranks'
+// densities. A small mesh on GPUs travels whole, and every rank then solves all of it. Of any other, only the ranks'
+// patches travel, and the slabs are transformed along y and z, transposed, solved along x and transposed back.
 #pragma once
 
-#include "atoms/layout.h"
-#include "comm/rank_sums.h"
+#include "comm/add_rows.h"
+#include "forces/pme/patch_arrays.h"
 #include "forces/pme/reorder_modes.h"
 
 namespace mdmini {
@@ -16,40 +15,26 @@ namespace mdmini {
 /// a run, since they have the same size.
 template <ComputeDevice Device, class Pme> class SharedMesh {
 public:
-    SharedMesh(Device& device, const Decomposition& split, Transport& transport, const Pme& mesh, bool isRepeated)
-        : device_(device), transport_(transport), isRepeated_(isRepeated),
-          hasSlabs_(!isRepeated && split.layout.pmeRanks().size() > 1), rankCount_(split.ranks.size()),
-          own_(split.layout.pmePart(mesh.part().settings, split.ranks.index())),
-          ownPoints_(own_.planes.size() * mesh.planePoints()),
-          densities_(device, "other ranks' densities", rankCount_ * std::size_t(ownPoints_)) {
-        const std::size_t planeBytes = mesh.planePoints() * sizeof(float);
-        const auto messageOf = [&](const PmePart& part) {
-            return Route::Message{part.planes.begin * planeBytes, part.planes.size() * planeBytes};
-        };
-        toSlabs_.received = Route::toAll(rankCount_, messageOf(own_).size).received;
-        std::vector<int> sent, received;
-        std::vector<Span> rowsWith;
-        for (int rank = 0; rank < rankCount_; ++rank) {
-            const PmePart other = split.layout.pmePart(own_.settings, rank);
-            const bool isOwn = rank == split.ranks.index();
-            toSlabs_.sent.push_back(messageOf(other));
-            toAll_.sent.push_back(isOwn ? Route::Message{} : messageOf(own_));
-            toAll_.received.push_back(isOwn ? Route::Message{} : messageOf(other));
-            sent.push_back(own_.planes.size() * other.rows.size() * own_.depth());
-            received.push_back(other.planes.size() * own_.rows.size() * own_.depth());
-            rowsWith.insert(rowsWith.end(), other.rows.size(), other.rows);
-        }
-        if (!hasSlabs_) return;
-        transpose_ = Route::packed(sent, received, sizeof(Complex));
-        rowsWith_ = {device_, "mesh rows", rowsWith};
-        packedModes_ = {device_, "modes to send", own_.planeModeCount()};
+    /// Without `patches`, the mesh travels whole.
+    SharedMesh(Device& device, const Decomposition& split, Transport& transport, const Pme& mesh,
+               const PatchArrays<Device>* patches)
+        : device_(device), transport_(transport), patches_(patches),
+          hasSlabs_(patches != nullptr && split.layout.pmeRanks().size() > 1),
+          own_(split.layout.pmePart(mesh.part().settings, split.ranks.index())), planePoints_(mesh.planePoints()) {
+        std::vector<PmePart> parts;
+        for (int rank = 0; rank < split.ranks.size(); ++rank)
+            parts.push_back(split.layout.pmePart(own_.settings, rank));
+        if (patches == nullptr) planWhole(parts, split.ranks.index());
+        if (hasSlabs_) planTranspose(parts);
     }
 
     void sumDensity(Pme& mesh) const {
+        if (patches_ != nullptr) return patches_->sumDensity(mesh.density(), rowStride());
         transport_.exchange(mesh.density(), densities_.data(), toSlabs_);
-        float* slab = mesh.density() + own_.planes.begin * mesh.planePoints();
-        device_.forEach(ownPoints_, AddRows<float>{densities_.data(), rankCount_, ownPoints_, slab});
-        if (isRepeated_) transport_.exchange(mesh.density(), mesh.density(), toAll_);
+        const int points = own_.planes.size() * planePoints_;
+        device_.forEach(points, AddRows<float>{densities_.data(), static_cast<int>(toSlabs_.sent.size()), points,
+                                               mesh.density() + own_.planes.begin * planePoints_});
+        transport_.exchange(mesh.density(), mesh.density(), toAll_);
     }
 
     void planesToLines(Pme& mesh) const {
@@ -65,10 +50,36 @@ public:
     }
 
     void sharePotential(Pme& mesh) const {
-        if (!isRepeated_) transport_.exchange(mesh.potential(), mesh.potential(), toAll_);
+        if (patches_ != nullptr) patches_->sharePotential(mesh.potential(), rowStride());
     }
 
 private:
+    int rowStride() const { return planePoints_ / own_.settings.size.y; }
+
+    void planWhole(const std::vector<PmePart>& parts, int self) {
+        const auto messageOf = [bytes = planePoints_ * sizeof(float)](const PmePart& part) {
+            return Route::Message{part.planes.begin * bytes, part.planes.size() * bytes};
+        };
+        toSlabs_.received = Route::toAll(static_cast<int>(parts.size()), messageOf(own_).size).received;
+        for (const PmePart& part : parts) toSlabs_.sent.push_back(messageOf(part));
+        toAll_ = {std::vector(parts.size(), messageOf(own_)), toSlabs_.sent};
+        toAll_.sent[self] = toAll_.received[self] = {};
+        densities_ = {device_, "other ranks' densities", parts.size() * own_.planes.size() * planePoints_};
+    }
+
+    void planTranspose(const std::vector<PmePart>& parts) {
+        std::vector<int> sent, received;
+        std::vector<Span> rowsWith;
+        for (const PmePart& other : parts) {
+            sent.push_back(own_.planes.size() * other.rows.size() * own_.depth());
+            received.push_back(other.planes.size() * own_.rows.size() * own_.depth());
+            rowsWith.insert(rowsWith.end(), other.rows.size(), other.rows);
+        }
+        transpose_ = Route::packed(sent, received, sizeof(Complex));
+        rowsWith_ = {device_, "mesh rows", rowsWith};
+        packedModes_ = {device_, "modes to send", own_.planeModeCount()};
+    }
+
     void reorder(Pme& mesh, bool packs) const {
         device_.forEach(own_.planeModeCount(),
                         ReorderModes{mesh.planeModes(), packedModes_.data(), own_.planes.size(), own_.settings.size.y,
@@ -77,10 +88,10 @@ private:
 
     Device& device_;
     Transport& transport_;
-    bool isRepeated_, hasSlabs_;
-    int rankCount_;
+    const PatchArrays<Device>* patches_;
+    bool hasSlabs_;
     PmePart own_;
-    int ownPoints_;
+    int planePoints_;
     ArrayOn<Device, float> densities_;
     Route toSlabs_, toAll_, transpose_;
     ArrayOn<Device, Span> rowsWith_;

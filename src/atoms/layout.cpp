@@ -1,8 +1,10 @@
 #include "atoms/layout.h"
 
 #include <limits>
+#include <numeric>
 
 #include "base/error.h"
+#include "physics/box.h"
 
 namespace mdmini {
 namespace {
@@ -80,6 +82,27 @@ Layout::Layout(const RunInput& input, const EwaldPlan& ewald, int rankCount, con
 int Layout::mostRanks(const RunInput& input, int limit, const DomainOptions& options) {
     while (limit > 1 && !options.grid && !bestGrid(input, domainsFor(input, limit, options))) --limit;
     return limit;
+}
+
+std::vector<int> Layout::firstAtoms(const RunInput& input, const std::vector<int>& leaders, int rank) const {
+    std::vector<int> atoms(rank < domainCount() ? leaders.size() : 0);
+    std::iota(atoms.begin(), atoms.end(), 0);
+    const Box box = Box::from(input.cell());
+    const IVec3 place{rank / (grid_.y * grid_.z), rank / grid_.z % grid_.y, rank % grid_.z};
+    for (int axis = 0; axis < 3 && !atoms.empty(); ++axis) {
+        const auto along = [&](int atom) { return box.wrap(input.x[leaders[atom]])[axis]; };
+        std::vector<float> values(atoms.size());
+        std::ranges::transform(atoms, values.begin(), along);
+        const auto startOf = [&](int part) {
+            if (part == 0 || part == grid_[axis]) return part == 0 ? -HUGE_VALF : HUGE_VALF;
+            const auto nth = values.begin() + std::ssize(values) * part / grid_[axis];
+            std::ranges::nth_element(values, nth);
+            return *nth;
+        };
+        const float low = startOf(place[axis]), high = startOf(place[axis] + 1);
+        std::erase_if(atoms, [&](int atom) { return along(atom) < low || along(atom) >= high; });
+    }
+    return atoms;
 }
 
 PmePart Layout::pmePart(const PmeSettings& settings, int rank) const {

@@ -33,6 +33,10 @@ public:
     int domainCount() const { return grid_.x * grid_.y * grid_.z; }
     int rankCount() const { return rankCount_; }
 
+    /// Returns whole update groups for a rank to start from. They are about those that it will keep, so the first
+    /// migration needs little room.
+    std::vector<int> firstAtoms(const RunInput& input, const std::vector<int>& leaders, int rank) const;
+
     /// Returns the ranks that have a part of the mesh. There are none without a mesh.
     Span pmeRanks() const { return pmeRanks_; }
     /// Returns a rank's part of the mesh, which may be empty.
@@ -47,7 +51,6 @@ public:
 private:
     int rankCount_;
     IVec3 grid_{};
-
     Span pmeRanks_{};
 };
 

@@ -64,7 +64,7 @@ public:
     }
 
     /// Makes room for the last migration. If that had overflowed, it returns true, and the other counts mean nothing.
-    /// The first migration is of nearly all atoms, and so its room is given up again.
+    /// The first migration from a checkpoint may be of nearly all atoms, and so its room is given up again.
     bool fitMigration() {
         constexpr int haloPerMigrant = 8;
         std::vector<int> least = halo_.rooms();
@@ -88,10 +88,8 @@ private:
     Partition(Device& device, const Model& model, const AtomArrays<Device>& atoms, const Decomposition& split,
               Transport& transport, const std::vector<int>& leaders)
         : device_(device), atoms_(atoms), ranks_(split.ranks), transport_(transport), atomCount_(model.atoms.size()),
-          grid_(split.layout.grid()), balances_(split.options.balances), leaderOf_(device, "group leaders", leaders) {
-        const Span own = evenShare(atomCount_, ranks_.index(), ranks_.size());
-        for (int atom = own.begin; atom < atomCount_; ++atom)
-            if (own.contains(leaders[atom])) firstAtoms_.push_back(atom);
+          grid_(split.layout.grid()), balances_(split.options.balances), leaderOf_(device, "group leaders", leaders),
+          firstAtoms_(split.layout.firstAtoms(model.input, leaders, ranks_.index())) {
         for (int axis = 0; axis < 3; ++axis) placeBoundaries(axis);
     }
 

@@ -105,7 +105,6 @@ void GpuPeers::orderOnHost() {
         ranks_.gatherOnNode(0);
         return;
     }
-
     check(cudaEventRecord(sent_.get(), device_.stream()), "sending to another rank");
     for (cudaEvent_t theirs : ranks_.gatherOnNode(sent_.get()))
         check(cudaStreamWaitEvent(device_.stream(), theirs), "waiting for another rank");

@@ -11,7 +11,6 @@ enum class TransportPath { Auto, Peer, Nccl, CudaMpi, Staged };
 
 /// These are the user's wishes for how ranks on GPUs send each other data.
 struct TransportOptions {
-
     TransportPath path = TransportPath::Auto;
     std::optional<bool> kernelsWait{}; // for other ranks' data; otherwise the host does
 };

@@ -96,7 +96,6 @@ private:
 
     void runMeshPass(int index, StepWork work) {
         const MeshPass pass = nonbonded().passes[index];
-
         Pme& mesh = meshes_[index];
         const PmeAtoms source = arrays_.pmeAtoms(index);
         const int state = pass.amounts == MeshPass::Amounts::StateB ? 1 : 0;

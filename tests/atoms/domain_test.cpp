@@ -102,6 +102,21 @@ TEST(Layout, TakesTheSmallestHaloAndCoversTheMesh) {
     EXPECT_EQ(std::pair(planes, rows), std::pair(10, 50));
 }
 
+TEST(Layout, StartsEachAtomOnOneRankWithItsGroupAndEachRankWithItsShare) {
+    Dice dice(3);
+    const RunInput input = chainFluid(dice.triclinicBox(6), 8, 0.4, dice);
+    std::vector<int> leaders(input.x.size()), owners(input.x.size(), -1);
+    for (int atom = 0; atom < std::ssize(leaders); ++atom) leaders[atom] = atom - atom % chainLength;
+    const Layout layout(input, EwaldPlan(input.parameters), 12, {.grid = IVec3{2, 3, 2}});
+    for (int rank = 0; rank < 12; ++rank) {
+        const std::vector<int> atoms = layout.firstAtoms(input, leaders, rank);
+        EXPECT_NEAR(atoms.size(), leaders.size() / 12.0, 2 * chainLength);
+        for (const int atom : atoms) ASSERT_EQ(std::exchange(owners[atom], rank), -1);
+    }
+    for (std::size_t atom = 0; atom < owners.size(); ++atom)
+        ASSERT_TRUE(owners[atom] >= 0 && owners[atom] == owners[leaders[atom]]);
+}
+
 TEST(Layout, AListOfGpusNeverAsksTooMuchOfTheBox) {
     EXPECT_EQ(Layout::mostRanks(emptySystem(DMat3::diagonal({2, 2, 2})), 5, {}), 4);
 }

@@ -37,7 +37,6 @@ struct FindPerturbedPairs {
     PerturbedList list;
 
     MD_HD void operator()(int lane) const {
-
         const Particles& particles = in.particles;
         const int atom = list.atomOf(lane).atom, team = lane % list.lanesPerAtom() / list.teamSize;
         const float radius = in.lists.outerRadius + PerturbedList::margin;

@@ -113,7 +113,7 @@ PmePart Layout::pmePart(const PmeSettings& settings, int rank) const {
 }
 
 bool Layout::repeatsMesh(const PmeSettings& settings, bool onGpu) const {
-    const int mostPoints = std::getenv("MD_POINTS") ? std::atoi(std::getenv("MD_POINTS")) : 400000;
+    constexpr int mostPoints = 400000;
     return onGpu && domainCount() == rankCount_ && PmePart::whole(settings).pointCount() <= mostPoints;
 }
 

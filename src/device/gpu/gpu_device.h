@@ -88,9 +88,7 @@ public:
     bool isSampling() const { return samplesLeft_ > 0 || options_.timesKernels; }
     /// Where other simulations or domains fill the GPU, a second stream gains nothing, and makes a graph slower to
     /// launch.
-    bool usesOneStream() const {
-        return isSampling() || options_.isShared || (options_.domainsOnGpu > 1 && std::getenv("MD_BRANCH") == nullptr);
-    }
+    bool usesOneStream() const { return isSampling() || options_.isShared || options_.domainsOnGpu > 1; }
     void timed(Part part, const std::function<void()>& work);
     Timings& timings();
     void countBytesSent(std::size_t bytes) { timings_.bytesSent += static_cast<std::int64_t>(bytes); }

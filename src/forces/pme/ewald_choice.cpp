@@ -69,7 +69,7 @@ bool canMeasure(const Model& model) {
 double chooseCutoff(const Model& model, bool onGpu, int rankCount) {
     constexpr double shorter = 0.78;
     constexpr int fewestOnGpu = 15000;
-    const int mostRanks = onGpu && !std::getenv("MD_LONG") ? 8 : 3;
+    const int mostRanks = onGpu ? 8 : 3;
     const auto plain =
         std::ranges::count_if(model.atoms.type, [&](int type) { return model.nonbonded.typeHasLj[type] == 0; });
     const bool pays = 5 * plain >= 2 * std::int64_t{model.atoms.size()} &&

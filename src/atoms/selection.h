@@ -1,7 +1,6 @@
 // This file picks a domain's part of a table of the whole system, on the device.
 #pragma once
 
-#include <bit>
 #include <cmath>
 
 #include "atoms/particles.h"
@@ -25,12 +24,15 @@ struct MarkItems {
 
     MD_HD void operator()(int word) const {
         unsigned bits = 0;
+        int count = 0;
         for (int k = 0, item = word * perWord; k < perWord && item < itemCount; ++k, ++item) {
             const int atom = atomOfItem != nullptr ? atomOfItem[item] : item;
-            if (atom >= 0 && slots.contains(slotOf[atom])) bits |= 1U << k;
+            if (atom < 0 || !slots.contains(slotOf[atom])) continue;
+            bits |= 1U << k;
+            ++count;
         }
         words[word] = bits;
-        counts[word] = std::popcount(bits);
+        counts[word] = count;
     }
 };
 
@@ -44,10 +46,14 @@ struct ListItems {
 
     MD_HD void operator()(int word) const {
         int place = starts[word];
-        if (word == lastWord) *count = place + std::popcount(words[word]);
-        for (unsigned bits = words[word]; bits != 0; bits &= bits - 1, ++place)
-            if (place < room) list[place] = word * MarkItems::perWord + std::countr_zero(bits);
+        int item = word * MarkItems::perWord;
+        for (unsigned bits = words[word]; bits != 0; bits >>= 1U, ++item) {
+            if (bits % 2 == 0) continue;
+            if (place < room) list[place] = item;
             else status->domainOverflowed = 1;
+            ++place;
+        }
+        if (word == lastWord) *count = place;
     }
 };
 

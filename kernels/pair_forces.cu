@@ -220,6 +220,7 @@ __global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __gr
     const int cluster = warpIndex(), lane = laneIndex();
     if (cluster >= in.lists.clusterCount) return;
     const SectionSizes sizes = in.lists.innerSizes[cluster];
+    if (cluster >= in.lists.homeClusters && sizes.total() == 0) return; // Much of a halo is out of reach.
     const PairMask* masks = in.lists.masksOf(cluster) + lane;
     PairMask mask = masks[0];
     ListReader list(in, cluster, sizes.total()); // An empty list points at the start of the pool.

@@ -16,9 +16,12 @@ struct HeldAtoms {
                         const AtomTable& table) {
         const std::vector<float> charges = table.plainCharges();
         HeldAtoms held{std::move(atoms), {}, {}};
-        for (const int atom : held.atoms) {
-            held.xq.push_back(pack(x[atom], charges[atom]));
-            held.v.push_back(pack(v[atom], table.inverseMass[atom]));
+        held.xq.resize(held.atoms.size());
+        held.v.resize(held.atoms.size());
+        for (std::size_t k = 0; k < held.atoms.size(); ++k) {
+            const int atom = held.atoms[k];
+            held.xq[k] = pack(x[atom], charges[atom]);
+            held.v[k] = pack(v[atom], table.inverseMass[atom]);
         }
         return held;
     }

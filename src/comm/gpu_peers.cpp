@@ -106,8 +106,8 @@ void GpuPeers::orderOnHost() {
         return;
     }
     check(cudaEventRecord(sent_.get(), device_.stream()), "sending to another rank");
-    for (cudaEvent_t theirs : ranks_.gatherOnNode(sent_.get()))
-        check(cudaStreamWaitEvent(device_.stream(), theirs), "waiting for another rank");
+    for (void* theirs : ranks_.gatherOnNode<void*>(sent_.get()))
+        check(cudaStreamWaitEvent(device_.stream(), static_cast<cudaEvent_t>(theirs)), "waiting for another rank");
     ranks_.gatherOnNode(0); // No event may be recorded again, or destroyed, before all have used it.
 }
 

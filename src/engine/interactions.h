@@ -46,10 +46,11 @@ public:
     }
 
     /// Adds the forces to the force array, and on an energy step their energies and virial to the global sums.
-    /// Any `addTerms` runs beside them.
-    void addForces(StepWork work, const std::function<void()>& addTerms = {}) {
+    /// `offset` is the step's place in its batch, and any `addTerms` runs beside them.
+    void addForces(StepWork work, int offset, const std::function<void()>& addTerms = {}) {
         if (arrays_.partition && !work.search) arrays_.partition->refreshHalo();
         shortRange_.fork();
+        if (arrays_.patches) arrays_.patches->guard(offset);
         for (int k = 0; k < std::ssize(meshes_); ++k) {
             if (!isNeeded(nonbonded().passes[k], work)) continue;
             // Exchanges must keep their order, and so must the additions of -reprod.

@@ -41,7 +41,7 @@ public:
 
     void resume(const State& state) override {
         stepper_.setBox(state.box);
-        adopt(homeAtomsOf(state.x, state.v));
+        if (hasDomains()) adopt(homeAtomsOf(state.x, state.v));
         stepper_.resume(state, homeAtomsOf(state.x, state.v));
     }
 
@@ -216,8 +216,10 @@ private:
     Frame collect(const Snapshot<Device>& snapshot) {
         const HeldAtoms held = snapshot.download();
         Frame frame;
-        for (const Float4& xq : held.xq) frame.x.push_back(xq.xyz());
-        for (const Float4& v : held.v) frame.v.push_back(v.xyz());
+        frame.x.resize(held.atoms.size());
+        frame.v.resize(held.atoms.size());
+        std::ranges::transform(held.xq, frame.x.begin(), &Float4::xyz);
+        std::ranges::transform(held.v, frame.v.begin(), &Float4::xyz);
         return collectFrame(ranks_, std::move(frame), held.atoms);
     }
 

@@ -57,8 +57,8 @@ public:
         return state;
     }
 
-    /// Waits for the device. The atoms must have slots for the state's box, and `home` are this rank's. Giving them
-    /// slots wrapped the positions, but the first search must start from the bits that an unbroken run has.
+    /// Waits for the device. `home` are this rank's atoms, and must have slots. Giving them slots wrapped the
+    /// positions, but the first search must start from the bits that an unbroken run has.
     void resume(const State& state, const HeldAtoms& home) {
         atoms_.saved().upload(home);
         coupling_.setSaved(state);
@@ -90,7 +90,7 @@ private:
     void runStep(StepWork work, int offset, int report) {
         if (parameters_.growsLambda()) integrator_.growLambda(offset);
         if (work.onHost && TermForces<Device>(arrays_, work, offset).prepareAll()) work.energy = true;
-        if (arrays_.patches) arrays_.patches->guard(offset);
+
         addForces(work, offset);
         arrays_.slow.addToOthers(work);
         if (work.samples && parameters_.energyGroupCount > 1) sumGroupEnergies();
@@ -119,8 +119,8 @@ private:
         const bool hasTerms = !arrays_.global.forces.terms.empty();
         if (hasTerms && Device::queues && !work.onHost && !work.energy && !arrays_.partition &&
             !arrays_.global.sums.exact)
-            return interactions_.addForces(work, addTerms);
-        interactions_.addForces(work);
+            return interactions_.addForces(work, offset, addTerms);
+        interactions_.addForces(work, offset);
         atoms_.foldForces();
         if (!hasTerms) return;
         addTerms();

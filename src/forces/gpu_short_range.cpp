@@ -39,6 +39,7 @@ void GpuShortRange::join() {
 }
 
 void GpuShortRange::addBeside(SideChain chain, const std::function<void()>& work) {
+    if (device_.options().domainsOnGpu > 1) return work(); // Streams are scarce; see `usesOneStream`.
     kernels::Queue queue = open(forChains_.at(static_cast<std::size_t>(chain)));
     queue.startsEarly = device_.queue().startsEarly;
     device_.queueOn(queue, work);

@@ -86,9 +86,9 @@ public:
 
     /// While this holds, parts are being timed, and must all go on `stream()`.
     bool isSampling() const { return samplesLeft_ > 0 || options_.timesKernels; }
-    /// Where other simulations or domains fill the GPU, a second stream gains nothing, and makes a graph slower to
-    /// launch.
-    bool usesOneStream() const { return isSampling() || options_.isShared || options_.domainsOnGpu > 1; }
+    /// Where other simulations fill the GPU, a second stream gains nothing, and makes a graph slower to launch. Domains
+    /// wait for each other, and so must not have more streams than the GPU has queues.
+    bool usesOneStream() const { return isSampling() || options_.isShared || options_.domainsOnGpu > 8; }
     void timed(Part part, const std::function<void()>& work);
     Timings& timings();
     void countBytesSent(std::size_t bytes) { timings_.bytesSent += static_cast<std::int64_t>(bytes); }

@@ -89,10 +89,10 @@ struct BookPerturbedPairs {
             groups.add(item, energyGroupOf(particles, atom), energyGroupOf(particles, other), pair.coulomb.energy,
                        pair.lj.energy, isListed);
         };
-        const int index = item - forces.list.laneCount();
+        const int index = item - forces.list.itemCount();
         if (index < 0) {
             forces.forEachPair(item, *forces.lambdas, [&](int slot, Vec3 /*r*/, const SoftPair& pair) {
-                book(forces.list.atomOf(item).atom, particles.atomOf[slot], pair, false);
+                book(forces.list.atomOf(forces.laneOf(item)).atom, particles.atomOf[slot], pair, false);
             });
         } else if (const BondedTerm& term = forces.terms.terms[index]; term.parameters >= 0 && forces.isPair(index)) {
             book(term.atoms[0], term.atoms[1], forces.listedPair(index, *forces.lambdas),

@@ -36,7 +36,7 @@ public:
     void search() const { device_.forEach(list().laneCount(), FindPerturbedPairs{pairs_.searchInput(), list()}); }
 
     /// Returns the number of items that `forces` has.
-    int itemCount() const { return list().laneCount() + static_cast<int>(terms_.terms.size()); }
+    int itemCount() const { return list().itemCount() + static_cast<int>(terms_.terms.size()); }
 
     /// The sums of sum::perturbed start at `firstColumn`.
     AddPerturbedForces forces(StepWork work, const GlobalSums& sums, int firstColumn) const {
@@ -63,8 +63,12 @@ public:
 private:
     PerturbedList list() const {
         // A GPU needs thousands of threads, and a lane's pairs take their turns at the full latency of memory.
-        const int teamSize = Device::queues && atomCount() < 1000 ? 16 : 1;
-        return {atoms_.data(), indexOfAtom_.data(), atomCount(), teamSize, capacity_, entries_.data(), sizes_.data()};
+        constexpr int mostItems = 32768; // More would keep the mesh's kernels from the GPU.
+        const int teamSize = Device::queues && atomCount() < 1000 ? 16 : 1,
+                  lanes = atomCount() * PerturbedList::teams * teamSize;
+        const int itemsPerLane = Device::queues ? std::clamp(mostItems / std::max(lanes, 1), 1, 16) : 1;
+        return {atoms_.data(), indexOfAtom_.data(), atomCount(),     teamSize,
+                itemsPerLane,  capacity_,           entries_.data(), sizes_.data()};
     }
 
     Device& device_;

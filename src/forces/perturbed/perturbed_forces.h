@@ -11,7 +11,7 @@
 
 namespace mdmini {
 
-/// The items are the lanes of the perturbed list, and then the perturbed terms. Each adds to the sums by itself, since
+/// The items are those of the perturbed list, and then the perturbed terms. Each adds to the sums by itself, since
 /// its columns depend on its kind. So one kernel serves every step.
 struct AddPerturbedForces {
     PerturbedList list;
@@ -28,15 +28,15 @@ struct AddPerturbedForces {
     int firstColumn; // of sum::perturbed
 
     MD_HD void operator()(int item) const {
-        const int term = item - list.laneCount();
-        if (term < 0 ? list.sizes[item] == 0 : !hasHomeAtom(terms.terms[term])) return;
-        const bool counts = countsHere(item);
+        const int term = item - list.itemCount();
+        if (term < 0 ? list.sizes[laneOf(item)] <= item / list.laneCount() : !hasHomeAtom(terms.terms[term])) return;
+        const bool counts = work.energy && countsHere(item);
         double ownEnergy = 0;
         for (int state = foreign.begin - 1; state < foreign.end; ++state) {
             const bool isOwn = state < foreign.begin;
             const Lambdas at = isOwn ? *lambdas : states[state];
-            const Outcome outcome = term < 0 ? evaluateLane(item, at, isOwn) : evaluateTerm(term, at, isOwn);
-            if (!work.energy || !counts) return;
+            const Outcome outcome = term < 0 ? evaluateNeighbours(item, at, isOwn) : evaluateTerm(term, at, isOwn);
+            if (!counts) return;
             const double energy = outcome.energy + outcome.coulombEnergy;
             if (isOwn) {
                 ownEnergy = energy;
@@ -47,23 +47,26 @@ struct AddPerturbedForces {
         }
     }
 
+    MD_HD int laneOf(int item) const { return item % list.laneCount(); }
+
     MD_HD bool countsHere(int item) const {
-        const int term = item - list.laneCount();
-        return term < 0 ? terms.particles.isHome(list.atomOf(item).atom) : terms.countsHere(term);
+        const int term = item - list.itemCount();
+        return term < 0 ? terms.particles.isHome(list.atomOf(laneOf(item)).atom) : terms.countsHere(term);
     }
 
-    /// Calls `visit(slot, r, SoftPair)` for each of a lane's neighbours within the cut-off. r leads from that to the
+    /// Calls `visit(slot, r, SoftPair)` for each of an item's neighbours within the cut-off. r leads from that to the
     /// lane's atom.
-    template <class Visit> MD_HD void forEachPair(int lane, const Lambdas& at, Visit visit) const {
+    template <class Visit> MD_HD void forEachPair(int item, const Lambdas& at, Visit visit) const {
+        const int lane = laneOf(item), size = list.sizes[lane];
         const Particles& particles = terms.particles;
         const PerturbedAtom own = list.atomOf(lane);
         const Vec3 x = particles.position(own.atom);
-        for (int k = 0; k < list.sizes[lane]; ++k) {
+        for (int k = item / list.laneCount(); k < size; k += list.itemsPerLane) {
             const ListEntry entry = list.entry(lane, k);
             const Float4 image = entry.image(particles);
+            const int type = particles.type[entry.slot()];
             const Vec3 r = x - image.xyz();
             if (!(norm2(r) < law.plain.cutoff2)) continue;
-            const int type = particles.type[entry.slot()];
             const PerturbedAtom other = type == typeCount - 1
                                             ? list.atoms[list.indexOfAtom[particles.atomOf[entry.slot()]]]
                                             : PerturbedAtom{0, {}, {image.w, image.w}, {type, type}};
@@ -134,16 +137,16 @@ private:
         return {static_cast<float>(at[Lambda::Coulomb]), static_cast<float>(at[Lambda::Vdw])};
     }
 
-    MD_HD Outcome evaluateLane(int lane, const Lambdas& at, bool pushes) const {
+    MD_HD Outcome evaluateNeighbours(int item, const Lambdas& at, bool pushes) const {
         const Particles& particles = terms.particles;
         Outcome outcome{};
         Vec3 total{};
-        forEachPair(lane, at, [&](int slot, Vec3 r, const SoftPair& pair) {
+        forEachPair(item, at, [&](int slot, Vec3 r, const SoftPair& pair) {
             const Vec3 force = addPair(outcome, r, pair);
             total += force;
             if (pushes && norm2(force) != 0) particles.addForce(slot, -force);
         });
-        if (pushes) particles.addForce(particles.slotOf[list.atomOf(lane).atom], total);
+        if (pushes && norm2(total) != 0) particles.addForce(particles.slotOf[list.atomOf(laneOf(item)).atom], total);
         return outcome;
     }
 

@@ -1,7 +1,8 @@
 // The list of the pairs that have a perturbed atom, and its search.
 //
 // Few atoms are perturbed, so each has several lanes, with a part of its neighbours each. A lane is an item of the
-// search and of the forces. What it lists does not depend on the others, so the lists are the same in every run.
+// search. What it lists does not depend on the others, so the lists are the same in every run. For the forces, several
+// items may take turns at a lane's entries.
 #pragma once
 
 #include "forces/pairs/search.h"
@@ -17,12 +18,13 @@ struct PerturbedList {
 
     const PerturbedAtom* atoms;
     const int* indexOfAtom; // among those; -1 for any other
-    int atomCount, teamSize, capacity;
+    int atomCount, teamSize, itemsPerLane, capacity;
     ListEntry* entries;
     int* sizes;
 
     MD_HD int lanesPerAtom() const { return teams * teamSize; }
     MD_HD int laneCount() const { return atomCount * lanesPerAtom(); }
+    MD_HD int itemCount() const { return laneCount() * itemsPerLane; }
     MD_HD const PerturbedAtom& atomOf(int lane) const { return atoms[lane / lanesPerAtom()]; }
     MD_HD ListEntry& entry(int lane, int k) const { return entries[static_cast<std::size_t>(k) * laneCount() + lane]; }
 

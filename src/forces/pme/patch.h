@@ -14,8 +14,8 @@ struct Patch {
     /// For each plane, this says how many an atom there would have to cross to touch the mesh outside the patch.
     const int* clearance;
 
-    MD_HD std::array<int, 2> planesOf(int atom) const {
-        const IVec3 cell = MeshPoint(particles.position(atom), particles.cell->box, meshSize).cell;
+    MD_HD std::array<int, 2> planesAt(Vec3 x) const {
+        const IVec3 cell = MeshPoint(x, particles.cell->box, meshSize).cell;
         return {cell.x, meshSize.x + cell.y};
     }
 };
@@ -34,7 +34,7 @@ struct MeasurePatch {
         bool fits = !(speed > speedLimit);
         if (!fits) raiseAtomically(*fastest, std::bit_cast<int>(speed));
         const Mat3& inverse = particles.cell->box.inverse;
-        const std::array<int, 2> planes = patch.planesOf(atom);
+        const std::array<int, 2> planes = patch.planesAt(particles.position(atom));
         for (int axis = 0; axis < 2; ++axis) {
             const float boxes = flight * norm(Vec3{inverse.x[axis], inverse.y[axis], inverse.z[axis]});
             const int size = patch.meshSize[axis], crossed = clampedIndex(boxes * static_cast<float>(size), size) + 1;
@@ -45,15 +45,16 @@ struct MeasurePatch {
     }
 };
 
-/// Ends the run if a home atom has left the patch, since a part of its charge would be lost.
+/// Ends the run if the atom in a home slot has left the patch, since a part of its charge would be lost.
 struct GuardPatch {
     Patch patch;
     int offset; // of the step in its batch
 
-    MD_HD void operator()(int atom) const {
-        const std::array<int, 2> planes = patch.planesOf(atom);
-        if (patch.clearance[planes[0]] == 0 || patch.clearance[planes[1]] == 0)
-            patch.particles.flag(Trouble::LeftPatch, offset, atom, 0);
+    MD_HD void operator()(int slot) const {
+        const Particles& particles = patch.particles;
+        const std::array<int, 2> planes = patch.planesAt(Float4(particles.xq[slot]).xyz());
+        if (std::min(patch.clearance[planes[0]], patch.clearance[planes[1]]) == 0 && particles.atomOf[slot] >= 0)
+            particles.flag(Trouble::LeftPatch, offset, particles.atomOf[slot], 0);
     }
 };
 

@@ -29,7 +29,7 @@ public:
 
     /// `offset` is the step's place in its batch.
     void guard(int offset) const {
-        if (!isWhole_) device_.forEach(atoms_.home().items(), GuardPatch{patch(), offset});
+        if (!isWhole_) device_.forEach(atoms_.homeSlots(), GuardPatch{patch(), offset});
     }
 
     /// Makes room for the last measurement. This and the next two are collective, and graphs must have been dropped.

@@ -21,9 +21,8 @@ public:
         : device_(device), transport_(transport), patches_(patches),
           hasSlabs_(patches != nullptr && split.layout.pmeRanks().size() > 1),
           own_(split.layout.pmePart(mesh.part().settings, split.ranks.index())), planePoints_(mesh.planePoints()) {
-        std::vector<PmePart> parts;
-        for (int rank = 0; rank < split.ranks.size(); ++rank)
-            parts.push_back(split.layout.pmePart(own_.settings, rank));
+        std::vector<PmePart> parts(split.ranks.size());
+        for (int rank = 0; rank < split.ranks.size(); ++rank) parts[rank] = split.layout.pmePart(own_.settings, rank);
         if (patches == nullptr) planWhole(parts, split.ranks.index());
         if (hasSlabs_) planTranspose(parts);
     }

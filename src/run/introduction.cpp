@@ -11,14 +11,15 @@ std::vector<std::string> inputNotes(const Run& run) {
     std::vector<std::string> notes;
     if (run.options.domains.dedicatedPmeRank && (run.ranks.size() == 1 || run.model.nonbonded.meshes.empty()))
         notes.emplace_back("-npme is ignored, because it needs a mesh and several ranks.");
-    // Below this, a domain's step is bound by the latency of its kernels and exchanges; see docs/ranks.md.
-    constexpr int fewestAtomsPerGpu = 50000;
-    if (const int best = std::max(input.topology.atomCount / fewestAtomsPerGpu, 1);
+    // Below these, a domain's step is bound by the latency of its kernels and exchanges; see docs/ranks.md.
+    constexpr int fewestAtomsToSplit = 350000, fewestAtomsPerGpu = 50000;
+    const int atoms = input.topology.atomCount;
+    if (const int best = atoms < fewestAtomsToSplit ? 1 : atoms / fewestAtomsPerGpu;
         run.onGpu && 2 * best <= run.ranks.size())
         notes.push_back(
             fmt::format("{} atoms are too few for {} domains on GPUs. The run would be faster on {}; -multidir can "
                         "keep the other GPUs busy.",
-                        input.topology.atomCount, run.ranks.size(), best));
+                        atoms, run.ranks.size(), best));
     if (run.options.timesKernels && !run.onGpu)
         notes.emplace_back("-profile has no effect on the CPU, where the log times every part anyway.");
     if (run.options.nstlist > 0 && run.options.nstlist != run.lists.plan().outerLifetime)

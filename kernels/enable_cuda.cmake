@@ -37,7 +37,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES OR CMAKE_CUDA_ARCHITECTURES STREQUAL "na
   if(failed OR NOT chosen)
     set(chosen 75-real 80-real 90)
     if(70 IN_LIST buildable)
-      list(PREPEND chosen 70-real)
+      set(chosen 70-real 80-real 90) # Code for 70 runs on 75 too, and a fourth target would add 7 MB.
     endif()
   endif()
   set(CMAKE_CUDA_ARCHITECTURES "${chosen}" CACHE STRING "CUDA architectures" FORCE)

@@ -52,10 +52,10 @@ def test_bash_completes_flags_choices_and_files(prefix, tmp_path):
 
 
 def test_the_default_build_would_stay_under_35_mb():
-    """Scales this build's device code to the five targets of the default one with CUDA 12."""
+    """Scales this build's device code to the four targets of the default one with the same toolkit."""
     cuda = json.loads(run(MDMINI, "-hwinfo", "-json", "-nb", "cpu", cwd="/").stdout)["build"]["cuda"]
     if not cuda or not cuda["sass"] or cuda["debug"] or cuda["relocatable"] or not shutil.which("size"):
         pytest.skip("needs binutils, and an ordinary build with SASS")
     device = int(re.search(r"\.nv_fatbin\s+(\d+)", run("size", "-A", cuda["file"], cwd="/").stdout)[1])
     per_target = device / len(cuda["sass"] + cuda["ptx"])
-    assert Path(cuda["file"]).stat().st_size - device + 5 * per_target < 35e6
+    assert Path(cuda["file"]).stat().st_size - device + 4 * per_target < 35e6

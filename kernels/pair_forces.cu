@@ -254,7 +254,9 @@ void addPairForces(Queue queue, const PairInput& input, const GlobalSums* global
     if (!sharesLjTable) variant.ljKernel = LjKernel::General;
     withPairVariant(variant, [&]<CoulombKernel Coulomb, LjKernel Kernel>() {
         withSumVariant(input.particles, globalSums, [&]<bool Energy, bool Exact>(const GlobalSums& sums) {
-            launch<pairForces<Coulomb, Kernel, Energy, Exact>>(queue, grid, input, sums);
+            // A tight split is too rare for a kernel that leaves out the one test for -reprod.
+            constexpr bool mayBeExact = Exact || Coulomb == CoulombKernel::TightGaussian;
+            launch<pairForces<Coulomb, Kernel, Energy, mayBeExact>>(queue, grid, input, sums);
         });
     });
 }

@@ -1,6 +1,5 @@
 // This file compiles the GPU kernels of the operations for sums, coupling and copies.
 #include "atoms/copies.h"
-#include "forces/term_arrays.h"
 #include "integrate/flow.h"
 #include "integrate/slow_forces.h"
 #include "kernels/operations.cuh"
@@ -10,7 +9,6 @@ namespace mdmini::kernels {
 MD_FOR_EACH_KERNEL(TotalSums);
 MD_FOR_EACH_KERNEL(PrepareBox);
 MD_FOR_EACH_KERNEL(SetBox);
-MD_FOR_EACH_KERNEL(SaveCoupling);
 MD_FOR_EACH_KERNEL(OpenStep);
 MD_FOR_EACH_KERNEL(TakeMotion);
 MD_FOR_EACH_KERNEL(CloseStep);
@@ -24,7 +22,8 @@ MD_FOR_EACH_KERNEL(CaptureFrame);
 MD_FOR_EACH_KERNEL(FoldForces);
 MD_FOR_EACH_KERNEL(SaveAtoms);
 MD_FOR_EACH_KERNEL(RestoreAtoms);
-MD_FOR_EACH_KERNEL(CopyTermValues);
+MD_FOR_EACH_KERNEL(CopyWords);
+MD_FOR_EACH_KERNEL(SaveWords);
 
 MD_SUM_KERNELS(SumSpin);
 MD_FOR_EACH_KERNEL(CorrectComMotion);

@@ -16,7 +16,8 @@ static_assert(PairLists::chunk == warpLanes);
 class ListReader {
 public:
     __device__ ListReader(const PairInput& in, int cluster, int length)
-        : particles_(in.particles), list_(in.lists.innerOf(cluster) + laneIndex()), left_(length), upcoming_(read()) {
+        : particles_(in.particles), list_(in.lists.innerOf(cluster) + laneIndex()), length_(length),
+          upcoming_(read(0)) {
         advance<true>();
     }
 
@@ -25,22 +26,22 @@ public:
         entry = upcoming_;
         xq = particles_.xq[entry.slot()];
         if constexpr (WithType) type = particles_.type[entry.slot()];
-        list_ += warpLanes;
-        left_ -= warpLanes;
-        if (left_ > 0) upcoming_ = read();
+        at += warpLanes;
+        if (at + warpLanes < length_) upcoming_ = read(at + warpLanes);
     }
 
+    int at = -warpLanes; // where the chunk of `entry` starts
     ListEntry entry;
     Float4 xq;
     int type;
 
 private:
     /// A list is read once in a step, and must not push the atoms out of the cache.
-    __device__ ListEntry read() const { return {__ldcs(&list_->bits)}; }
+    __device__ ListEntry read(int chunkStart) const { return {__ldcs(&list_[chunkStart].bits)}; }
 
     const Particles& particles_;
     const ListEntry* list_;
-    int left_;
+    int length_;
     ListEntry upcoming_;
 };
 
@@ -62,7 +63,8 @@ public:
     struct alignas(16) Head {
         std::array<Float4, shiftCount + 1> shifts;
         std::array<Float4, clusterSize> atoms;
-        std::array<int, clusterSize> indices; // in the cluster's own order, which masks have too
+        std::array<int, clusterSize> indices;  // in the cluster's own order
+        std::array<int, clusterSize> maskBits; // Masks have that order too.
         std::array<int, clusterSize> types;
     };
 
@@ -81,6 +83,7 @@ public:
         if (laneIndex() < clusterSize) {
             head.atoms[place] = xq;
             head.indices[place] = i;
+            head.maskBits[place] = PairMask::excludedBit(i);
             head.types[place] = type;
         }
         __syncwarp();
@@ -107,6 +110,14 @@ private:
         return *reinterpret_cast<Head*>(reinterpret_cast<char*>(shared) +
                                         threadIdx.x / warpLanes * bytesPerWarp(typeCount));
     }
+};
+
+/// This reads a PairMask by an atom's bit in place of its index, which saves a shift for every pair.
+struct MaskByBit {
+    int bits;
+
+    __device__ bool included(int bit) const { return (bits & bit) == 0; }
+    __device__ bool computed(int bit) const { return (bits >> clusterSize & bit) == 0; }
 };
 
 /// A Tile is one lane's view of a cluster: all eight atoms, and this lane's share of their forces.
@@ -145,7 +156,7 @@ public:
             ljEnergy_ += pair.ljEnergy;
             coulombEnergy_ += pair.coulombEnergy;
         }
-        if (entry.shift() != farShift)
+        if (entry.bits < ListEntry::of(0, farShift).bits)
             in_.particles.template addForce<Exact, Coulomb == CoulombKernel::Polynomial>(entry.slot(), fj);
         // A tile's forces add up to zero, so its virial may be taken about a near origin, which rounds less.
         addVirial(virial_, xj - xq_[0].xyz(), fj);
@@ -194,7 +205,8 @@ private:
             if constexpr (Kernel == LjKernel::General)
                 pmeC6 = in_.ljPmeCoefficient[ownType] * in_.ljPmeCoefficient[type];
         }
-        return interact<Coulomb, Kernel, From>(in_.law, r2, qq, c, pmeC6, mask.from(tables_.head.indices[i]), 0);
+        return interact<Coulomb, Kernel, From>(in_.law, r2, qq, c, pmeC6, MaskByBit{mask.bits},
+                                               tables_.head.maskBits[i]);
     }
 
     __device__ bool sharesLjTable() const { return Kernel != LjKernel::General || in_.typeCount <= Tables::mostTypes; }
@@ -228,14 +240,13 @@ __global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __gr
     if (sizes.total() == 0) return;
 
     // A chunk that begins in one section is treated as of that section throughout.
-    int at = 0;
     const auto until = [&](int end, auto addChunk) {
 #pragma unroll 1
-        for (; at < end; at += warpLanes) addChunk();
+        while (list.at < end) addChunk();
     };
     until(sizes.masked, [&] {
-        if (at > 0) mask = masks[at];
-        tile.template add<Section::Masked>(list, at + lane < sizes.masked ? mask : PairMask::none());
+        if (list.at > 0) mask = masks[list.at];
+        tile.template add<Section::Masked>(list, list.at + lane < sizes.masked ? mask : PairMask::none());
     });
     if (tile.isHalfLj())
         until(sizes.masked + sizes.withLj, [&] { tile.template add<Section::WithLj, clusterSize / 2>(list); });

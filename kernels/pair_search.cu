@@ -68,16 +68,12 @@ __device__ SectionSizes listNeighbours(const SearchInput& in, int cluster, const
 __global__ __launch_bounds__(threads, 8) void searchClusters(const __grid_constant__ SearchInput in) {
     const int cluster = warpIndex();
     if (cluster >= in.lists.clusterCount) return;
-    OuterBlock block{};
-    SectionSizes sizes{};
-#pragma unroll 1
-    for (int room = in.isEmpty(cluster) ? 0 : in.lists.usualRoom(cluster); room > block.otherRoom;
-         room = sizes.others()) {
-        if (laneIndex() == 0) block = in.lists.takeOuter(room);
-        block = {__shfl_sync(allLanes, block.start, 0), __shfl_sync(allLanes, block.otherRoom, 0)};
-        sizes = listNeighbours(in, cluster, in.lists.listIn(block, cluster));
-    }
-    if (laneIndex() == 0) in.lists.finish(cluster, block, sizes, *in.particles.status);
+    const auto takeRoom = [&](int room) {
+        const OuterBlock block = laneIndex() == 0 ? in.lists.takeOuter(room) : OuterBlock{};
+        return OuterBlock{__shfl_sync(allLanes, block.start, 0), __shfl_sync(allLanes, block.otherRoom, 0)};
+    };
+    in.makeList(cluster, laneIndex() == 0, takeRoom,
+                [&](const OuterList& list) { return listNeighbours(in, cluster, list); });
 }
 
 } // namespace

@@ -7,9 +7,9 @@
 namespace mdmini::kernels {
 namespace {
 
-/// Gives each atom its brick as a sort key. Atoms with nothing to spread get a key beyond the last brick.
+/// Gives each atom its brick as a sort key. Atoms with nothing to spread get none.
 /// Threads: one per atom. A brick lies in the middle of its tile, and the tile starts at a multiple of the edge.
-__global__ void findBricks(const __grid_constant__ PmeView mesh, unsigned* keys, int* atoms) {
+__global__ void findBricks(const __grid_constant__ PmeView mesh, const Bins bins) {
     const int index = threadIndex();
     if (index >= mesh.source.count) return;
     const Bricks& bricks = mesh.bricks;
@@ -24,8 +24,7 @@ __global__ void findBricks(const __grid_constant__ PmeView mesh, unsigned* keys,
         brick[axis] =
             clampedIndex(along < 0 ? along + bricks.meshSize[axis] : along, bricks.meshSize[axis]) / bricks.edge;
     }
-    keys[index] = spreads ? meshIndex(brick, bricks.counts()) : bricks.count();
-    atoms[index] = index;
+    bins.enter(index, spreads ? meshIndex(brick, bricks.counts()) : Bins::noKey);
 }
 
 /// A tile holds its sums in fixed point, because shared memory adds integers in one instruction and floats in a loop.
@@ -103,9 +102,9 @@ __global__ __launch_bounds__(Tile::threads,
 
 } // namespace
 
-void keyBricks(Queue queue, const PmeView& mesh, unsigned* keys, int* atoms) {
+void keyBricks(Queue queue, const PmeView& mesh, const Bins& bins) {
     constexpr int threads = 128;
-    launch<findBricks>(queue, threadEach(mesh.source.count, threads), mesh, keys, atoms);
+    launch<findBricks>(queue, threadEach(mesh.source.count, threads), mesh, bins);
 }
 
 void spread(Queue queue, const PmeView& mesh, bool followsSort) {

@@ -1,6 +1,8 @@
 // The per-atom arrays of a domain, and the sort that gives the atoms their slots.
 #pragma once
 
+#include <bit>
+
 #include "atoms/clusters.h"
 #include "atoms/selection.h"
 #include "atoms/snapshot.h"
@@ -15,7 +17,7 @@ inline ColumnGrid chooseColumns(const DMat3& box, double density, bool hasHalo) 
     const auto along = [&](double length) {
         return static_cast<int>(std::clamp(std::round(length / edge), 1.0, mostPerAxis));
     };
-    return {along(box.x.x), along(box.y.y), hasHalo ? 2 : 1, nullptr, nullptr};
+    return {along(box.x.x), along(box.y.y), hasHalo ? 2 : 1, {}, nullptr};
 }
 
 inline std::vector<Float4> packAll(const std::vector<Vec3>& vectors, const std::vector<float>& extras) {
@@ -34,7 +36,7 @@ public:
 
     const Selection<Device>& home() const { return home_; }
     const Selection<Device>& halo() const { return halo_; }
-    int slotCount() const { return columns_.slotCount(columns_.zones, static_cast<int>(slots_->keys.size())); }
+    int slotCount() const { return slots_->count; }
     int homeSlots() const { return columns_.slotCount(1, home_.items().room); }
 
     Particles particles() const {
@@ -59,7 +61,7 @@ public:
     ColumnGrid grid() const {
         ColumnGrid filled = columns_;
         filled.sortedKeys = slots_->sortedKeys.data();
-        filled.columnStart = columnStart_.data();
+        filled.bins = slots_->bins.view();
         return filled;
     }
 
@@ -69,7 +71,7 @@ public:
         home_.fit(static_cast<int>(saved.atoms.size()));
         halo_.fit();
         const int room = home_.items().room + halo_.items().room;
-        slots_.emplace(device_, room, columns_.slotCount(columns_.zones, room), exactForces_);
+        slots_.emplace(device_, room, columns_, exactForces_);
         saved_ = makeSnapshot();
         saved_.upload(saved);
     }
@@ -90,15 +92,11 @@ public:
     void sort(Float4* xq, const int* placeOf) const {
         const Unsorted unsorted{home_.items(), halo_.items(), xq, placeOf};
         const ColumnGrid columns = grid();
-        const Slots& s = *slots_;
-        const auto room = static_cast<int>(s.keys.size());
-        device_.forEach(room, KeyAtoms{particles(), columns, unsorted, s.keys.data(), s.keyedAtoms.data()});
-        device_.sortPairs(s.keys, s.keyedAtoms, s.sortedKeys, s.sortedAtoms,
-                          columns.columnCount() * unsigned{ColumnGrid::heights});
-        device_.forEach(columns.columnCount() + 1,
-                        FindBinStarts{columns.sortedKeys, room, ColumnGrid::heightBits, columnStart_.data()});
+        const int room = slots_->bins.itemCount();
+        device_.forEach(room, KeyAtoms{particles(), columns, unsorted});
+        slots_->bins.fill();
         device_.forEach(slotCount(), ClearSlots{particles(), model_.nonbonded.typeCount - 1});
-        device_.forEach(room, FillSlots{particles(), columns, s.sortedAtoms.data(), unsorted, atomType_.data()});
+        device_.forEach(room, FillSlots{particles(), columns, unsorted, atomType_.data()});
     }
 
     /// With -reprod, moves the forces that were added in fixed point into the force array.
@@ -111,19 +109,26 @@ private:
 
     /// These arrays follow the size of the domain.
     struct Slots {
-        Slots(Device& device, int room, int count, bool exactForces)
-            : xq(device, "positions", count), f(device, "forces", count),
+        Slots(Device& device, int room, const ColumnGrid& columns, bool exactForces)
+            : count(columns.slotCount(columns.zones, room)), xq(device, "positions", count), f(device, "forces", count),
               exactF(device, "exact forces", exactForces ? count : 0), type(device, "slot types", count),
-              atomOf(device, "slot atoms", count), keys(device, "sort keys", room),
-              sortedKeys(device, "sorted keys", room), keyedAtoms(device, "keyed atoms", room),
-              sortedAtoms(device, "sorted atoms", room) {}
+              atomOf(device, "slot atoms", count), sortedKeys(device, "sorted keys", room),
+              bins(makeBins(device, room, columns.columnCount())) {}
 
+        int count;
         Array<Float4> xq, f;
         Array<ExactForce> exactF;
         Array<int> type, atomOf;
-        Array<unsigned> keys, sortedKeys;
-        Array<int> keyedAtoms, sortedAtoms;
+        Array<unsigned> sortedKeys;
+        BinArrays<Device> bins;
     };
+
+    /// Cuts the columns into bins of one or two atoms each, on average.
+    static BinArrays<Device> makeBins(Device& device, int room, int columnCount) {
+        const unsigned perColumn = std::bit_floor<unsigned>(std::clamp(room / columnCount, 1, ColumnGrid::heights));
+        return {device, room, columnCount * static_cast<int>(perColumn),
+                static_cast<unsigned>(ColumnGrid::heightBits - std::countr_zero(perColumn))};
+    }
 
     Device& device_;
     const Model& model_;
@@ -132,7 +137,6 @@ private:
     Status* status_;
     const std::int64_t* batchStart_;
     ColumnGrid columns_ = chooseColumns(model_.input.box, model_.startDensity, model_.hasDomains);
-    Array<int> columnStart_{device_, "column starts", columns_.columnCount() + 1};
     Selection<Device> home_{device_, model_.hasDomains, model_.atoms.mass.size()};
     Selection<Device> halo_{device_, model_.hasDomains, model_.hasDomains ? model_.atoms.mass.size() : 0};
     std::optional<Slots> slots_;

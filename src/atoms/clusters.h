@@ -3,6 +3,7 @@
 #pragma once
 
 #include "atoms/particles.h"
+#include "device/bins.h"
 #include "model/list_plan.h"
 
 namespace mdmini {
@@ -26,8 +27,8 @@ struct ColumnGrid {
     static constexpr int heightBits = 11, heights = 1 << heightBits;
 
     int columnsX, columnsY, zones;
-    const unsigned* sortedKeys; // column, then height
-    const int* columnStart;     // in the sorted atoms; one more than there are columns
+    Bins bins;            // Each has a stretch of one column.
+    unsigned* sortedKeys; // column, then height
 
     MD_HD int columnsPerZone() const { return columnsX * columnsY + (zones > 1 ? 1 : 0); }
     MD_HD int firstColumn(Zone zone) const { return static_cast<int>(zone) * columnsPerZone(); }
@@ -41,15 +42,17 @@ struct ColumnGrid {
                clampedIndex(x.y * box.inverse.y.y * static_cast<float>(columnsY), columnsY);
     }
 
+    /// Returns where a column starts among the sorted atoms.
+    MD_HD int startOf(int column) const { return bins.starts[static_cast<unsigned>(column) * heights >> bins.shift]; }
     /// Every column starts a cluster. Leaving it one cluster of slack makes that possible without a prefix sum.
     MD_HD int slotOf(int column, int sortedIndex) const {
-        return roundUp(columnStart[column], clusterSize) + clusterSize * column + sortedIndex - columnStart[column];
+        return roundUp(startOf(column), clusterSize) + clusterSize * column + sortedIndex - startOf(column);
     }
     /// Returns the slots of a column that may lie between two heights.
     MD_HD Span slotsBetween(int column, float low, float high, const Box& box) const {
-        const Span all{columnStart[column], columnStart[column + 1]};
-        const int begin = lowerBound(sortedKeys, all, key(column, low, box));
-        const int end = lowerBound(sortedKeys, {begin, all.end}, key(column, high, box) + 1);
+        const unsigned first = key(column, low, box), last = key(column, high, box);
+        const int begin = lowerBound(sortedKeys, bins.binOf(first), first);
+        const int end = lowerBound(sortedKeys, bins.binOf(last), last + 1);
         return {slotOf(column, begin), slotOf(column, end)};
     }
     /// Returns the slots that so many zones take, with this room for atoms.
@@ -64,45 +67,36 @@ struct Unsorted {
     Float4* xq;
     const int* placeOf; // of each atom in `xq`; null if that is in atom order
 
+    /// The items of a sort are the rooms of both zones.
+    MD_HD Zone zoneOf(int item) const { return item < home.room ? Zone::Home : Zone::Halo; }
+    /// Returns -1 for room that no atom takes.
+    MD_HD int atomOf(int item) const {
+        const Items own = item < home.room ? home : halo;
+        const int place = item < home.room ? item : item - home.room;
+        return place < own.size() ? own[place] : -1;
+    }
     MD_HD Float4& of(int atom) const { return xq[placeOf != nullptr ? placeOf[atom] : atom]; }
 };
 
-/// Wraps an atom into the brick and gives it its sort key. The items are the rooms of both zones.
+/// Wraps an atom into the brick and gives it its sort key.
 struct KeyAtoms {
     Particles particles;
     ColumnGrid grid;
     Unsorted unsorted;
-    unsigned* keys;
-    int* atoms;
 
     MD_HD void operator()(int item) const {
-        const Zone zone = item < unsorted.home.room ? Zone::Home : Zone::Halo;
-        const Items own = zone == Zone::Home ? unsorted.home : unsorted.halo;
-        const int place = zone == Zone::Home ? item : item - unsorted.home.room;
-        const int atom = atoms[item] = place < own.size() ? own[place] : -1;
+        const int atom = unsorted.atomOf(item), firstColumn = grid.firstColumn(unsorted.zoneOf(item));
         const Box& box = particles.cell->box;
         if (atom < 0) {
-            keys[item] = ColumnGrid::key(grid.firstColumn(zone) + grid.columnsPerZone() - 1, 0, box);
-            return;
+            const int spareColumn = firstColumn + grid.columnsPerZone() - 1;
+            // Additions to a single bin would queue up.
+            return grid.bins.enter(item, ColumnGrid::key(spareColumn, 0, box) + item % ColumnGrid::heights);
         }
         Float4& xq = unsorted.of(atom);
         const Vec3 x = particles.cell->wrap(xq.xyz());
         if (!(norm2(xq.xyz()) < square(farAway / 2))) particles.flag(Trouble::Runaway, 0, atom, HUGE_VALF);
         if (!particles.status->incident.happened()) xq = pack(x, xq.w);
-        keys[item] = ColumnGrid::key(grid.firstColumn(zone) + grid.columnAt(x, box), x.z, box);
-    }
-};
-
-/// Finds where a bin starts among sorted keys whose low `shift` bits order the bin's contents. It is run for each bin
-/// and one more, which gives the end of the last.
-struct FindBinStarts {
-    const unsigned* sortedKeys;
-    int keyCount;
-    unsigned shift;
-    int* start;
-
-    MD_HD void operator()(int bin) const {
-        start[bin] = lowerBound(sortedKeys, {0, keyCount}, static_cast<unsigned>(bin) << shift);
+        grid.bins.enter(item, ColumnGrid::key(firstColumn + grid.columnAt(x, box), x.z, box));
     }
 };
 
@@ -119,18 +113,21 @@ struct ClearSlots {
     }
 };
 
-/// Puts the atom at an index of the sorted order into its slot.
+/// Puts a member of the bins into its slot.
 struct FillSlots {
     Particles particles;
     ColumnGrid grid;
-    const int* sortedAtoms;
+
     Unsorted unsorted;
     const int* typeOfAtom;
 
-    MD_HD void operator()(int index) const {
-        const int atom = sortedAtoms[index];
+    MD_HD void operator()(int member) const {
+        const int item = grid.bins.members[member], atom = unsorted.atomOf(item);
         if (atom < 0) return;
-        const int slot = grid.slotOf(static_cast<int>(grid.sortedKeys[index] / ColumnGrid::heights), index);
+        // After an incident no list is made, and all atoms may be in one bin, which would take long to put in order.
+        const int index = particles.status->incident.happened() ? member : grid.bins.rankOf(item);
+        const unsigned key = grid.sortedKeys[index] = grid.bins.keys[item];
+        const int slot = grid.slotOf(static_cast<int>(key / ColumnGrid::heights), index);
         particles.xq[slot] = unsorted.of(atom);
         particles.type[slot] = typeOfAtom[atom];
         particles.atomOf[slot] = atom;

@@ -1,7 +1,8 @@
-// These operations copy per-atom values: into a frame, to and from a snapshot, and out of fixed point.
+// These operations copy the state: into a frame, to and from a snapshot, and out of fixed point.
 #pragma once
 
 #include "atoms/particles.h"
+#include "device/copy_words.h"
 #include "device/work.h"
 
 namespace mdmini {
@@ -66,6 +67,21 @@ struct SaveAtoms {
         if (to.atoms != nullptr) to.atoms[place] = atom;
     }
 };
+
+/// Copies a word of any other state, unless the system is no longer sound.
+struct SaveWords {
+    CopyWords copy;
+    const Status* status;
+
+    MD_HD void operator()(int k) const {
+        if (!status->incident.happened()) copy(k);
+    }
+};
+
+template <class Array> void saveArray(auto& device, const Array& to, const Array& from, const Status* status) {
+    using Value = std::remove_pointer_t<decltype(from.data())>;
+    device.forEach(CopyWords::itemsFor<Value>(from.size()), SaveWords{{to.data(), from.data()}, status});
+}
 
 /// Copies an atom's position and velocity back from a snapshot of the same home atoms.
 struct RestoreAtoms {

@@ -77,14 +77,12 @@ concept HasMemory = requires(D device, const ArrayOn<D, int> array, typename D::
 
 template <class D>
 concept RunsOperations = requires(D device, AnyOperation op, GlobalSums sums, Items items, int column, Teams teams,
-                                  const ArrayOn<D, unsigned> keys, const ArrayOn<D, int> values, unsigned keyLimit) {
+                                  const ArrayOn<D, int> values) {
     device.forEach(items, op);
     // The operation returns an array, whose elements are added to the sums from `column` on.
     device.sum(items, op, sums, column);
     // A team of threads works on each item. A negative column discards what the operation returns.
     device.forEachTeam(teams, op, sums, column);
-    // The sort is stable, and goes from the first two arrays to the second two.
-    device.sortPairs(keys, values, keys, values, keyLimit);
     // Each element of the second array becomes the sum of the elements before it in the first.
     device.sumBefore(values, values);
     // Code that is not a template over the device launches its kernels here. A CPU gives null.

@@ -37,8 +37,9 @@ public:
     void search() {
         arrays_.pairs.clearPool();
         shortRange_.search([&] {
+            if (arrays_.perturbed.itemCount() > 0)
+                shortRange_.addBeside(SideChain::Perturbed, [&] { arrays_.perturbed.search(); });
             for (int k = 0; k < std::ssize(meshes_); ++k) meshes_[k].followSort(arrays_.pmeAtoms(k));
-            arrays_.perturbed.search();
         });
         // With -reprod the domains must follow from the state alone, or a restart would have others.
         if (arrays_.partition && !global_.sums.exact)

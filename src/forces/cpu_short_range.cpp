@@ -26,15 +26,9 @@ MD_MULTIVERSION SectionSizes listNeighbours(const SearchInput& input, int cluste
 }
 
 void searchCluster(const SearchInput& input, int cluster) {
-    const PairLists& lists = input.lists;
-    OuterBlock block{};
-    SectionSizes sizes{};
-    for (int room = input.isEmpty(cluster) ? 0 : lists.usualRoom(cluster); room > block.otherRoom;
-         room = sizes.others()) {
-        block = lists.takeOuter(room);
-        sizes = listNeighbours(input, cluster, lists.listIn(block, cluster));
-    }
-    lists.finish(cluster, block, sizes, *input.particles.status);
+    input.makeList(
+        cluster, true, [&](int room) { return input.lists.takeOuter(room); },
+        [&](const OuterList& list) { return listNeighbours(input, cluster, list); });
 }
 
 using BondedSums = std::array<double, sum::fixedCount>;

@@ -1,22 +1,11 @@
 // What force terms have registered, on a device.
 #pragma once
 
-#include "atoms/status.h"
+#include "atoms/copies.h"
 #include "device/device.h"
 #include "forces/term_registry.h"
 
 namespace mdmini {
-
-/// Copies each number, unless `status` is given and shows that the system is no longer sound.
-struct CopyTermValues {
-    double* to;
-    const double* from;
-    const Status* status;
-
-    MD_HD void operator()(int k) const {
-        if (status == nullptr || !status->incident.happened()) to[k] = from[k];
-    }
-};
 
 template <ComputeDevice Device> class TermArrays {
 public:
@@ -34,12 +23,12 @@ public:
     void fillReport(int report) const {
         const Span columns = registry_.columns;
         double* values = reports_.data() + report * reportLength();
-        device_.forEach(columns.size(), CopyTermValues{values, totals_ + columns.begin, nullptr});
-        device_.forEach(stateLength(), CopyTermValues{values + columns.size(), state(), nullptr});
+        copyWords(device_, values, totals_ + columns.begin, columns.size());
+        copyWords(device_, values + columns.size(), state(), stateLength());
     }
 
     // The state is saved at every search, and steps are repeated from there if a list overflows.
-    void save() const { device_.forEach(stateLength(), CopyTermValues{saved_.data(), state(), status_}); }
+    void save() const { saveArray(device_, saved_, state_, status_); }
     void rewind() const { device_.copy(state_, saved_); }
     /// Waits for the device.
     void getSaved(State& to) const { registry_.splitState(device_.download(saved_), to); }

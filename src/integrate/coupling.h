@@ -220,17 +220,6 @@ struct SetBox {
     MD_HD void operator()(int /*only*/) const { coupling.setBox(reduceTilt(box)); }
 };
 
-struct SaveCoupling {
-    Coupling coupling;
-    CouplingState* state;
-    HeatBath* baths;
-    MD_HD void operator()(int /*only*/) const {
-        if (coupling.status->incident.happened()) return;
-        *state = *coupling.state;
-        for (int g = 0; g < coupling.settings->bathCount; ++g) baths[g] = coupling.baths[g];
-    }
-};
-
 struct OpenStep {
     Coupling coupling;
     StepWork work;

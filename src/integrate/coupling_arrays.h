@@ -1,6 +1,7 @@
 // The box, the thermostats and the barostat on a device, with their saved state and their reports.
 #pragma once
 
+#include "atoms/copies.h"
 #include "device/device.h"
 #include "integrate/coupling.h"
 
@@ -43,7 +44,10 @@ public:
     }
 
     // The state is saved at every search, and steps are repeated from there if a list overflows.
-    void save() const { device_.forEach(1, SaveCoupling{view(), savedState_.data(), savedBaths_.data()}); }
+    void save() const {
+        saveArray(device_, savedState_, state_, status_);
+        saveArray(device_, savedBaths_, baths_, status_);
+    }
     void rewind() const {
         device_.copy(state_, savedState_);
         device_.copy(baths_, savedBaths_);

@@ -125,10 +125,10 @@ MD_HD PairTerm<Real> coulombPair(const PairSettings& law, const Separation<Real>
 }
 
 /// Beyond the cut-off of the polynomial split, the mesh has the whole of 1/r. So an excluded pair there has
-/// V = -qq / r, and any other has nothing.
-template <class Real> MD_HD PairTerm<Real> coulombBeyondSplit(const Separation<Real>& r, Real qq) {
-    const Real excess = inverseSqrt(r.r2) - r.inverse;
-    return {-qq * cube(excess), -qq * excess};
+/// V = -qq / r, and any other has nothing. This returns the term for qq = 1.
+template <class Real> MD_HD PairTerm<Real> coulombBeyondSplit(const Separation<Real>& r) {
+    const Real lack = r.inverse - inverseSqrt(r.r2);
+    return {cube(lack), lack};
 }
 
 /// V = c12 (r^-12 - power12.shift) - c6 (r^-6 - power6.shift), and 0 for an excluded pair.
@@ -141,12 +141,14 @@ MD_HD PairTerm<Real> shiftedLj(const PairSettings& law, const Separation<Real>& 
     return {(c.repulsion * r6 - c.dispersion) * r6 * r.inverse2, keepIf(r.included, energy)};
 }
 
-/// Returns max(value, 0) for a value of at most 1. A GPU does that for free, in the instruction that makes the value.
-template <class Real> MD_HD Real positiveFraction(Real value) {
+/// Returns max(a b - c, 0), which must be at most 1. A GPU then needs just one instruction.
+template <class Real> MD_HD Real fractionBeyond(Real a, Real b, float c) {
 #ifdef __CUDA_ARCH__
-    return __saturatef(value);
+    float fraction = 0;
+    asm("fma.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(fraction) : "f"(a), "f"(b), "f"(-c));
+    return fraction;
 #else
-    return positivePart(value);
+    return positivePart(a * b - c);
 #endif
 }
 
@@ -155,8 +157,8 @@ template <class Real> MD_HD Real positiveFraction(Real value) {
 template <LjKernel Kernel, class Real>
 MD_HD PairTerm<Real> switchForce(const PairSettings& law, const Separation<Real>& r, const LjFactors<Real>& c,
                                  PairTerm<Real> lj) {
-    const Real beyond = r.r2 * r.inverse - law.switchRadius;
-    const Real s = Kernel == LjKernel::ForceSwitch ? positiveFraction(beyond) : positivePart(beyond);
+    const Real s = Kernel == LjKernel::ForceSwitch ? fractionBeyond(r.r2, r.inverse, law.switchRadius)
+                                                   : positivePart(r.r2 * r.inverse - law.switchRadius);
     const LjPower &six = law.power6, &twelve = law.power12;
     const Real slope = c.repulsion * (twelve.a + twelve.b * s) - c.dispersion * (six.a + six.b * s);
     return {lj.forceOverR + slope * (s * s * r.inverse),

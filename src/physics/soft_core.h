@@ -98,7 +98,7 @@ private:
             return coulombPair<CoulombKernel::ReactionField>(plain, r, 1.F);
         if (plain.coulombKernel == CoulombKernel::Polynomial)
             return r2 < plain.coulombCutoff2 ? coulombPair<CoulombKernel::Polynomial>(plain, r, 1.F)
-                                             : coulombBeyondSplit(r, 1.F);
+                                             : coulombBeyondSplit(r);
         if (r2 < plain.cutoff2)
             return plain.coulombKernel == CoulombKernel::Gaussian
                        ? coulombPair<CoulombKernel::Gaussian>(plain, r, 1.F)

@@ -75,15 +75,6 @@ public:
         }
     }
 
-    static void sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,
-                          const Array<int>& sortedValues, unsigned /*keyLimit*/) {
-        std::vector<std::pair<unsigned, int>> pairs(keys.size());
-        for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = {keys.data()[i], values.data()[i]};
-        std::ranges::stable_sort(pairs, {}, &std::pair<unsigned, int>::first);
-        for (std::size_t i = 0; i < pairs.size(); ++i)
-            std::tie(sortedKeys.data()[i], sortedValues.data()[i]) = pairs[i];
-    }
-
     static void sumBefore(const Array<int>& values, const Array<int>& sums) {
         std::exclusive_scan(values.data(), values.data() + values.size(), sums.data(), 0);
     }

@@ -81,22 +81,15 @@ public:
     CudaContext& operator=(const CudaContext&) = delete;
 
 private:
-    /// Loads CUB's kernels by sorting. CUB keeps them to itself, and has some for short sorts and others for long ones.
+    /// Loads CUB's kernels by running them, since CUB keeps them to itself.
     static void loadSortKernels(int gpu) {
         GpuMemory memory(gpu);
-        for (const int count : {2, 1 << 16}) {
-            const DeviceArray<unsigned> keys(memory, "trial keys", 2 * count);
-            const DeviceArray<int> values(memory, "trial values", 2 * count);
-            const kernels::SortJob job{keys.data(),           values.data(), keys.data() + count,
-                                       values.data() + count, count,         32};
-            std::size_t bytes = 0;
-            check(kernels::sortPairs({}, job, nullptr, bytes), "planning a sort");
-            bytes += 1U << 12U; // The prefix sum needs a little too.
-            const DeviceArray<std::byte> scratch(memory, "sort scratch", bytes);
-            check(kernels::sortPairs({}, job, scratch.data(), bytes), "sorting");
-            check(kernels::sumBefore({}, job.values, job.sortedValues, 2, scratch.data(), bytes), "sorting");
-            check(cudaDeviceSynchronize(), "sorting");
-        }
+        const DeviceArray<int> values(memory, "trial values", 2);
+        std::size_t bytes = 0;
+        check(kernels::sumBefore({}, values.data(), values.data(), 2, nullptr, bytes), "planning a sort");
+        const DeviceArray<std::byte> scratch(memory, "sort scratch", bytes);
+        check(kernels::sumBefore({}, values.data(), values.data(), 2, scratch.data(), bytes), "sorting");
+        check(cudaDeviceSynchronize(), "sorting");
     }
 
     bool isCurrent_;

@@ -1,6 +1,5 @@
 #include "device/gpu/gpu_device.h"
 
-#include <bit>
 #include <utility>
 
 #include <fmt/format.h>
@@ -24,32 +23,15 @@ std::string GpuDevice::describe() const {
                        *options_.gpu);
 }
 
-template <class Run> void GpuDevice::withScratch(Run run) {
+void GpuDevice::sumBefore(const Array<int>& values, const Array<int>& sums) {
+    const auto count = static_cast<int>(values.size());
     std::size_t bytes = 0;
-    check(run(nullptr, bytes), "planning a sort");
+    check(kernels::sumBefore(queue(), values.data(), sums.data(), count, nullptr, bytes), "planning a sort");
     if (bytes > scratch_.bytes()) { // No graph is being recorded, since each has run once before.
         synchronise();
         scratch_ = {*this, "sort scratch", bytes + bytes / 8};
     }
-    check(run(scratch_.data(), bytes), "sorting");
-}
-
-void GpuDevice::sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,
-                          const Array<int>& sortedValues, unsigned keyLimit) {
-    if (keys.size() == 0) return;
-    const kernels::SortJob job{keys.data(),
-                               values.data(),
-                               sortedKeys.data(),
-                               sortedValues.data(),
-                               static_cast<int>(keys.size()),
-                               static_cast<int>(std::bit_width(keyLimit))};
-    withScratch([&](void* scratch, std::size_t& bytes) { return kernels::sortPairs(queue(), job, scratch, bytes); });
-}
-
-void GpuDevice::sumBefore(const Array<int>& values, const Array<int>& sums) {
-    withScratch([&](void* scratch, std::size_t& bytes) {
-        return kernels::sumBefore(queue(), values.data(), sums.data(), static_cast<int>(values.size()), scratch, bytes);
-    });
+    check(kernels::sumBefore(queue(), values.data(), sums.data(), count, scratch_.data(), bytes), "sorting");
 }
 
 void GpuDevice::queueOn(kernels::Queue other, const std::function<void()>& work) {

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "device/copy_words.h"
 #include "device/gpu/gpu_memory.h"
 #include "device/gpu/gpu_timer.h"
 #include "kernels/operations.h"
@@ -37,8 +38,6 @@ public:
     template <class Op> void forEachTeam(Teams teams, const Op& op, const GlobalSums& sums, int column) {
         if (teams.items.room > 0) kernels::forEachTeam(queue(), teams, op, sums, column);
     }
-    void sortPairs(const Array<unsigned>& keys, const Array<int>& values, const Array<unsigned>& sortedKeys,
-                   const Array<int>& sortedValues, unsigned keyLimit);
     void sumBefore(const Array<int>& values, const Array<int>& sums);
 
     template <class T> void copy(const Array<T>& to, const Array<T>& from) {
@@ -57,7 +56,10 @@ public:
     template <class T> void fetch(Mirror<T>& to, const Array<T>& from, std::size_t count) {
         requireRoom(from.size(), count);
         to.reserve(count);
-        queueCopy(to.data(), from.data(), count * sizeof(T));
+        // The copy engine takes several microseconds to take over from a kernel, and as many to hand back.
+        constexpr std::size_t fewBytes = 4096;
+        if (count * sizeof(T) <= fewBytes) copyWords(*this, to.data(), from.data(), count);
+        else queueCopy(to.data(), from.data(), count * sizeof(T));
     }
 
     void transfer(void* to, const void* from, std::size_t bytes) {
@@ -98,9 +100,6 @@ private:
         GraphExec graph;
         Timings calls;
     };
-
-    /// Calls `run(scratch, bytes)` twice, as CUB wants it: to learn the bytes, and to do the work.
-    template <class Run> void withScratch(Run run);
 
     DeviceOptions options_;
     DeviceArray<std::byte> scratch_;

@@ -38,8 +38,6 @@ struct PairMask {
     /// Returns the bits that skip the atoms from `i` on. Within one cluster, each pair would otherwise come up twice
     /// and each atom meet itself.
     MD_HD static unsigned skippedFrom(int i) { return excludedBit(2 * clusterSize) - excludedBit(clusterSize + i); }
-    /// Returns a mask in which atom `i` comes first.
-    MD_HD PairMask from(int i) const { return {static_cast<std::uint16_t>(bits >> static_cast<unsigned>(i))}; }
     MD_HD bool included(int i) const { return (bits & excludedBit(i)) == 0; }
     MD_HD bool computed(int i) const { return (bits & excludedBit(clusterSize + i)) == 0; }
 };

@@ -39,12 +39,13 @@ MD_HD PairResult<Real> interact(const PairSettings& law, Real r2, Real qq, const
     if constexpr (holds) held2 = lesser(r2, limit2);
     const Separation<Real> r(held2, masked ? mask.included(i) : Mask<Real>(true));
     const Mask<Real> inSplit = r2 < law.coulombCutoff2;
-    // Dropping the charges takes one choice for both force and energy.
-    PairTerm<Real> coulomb = coulombPair<Coulomb>(law, r, mayBeShort && hasLj ? keepIf(inSplit, qq) : qq);
+    PairTerm<Real> coulomb{};
     if constexpr (mayBeShort && masked) {
-        const PairTerm<Real> beyond = coulombBeyondSplit(r, qq);
-        coulomb = {select(inSplit, coulomb.forceOverR, beyond.forceOverR),
-                   select(inSplit, coulomb.energy, beyond.energy)};
+        const PairTerm<Real> within = coulombPair<Coulomb>(law, r, Real{1}), beyond = coulombBeyondSplit(r);
+        coulomb = {qq * select(inSplit, within.forceOverR, beyond.forceOverR),
+                   qq * select(inSplit, within.energy, beyond.energy)};
+    } else { // Dropping the charges takes one choice for both force and energy.
+        coulomb = coulombPair<Coulomb>(law, r, mayBeShort && hasLj ? keepIf(inSplit, qq) : qq);
     }
     PairTerm<Real> lj{0, 0};
     if constexpr (hasLj) lj = ljPair<Kernel>(law, r, c, pmeC6);

@@ -17,6 +17,20 @@ struct SearchInput {
     MD_HD bool isEmpty(int cluster) const {
         return particles.atomOf[cluster * clusterSize] < 0 || particles.status->incident.happened();
     }
+
+    /// Makes a cluster's outer list, a second time if the usual room is too little. `takeRoom(entries)` returns a block
+    /// of the pool, and `fill(list)` the lengths that the sections need. Of several threads, one is the leader.
+    template <class TakeRoom, class Fill>
+    MD_HD void makeList(int cluster, bool isLeader, TakeRoom takeRoom, Fill fill) const {
+        OuterBlock block{};
+        SectionSizes sizes{};
+        for (int room = isEmpty(cluster) ? 0 : lists.usualRoom(cluster); room > block.otherRoom;
+             room = sizes.others()) {
+            block = takeRoom(room);
+            sizes = fill(lists.listIn(block, cluster));
+        }
+        if (isLeader) lists.finish(cluster, block, sizes, *particles.status);
+    }
 };
 
 /// The columns that may hold neighbours through one shift.
@@ -58,8 +72,8 @@ public:
         : in_(in), cluster_(cluster), probe_(in.particles, cluster), low_(in.particles.xq[cluster * clusterSize].xyz()),
           high_(low_), column_(cluster < in.lists.homeClusters ? in.grid.columnAt(low_, box()) : -1) {
         if (column_ >= 0)
-            ownColumn_ = {in.grid.slotOf(column_, in.grid.columnStart[column_]),
-                          in.grid.slotOf(column_, in.grid.columnStart[column_ + 1])};
+            ownColumn_ = {in.grid.slotOf(column_, in.grid.startOf(column_)),
+                          in.grid.slotOf(column_, in.grid.startOf(column_ + 1))};
         MD_UNROLL
         for (int i = 0; i < clusterSize; ++i) {
             const int atom = atomAt(i);

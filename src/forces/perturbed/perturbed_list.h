@@ -46,8 +46,8 @@ struct FindPerturbedPairs {
         int size = 0, turn = 0;
         for (int shift = 0; shift < shiftCount && searches; ++shift) {
             const Vec3 centre = particles.position(atom) - particles.cell->shifts[shift].xyz();
-            forEachColumn(centre, radius, [&](int column) {
-                if (turn++ % PerturbedList::teams != team) return;
+            forEachColumn(centre, radius, (team + shift) % PerturbedList::teams, [&](int column) {
+                ++turn;
                 const Span slots =
                     in.grid.slotsBetween(column, centre.z - radius, centre.z + radius, particles.cell->box);
                 for (int slot = slots.begin + (lane + turn) % list.teamSize; slot < slots.end; slot += list.teamSize) {
@@ -67,10 +67,11 @@ struct FindPerturbedPairs {
     }
 
 private:
-    template <class Visit> MD_HD void forEachColumn(Vec3 centre, float radius, Visit visit) const {
+    /// Visits one team's share of the columns within the radius.
+    template <class Visit> MD_HD void forEachColumn(Vec3 centre, float radius, int share, Visit visit) const {
         const ColumnWindow window = windowAround(in.grid, in.particles.cell->box, centre, centre, radius);
         for (int zone = 0; zone < in.grid.zones; ++zone)
-            for (int k = 0; k < window.count; ++k)
+            for (int k = share; k < window.count; k += PerturbedList::teams)
                 visit(in.grid.firstColumn(Zone{zone}) + (window.firstX + k / window.countY) * in.grid.columnsY +
                       window.firstY + k % window.countY);
     }

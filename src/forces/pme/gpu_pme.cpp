@@ -1,15 +1,12 @@
 #include "forces/pme/gpu_pme.h"
 
-#include "atoms/clusters.h"
 #include "kernels/pme_planes.h"
 
 namespace mdmini {
 
 GpuPme::GpuPme(GpuDevice& device, const PmePart& part, const EwaldPlan& plan)
     : device_(device), part_(part), transform_(device, part),
-      tables_(device, "mesh tables", plan.tablesFor(part.settings)) {
-    brickStart_ = {device_, "brick starts", bricks().count() + 1};
-}
+      tables_(device, "mesh tables", plan.tablesFor(part.settings)) {}
 
 /// A coarse mesh has hundreds of atoms in a large brick, and a small one would have too few of those to fill the GPU.
 int GpuPme::brickEdge() const {
@@ -37,15 +34,9 @@ kernels::PmeView GpuPme::view(const PmeAtoms& source) const {
 }
 
 void GpuPme::followSort(const PmeAtoms& source) {
-    if (keys_.size() != static_cast<std::size_t>(source.count)) {
-        keys_ = {device_, "brick keys", source.count};
-        sortedKeys_ = {device_, "sorted brick keys", source.count};
-        atoms_ = {device_, "brick atoms", source.count};
-        sortedAtoms_ = {device_, "sorted brick atoms", source.count};
-    }
-    if (source.count > 0) kernels::keyBricks(device_.queue(), view(source), keys_.data(), atoms_.data());
-    device_.sortPairs(keys_, atoms_, sortedKeys_, sortedAtoms_, bricks().count() + 1);
-    device_.forEach(bricks().count() + 1, FindBinStarts{sortedKeys_.data(), source.count, 0, brickStart_.data()});
+    if (!bins_ || bins_->itemCount() != source.count) bins_.emplace(device_, source.count, bricks().count());
+    if (source.count > 0) kernels::keyBricks(device_.queue(), view(source), bins_->view());
+    bins_->fill();
     justSorted_ = true;
 }
 

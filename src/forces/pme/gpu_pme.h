@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "device/bins.h"
 #include "device/gpu/gpu_device.h"
 #include "forces/pme/gpu_fft.h"
 #include "kernels/pme_gather.h"
@@ -44,7 +45,8 @@ public:
 
 private:
     kernels::Bricks bricks() const {
-        return {brickEdge(), part_.settings.size, brickStart_.data(), sortedAtoms_.data()};
+        const Bins bins = bins_ ? bins_->view() : Bins{};
+        return {brickEdge(), part_.settings.size, bins.starts, bins.members};
     }
     int brickEdge() const;
     float spreadingUnit(const PmeAtoms& source) const;
@@ -54,8 +56,7 @@ private:
     PmePart part_;
     PmeFft transform_;
     DeviceArray<float> tables_;
-    DeviceArray<unsigned> keys_, sortedKeys_;
-    DeviceArray<int> atoms_, sortedAtoms_, brickStart_;
+    std::optional<BinArrays<GpuDevice>> bins_; // Each brick is one.
     bool justSorted_ = false;
 };
 

@@ -15,6 +15,7 @@ static_assert(BondedTable::batchSize == warpLanes);
 template <bool Energy, bool Exact>
 __global__ __launch_bounds__(threads, 12) void bondedForces(const __grid_constant__ BondedTerms terms,
                                                             const GlobalSums globalSums) {
+    admitNext();
     if (threadIndex() >= terms.termCount()) return; // whole warps leave
     const int index = terms.termAt(threadIndex());
     BondedResult sums =

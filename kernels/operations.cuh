@@ -7,8 +7,7 @@
 
 namespace mdmini::kernels {
 
-constexpr int itemThreads = 64; // small blocks spread a small system over more multiprocessors
-constexpr int mostTeamThreads = 1024;
+constexpr int mostItemThreads = 256, mostTeamThreads = 1024;
 
 /// Tells whether the calling thread has an item. One that has none waits its turn too, or a kernel without any items
 /// would end before the kernel before it.
@@ -19,13 +18,14 @@ template <class Op> __device__ bool takesItem(const Items& items) {
     return false;
 }
 
-template <class Op> __global__ __launch_bounds__(itemThreads) void perItem(Items items, const __grid_constant__ Op op) {
+template <class Op>
+__global__ __launch_bounds__(mostItemThreads) void perItem(Items items, const __grid_constant__ Op op) {
     if (takesItem<Op>(items)) op(items[threadIndex()]);
 }
 
 template <class Op>
-__global__ __launch_bounds__(itemThreads) void sumItems(Items items, const __grid_constant__ Op op, GlobalSums sums,
-                                                        int column) {
+__global__ __launch_bounds__(mostItemThreads) void sumItems(Items items, const __grid_constant__ Op op, GlobalSums sums,
+                                                            int column) {
     decltype(op(0)) values{};
     if (takesItem<Op>(items)) values = op(items[threadIndex()]);
     MD_UNROLL
@@ -62,8 +62,10 @@ __global__ __launch_bounds__(mostTeamThreads) void perTeam(Items items, const __
     if (column >= 0) post(sums, column, values);
 }
 
+/// Small blocks spread a few items over more multiprocessors, but many of them take longer to start than to run.
 inline Grid itemGrid(int count) {
-    return {.blocks = dim3(divideUp(count, itemThreads)), .threads = itemThreads, .startsEarly = true};
+    const int threads = count > 60000 ? mostItemThreads : 64;
+    return {.blocks = dim3(divideUp(count, threads)), .threads = threads, .startsEarly = true};
 }
 
 template <class Op> void forEach(const Queue& queue, Items items, const Op& op) {

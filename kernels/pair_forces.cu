@@ -228,9 +228,12 @@ private:
 ///          of each chunk. So an entry's force needs no shuffle, only one atomic addition.
 template <CoulombKernel Coulomb, LjKernel Kernel, bool Energy, bool Exact>
 __global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __grid_constant__ PairInput in,
+                                                                      const Span clusters,
                                                                       const GlobalSums globalSums) {
-    const int cluster = warpIndex(), lane = laneIndex();
-    if (cluster >= in.lists.clusterCount) return;
+    admitNext();
+    const int place = clusters.begin + warpIndex(), lane = laneIndex();
+    if (place >= clusters.end) return;
+    const int cluster = wrapOnce(place, in.lists.clusterCount);
     const SectionSizes sizes = in.lists.innerSizes[cluster];
     if (cluster >= in.lists.homeClusters && sizes.total() == 0) return; // Much of a halo is out of reach.
     const PairMask* masks = in.lists.masksOf(cluster) + lane;
@@ -257,17 +260,15 @@ __global__ __launch_bounds__(threads, Energy ? 6 : 8) void pairForces(const __gr
 
 } // namespace
 
-void addPairForces(Queue queue, const PairInput& input, const GlobalSums* globalSums) {
+void addPairForces(Queue queue, const PairInput& input, Span clusters, const GlobalSums* globalSums) {
     const bool sharesLjTable = input.typeCount <= Tables::mostTypes;
-    Grid grid = warpEach(input.lists.clusterCount, threads);
+    Grid grid = warpEach(clusters.size(), threads);
     grid.sharedBytes = threads / warpLanes * Tables::bytesPerWarp(sharesLjTable ? input.typeCount : 0);
     PairSettings variant = input.law;
     if (!sharesLjTable) variant.ljKernel = LjKernel::General;
     withPairVariant(variant, [&]<CoulombKernel Coulomb, LjKernel Kernel>() {
         withSumVariant(input.particles, globalSums, [&]<bool Energy, bool Exact>(const GlobalSums& sums) {
-            // A tight split is too rare for a kernel that leaves out the one test for -reprod.
-            constexpr bool mayBeExact = Exact || Coulomb == CoulombKernel::TightGaussian;
-            launch<pairForces<Coulomb, Kernel, Energy, mayBeExact>>(queue, grid, input, sums);
+            launch<pairForces<Coulomb, Kernel, Energy, Exact>>(queue, grid, input, clusters, sums);
         });
     });
 }

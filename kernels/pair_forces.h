@@ -7,7 +7,7 @@
 
 namespace mdmini::kernels {
 
-/// Null `sums` select the variant without energies and virial.
-void addPairForces(Queue queue, const PairInput& input, const GlobalSums* sums);
+/// `clusters` may run past the last, on to the first. Null `sums` select the variant without energies and virial.
+void addPairForces(Queue queue, const PairInput& input, Span clusters, const GlobalSums* sums);
 
 } // namespace mdmini::kernels

@@ -9,6 +9,14 @@ namespace {
 
 constexpr int threads = 128;
 
+/// Has the warp ask for so many entries to be brought into the second-level cache.
+__device__ void prefetch(const ListEntry* entries, int count) {
+    constexpr int perSector = 32 / sizeof(ListEntry);
+#pragma unroll 1
+    for (int k = perSector * laneIndex(); k < count; k += perSector * warpLanes)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(entries + k));
+}
+
 /// Appends those of `count` entries that are within reach to the inner list, which has `kept` so far. The entries lie
 /// `Step` apart. The kernel mostly waits for memory, so a lane has several of them in flight.
 template <int Step>
@@ -43,19 +51,23 @@ __device__ void keepNear(const Particles& particles, const ClusterProbe& probe, 
 
 /// Makes the inner lists from the outer ones.
 /// Threads: a warp per cluster, a lane per entry.
-/// Writes:  the surviving entries with no gaps, then padding up to a whole chunk.
+/// Writes:  the surviving entries with no gaps, then padding up to a whole chunk. The masked ones all survive, and are
+/// written only once.
 __global__ __launch_bounds__(threads, 6) void pruneClusters(const __grid_constant__ Particles particles,
-                                                            const __grid_constant__ PairLists lists) {
-    const int cluster = warpIndex(), lane = laneIndex();
-    if (cluster >= lists.clusterCount) return;
+                                                            const __grid_constant__ PairLists lists,
+                                                            const Span clusters, const bool followsSearch) {
+    const int cluster = clusters.begin + warpIndex(), lane = laneIndex();
+    if (cluster >= clusters.end) return;
     const SectionSizes sizes = lists.outerSizes[cluster];
     ClusterProbe probe(particles, cluster);
     const OuterList outer = lists.outerOf(cluster);
     ListEntry* inner = lists.innerOf(cluster);
     asm("" : "+l"(inner)); // The compiler would work this out anew for every store.
     __builtin_assume(__isGlobal(inner));
+    prefetch(outer.at(Section::WithLj, 0), sizes.withLj);
+    prefetch(outer.at(Section::ChargeOnly, sizes.chargeOnly - 1), sizes.chargeOnly);
 #pragma unroll 1
-    for (int k = lane; k < sizes.masked; k += warpLanes) inner[k] = outer.entries[k];
+    for (int k = lane; followsSearch && k < sizes.masked; k += warpLanes) inner[k] = outer.entries[k];
 
     // An entry with Lennard-Jones needs the full radius only to those of the cluster's atoms that have it too.
     const float forCharges = square(lists.innerCoulombRadius), gain = square(lists.innerRadius) - forCharges;
@@ -73,8 +85,8 @@ __global__ __launch_bounds__(threads, 6) void pruneClusters(const __grid_constan
 
 } // namespace
 
-void prune(Queue queue, const Particles& particles, const PairLists& lists) {
-    launch<pruneClusters>(queue, warpEach(lists.clusterCount, threads), particles, lists);
+void prune(Queue queue, const Particles& particles, const PairLists& lists, Span clusters, bool followsSearch) {
+    launch<pruneClusters>(queue, warpEach(clusters.size(), threads), particles, lists, clusters, followsSearch);
 }
 
 } // namespace mdmini::kernels

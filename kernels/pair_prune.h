@@ -6,6 +6,7 @@
 
 namespace mdmini::kernels {
 
-void prune(Queue queue, const Particles& particles, const PairLists& lists);
+/// `followsSearch` says that these clusters have no inner lists yet.
+void prune(Queue queue, const Particles& particles, const PairLists& lists, Span clusters, bool followsSearch);
 
 } // namespace mdmini::kernels

@@ -44,10 +44,12 @@ __device__ void awaitPeer(PeerLinks& links, int peer, unsigned turns) {
 
 /// Threads: a row of blocks for each peer. The last block to finish tells all peers, and waits, with a thread for each.
 __global__ __launch_bounds__(threads) void sendMessages(PeerLinks* own, const __grid_constant__ PeerMessages messages,
-                                                        bool waits) {
+                                                        std::byte* toSelf, bool waits) {
     PeerLinks& links = *own;
     const unsigned turn = links.turn;
-    copyMessage(messageIn(links, blockIdx.y, links.self, turn), messages.data[blockIdx.y], messages.size[blockIdx.y]);
+    const int receiver = blockIdx.y;
+    copyMessage(receiver == links.self ? toSelf : messageIn(links, receiver, links.self, turn), messages.data[receiver],
+                messages.size[receiver]);
     __syncthreads();
     if (threadIdx.x >= warpSize) return;
     const unsigned last = gridDim.x * gridDim.y - 1;
@@ -70,6 +72,7 @@ __global__ __launch_bounds__(threads) void sendMessages(PeerLinks* own, const __
 __global__ __launch_bounds__(threads) void takeMessages(const PeerLinks* links,
                                                         const __grid_constant__ PeerMessages messages) {
     admitNext();
+    if (static_cast<int>(blockIdx.y) == links->self) return;
     copyMessage(messages.data[blockIdx.y], messageIn(*links, links->self, blockIdx.y, links->turn - 1),
                 messages.size[blockIdx.y]);
 }
@@ -84,8 +87,8 @@ Grid gridOf(const PeerMessages& messages) {
 
 // Neither kernel starts early, and `takeMessages` keeps the next from doing so before the messages have come. Blocks
 // that were placed behind a waiting kernel could fill a GPU that the awaited rank needs.
-void sendToPeers(Queue queue, PeerLinks* links, const PeerMessages& messages, bool waits) {
-    launch<sendMessages>(queue, gridOf(messages), links, messages, waits);
+void sendToPeers(Queue queue, PeerLinks* links, const PeerMessages& messages, std::byte* toSelf, bool waits) {
+    launch<sendMessages>(queue, gridOf(messages), links, messages, toSelf, waits);
 }
 
 void takeFromPeers(Queue queue, const PeerLinks* links, const PeerMessages& messages) {

@@ -36,9 +36,10 @@ struct PeerMessages {
     std::array<std::size_t, mostPeers> size;
 };
 
-/// Writes the messages into the peers' inboxes. If it `waits`, the kernel ends only once theirs have come.
-void sendToPeers(Queue queue, PeerLinks* links, const PeerMessages& messages, bool waits);
-/// Copies the messages of the last exchange out of this rank's inbox.
+/// Writes the messages into the peers' inboxes, and that for this rank straight to `toSelf`. If it `waits`, the kernel
+/// ends only once theirs have come.
+void sendToPeers(Queue queue, PeerLinks* links, const PeerMessages& messages, std::byte* toSelf, bool waits);
+/// Copies the peers' messages of the last exchange out of this rank's inbox.
 void takeFromPeers(Queue queue, const PeerLinks* links, const PeerMessages& messages);
 
 } // namespace mdmini::kernels

@@ -1,7 +1,7 @@
 // This file has PME gathering on the GPU: it interpolates the atoms' forces from the potential on the mesh.
 #include "kernels/pme_gather.h"
 
-#include "kernels/pme_planes.h"
+#include "kernels/pme_small.h"
 #include "kernels/pme_tile.cuh"
 
 namespace mdmini::kernels {
@@ -60,7 +60,7 @@ __global__ __launch_bounds__(Tile::threads,
 } // namespace
 
 void gather(Queue queue, const PmeView& mesh) {
-    const bool startsEarly = transformsPlanes(mesh.part);
+    const bool startsEarly = isSmallMesh(mesh.part);
     withTile(mesh,
              [&]<class Tile>() { launch<gatherBricks<Tile>>(queue, Tile::grid(mesh.bricks, startsEarly), mesh); });
 }

@@ -2,7 +2,6 @@
 #include "kernels/pme_solve.h"
 
 #include "kernels/launch.cuh"
-#include "kernels/pme_planes.h"
 #include "kernels/warp.cuh"
 
 namespace mdmini::kernels {
@@ -12,7 +11,8 @@ constexpr int threads = 128;
 constexpr int linesPerBlock = 8, longestSolvedLine = 64;
 
 __device__ ModeSolver solverFor(const PmeView& mesh, int index) {
-    return index >= 0 ? ModeSolver(mesh.part, mesh.source.cell->box, mesh.tables, index) : ModeSolver();
+    return index >= 0 ? ModeSolver(mesh.part, mesh.source.cell->box, mesh.tables, mesh.part.modeAt(index))
+                      : ModeSolver();
 }
 
 /// Turns a mode of the density into the potential's, and clears its part of the density: two points, or more if a
@@ -22,7 +22,8 @@ __device__ void solveAndClear(const PmeView& mesh, const ModeSolver& solver, con
                               Complex& mode) {
     ModeSums sums{};
     if (index >= 0) {
-        sums = solver.solve(mode);
+        sums = solver.sumsOf(mode);
+        mode = {solver.factor() * mode.re, solver.factor() * mode.im};
 #pragma unroll 1
         for (int point = index; point < mesh.part.pointCount(); point += mesh.part.modeCount()) mesh.density[point] = 0;
     }
@@ -97,7 +98,7 @@ __global__ __launch_bounds__(linesPerBlock* longestSolvedLine) void solveLines(c
     const int index = line < lines && LineTransform::x() < length ? LineTransform::x() * lines + line : -1;
     const LineTransform along(length, firstFactor);
     const ModeSolver solver = solverFor(mesh, index);
-    awaitTurn(); // Only the modes are from the kernel before.
+
     Complex mode = along.transform<-1>(index >= 0 ? mesh.modes[index] : Complex{});
     solveAndClear<Energy>(mesh, solver, globalSums, index, mode);
     mode = along.transform<1>(mode);
@@ -113,7 +114,7 @@ template <bool Energy> void launchSolve(Queue queue, const PmeView& mesh, const 
     Grid grid =
         gridFor(mesh.part.rows.size() * mesh.part.depth(), linesPerBlock, roundUp(length * linesPerBlock, warpLanes));
     grid.sharedBytes = LineTransform::sharedBytes(length);
-    grid.startsEarly = transformsPlanes(mesh.part);
+
     launch<solveLines<Energy>>(queue, grid, mesh, factor, globalSums);
 }
 

@@ -1,7 +1,7 @@
 // This file has PME spreading on the GPU: it assigns the atoms to bricks of the mesh, and adds their charges to it.
 #include "kernels/pme_spread.h"
 
-#include "kernels/pme_planes.h"
+#include "kernels/pme_small.h"
 #include "kernels/pme_tile.cuh"
 
 namespace mdmini::kernels {
@@ -108,8 +108,7 @@ void keyBricks(Queue queue, const PmeView& mesh, const Bins& bins) {
 }
 
 void spread(Queue queue, const PmeView& mesh, bool followsSort) {
-    constexpr int fewBricks = 200; // The early blocks of more would keep the pair kernel from the GPU.
-    const bool startsEarly = !followsSort && transformsPlanes(mesh.part) && mesh.bricks.count() <= fewBricks;
+    const bool startsEarly = !followsSort && isSmallMesh(mesh.part);
     withTile(mesh,
              [&]<class Tile>() { launch<spreadBricks<Tile>>(queue, Tile::grid(mesh.bricks, startsEarly), mesh); });
 }

@@ -7,10 +7,10 @@ add_executable(mdmini_tests
   hardware/assignment_test.cpp hardware/cpu_quota_test.cpp hardware/device_code_test.cpp hardware/gpu_selection_test.cpp
   io/checkpoint_test.cpp io/md5_test.cpp io/trajectory_test.cpp io/tpr_test.cpp
   physics/bonded_test.cpp physics/geometry_test.cpp physics/pair_test.cpp physics/random_test.cpp
-  comm/threads_test.cpp
+  comm/threads_test.cpp device/bins_test.cpp
   run/replicas_test.cpp run/schedule_test.cpp run/simulation_test.cpp
   engine/dynamics_test.cpp engine/ensemble_test.cpp engine/forces_test.cpp engine/polynomial_split_test.cpp
-  forces/expression_test.cpp forces/list_capacity_test.cpp forces/patch_test.cpp
+  forces/exclusions_test.cpp forces/expression_test.cpp forces/list_capacity_test.cpp forces/patch_test.cpp
   support/backends.cpp support/systems.cpp
   model/list_plan_test.cpp model/networks_test.cpp input/support_test.cpp)
 target_include_directories(mdmini_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

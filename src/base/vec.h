@@ -35,6 +35,8 @@ template <class T> MD_HD constexpr T square(T value) { return value * value; }
 template <class T> MD_HD constexpr T cube(T value) { return value * value * value; }
 MD_HD constexpr int divideUp(int count, int unit) { return (count + unit - 1) / unit; }
 MD_HD constexpr int roundUp(int count, int unit) { return divideUp(count, unit) * unit; }
+/// The index must be below twice the size.
+MD_HD int wrapOnce(int index, int size) { return index < size ? index : index - size; }
 
 /// Returns 1 / sqrt(value). On the GPU this is one instruction, good to 2 ulp.
 MD_HD float inverseSqrt(float value) {

@@ -93,7 +93,8 @@ void GpuPeers::exchange(const std::byte* sent, std::byte* received, const Route&
                             ranks_.index());
         }
     }
-    kernels::sendToPeers(device_.queue(), links_.data(), outgoing, device_.isRecording());
+    kernels::sendToPeers(device_.queue(), links_.data(), outgoing, received + route.received[ranks_.index()].start,
+                         device_.isRecording());
     if (!device_.isRecording()) orderOnHost();
     kernels::takeFromPeers(device_.queue(), links_.data(), messagesOf(received, route.received));
 }

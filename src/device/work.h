@@ -23,6 +23,7 @@ struct StepWork {
     bool last = false;               // of the run: where its move leads does not matter
     bool search = false;             // sort the atoms and make the outer list; only on the first step of a batch
     bool prune = false;              // make the inner list
+    int innerAge = 0;                // steps since that was last due; see GpuShortRange::prunesInTurns
     bool energy = false;             // sum energies and the virial
     bool report = false;             // ... and send them to the host
     bool samples = false;            // ... for the log, the energy file or its averages
@@ -43,7 +44,8 @@ struct StepWork {
     auto operator<=>(const StepWork&) const = default; // NOLINT(readability-implicit-bool-conversion)
 };
 
-/// These are the chains of short kernels that a GPU can run beside a step's pairs and first mesh pass.
+/// A GPU gives each of these parts of a step a stream of its own, so that they run at the same time as the pairs and
+/// the first PME mesh. They are a second mesh, the perturbed pairs and the force terms.
 enum class SideChain { Mesh, Perturbed, Terms };
 
 /// A Batch is consecutive steps that are queued at once. At most one has a frame.

@@ -93,9 +93,9 @@ struct BackendJob {
 };
 
 /// These were measured on a solvated protein with AVX2, as the mean of a Zen 3 and an Ice Lake.
-constexpr ListCosts cpuListCosts{3.4, 0.4, 0};
+constexpr ListCosts cpuListCosts{3.4, 0.4, 0, 0};
 /// These were measured on an H100.
-constexpr ListCosts gpuListCosts{2.2, 0.33, 1e7};
+constexpr ListCosts gpuListCosts{2.2, 0.33, 1e7, 2e5};
 
 std::unique_ptr<Backend> makeCpuBackend(const BackendJob& job, const DeviceOptions& options);
 /// A build without CUDA has this too, and it throws.

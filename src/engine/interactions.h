@@ -22,7 +22,6 @@ public:
         for (const MeshPass pass : nonbonded().passes) {
             PmeSettings settings = nonbonded().meshes[pass.mesh];
             settings.size = meshes_.empty() ? Pme::chooseSize(device_, settings) : meshes_.front().part().settings.size;
-
             meshes_.emplace_back(device_,
                                  arrays.patches ? split->layout.pmePart(settings, split->ranks.index())
                                                 : PmePart::whole(settings),
@@ -49,7 +48,11 @@ public:
     /// Adds the forces to the force array, and on an energy step their energies and virial to the global sums.
     /// `offset` is the step's place in its batch, and any `addTerms` runs beside them.
     void addForces(StepWork work, int offset, const std::function<void()>& addTerms = {}) {
-        if (arrays_.partition && !work.search) arrays_.partition->refreshHalo();
+        if (arrays_.partition) {
+            shortRange_.fork();
+            shortRange_.addHomePairs(work);
+            if (!work.search) arrays_.partition->refreshHalo();
+        }
         shortRange_.fork();
         if (arrays_.patches) arrays_.patches->guard(offset);
         for (int k = 0; k < std::ssize(meshes_); ++k) {
@@ -61,8 +64,8 @@ public:
         if (arrays_.perturbed.itemCount() > 0)
             shortRange_.addBeside(SideChain::Perturbed, [&] { arrays_.addPerturbedForces(work); });
         if (addTerms) shortRange_.addBeside(SideChain::Terms, addTerms);
-        shortRange_.addBonded(work);
         shortRange_.addPairs(work);
+        shortRange_.addBonded(work); // Its blocks fill a GPU while the last pairs drain.
         shortRange_.join();
     }
 
@@ -107,12 +110,12 @@ private:
 
         device_.timed(Part::Spread, [&] { mesh.spread(source); });
         if (shared_) shared_->sumDensity(mesh);
-        device_.timed(Part::Fft, [&] { mesh.transformForward(source); });
+        device_.timed(Part::Fft, [&] { mesh.transformForward(); });
         if (shared_) shared_->planesToLines(mesh);
         device_.timed(Part::Solve, [&] { mesh.solve(source, counts ? &sums : nullptr); });
         if (!pass.givesForces()) return;
         if (shared_) shared_->linesToPlanes(mesh);
-        device_.timed(Part::Fft, [&] { mesh.transformBack(source); });
+        device_.timed(Part::Fft, [&] { mesh.transformBack(); });
         if (shared_) shared_->sharePotential(mesh);
         device_.timed(Part::Gather, [&] { mesh.gather(source); });
     }

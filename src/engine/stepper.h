@@ -57,8 +57,8 @@ public:
         return state;
     }
 
-    /// Waits for the device. `home` are this rank's atoms, and must have slots. Giving them slots wrapped the
-    /// positions, but the first search must start from the bits that an unbroken run has.
+    /// Waits for the device. `home` are this rank's atoms, and must have slots. Their positions stay as they are given,
+    /// since the first search must start from the bits that an unbroken run has.
     void resume(const State& state, const HeldAtoms& home) {
         atoms_.saved().upload(home);
         coupling_.setSaved(state);
@@ -90,7 +90,6 @@ private:
     void runStep(StepWork work, int offset, int report) {
         if (parameters_.growsLambda()) integrator_.growLambda(offset);
         if (work.onHost && TermForces<Device>(arrays_, work, offset).prepareAll()) work.energy = true;
-
         addForces(work, offset);
         arrays_.slow.addToOthers(work);
         if (work.samples && parameters_.energyGroupCount > 1) sumGroupEnergies();
@@ -141,7 +140,6 @@ private:
     Interactions<Device>& interactions_;
     Device& device_ = arrays_.global.device;
     const AtomArrays<Device>& atoms_ = arrays_.atoms;
-
     const CouplingArrays<Device>& coupling_ = arrays_.global.coupling;
     const TermArrays<Device>& terms_ = arrays_.global.terms;
     const Parameters& parameters_ = arrays_.global.model.input.parameters;

@@ -23,8 +23,9 @@ public:
     static void fork() {}
     void join();
 
-    void addBonded(StepWork work);
+    static void addHomePairs(StepWork /*work*/) {} // The threads' shares span the halo too.
     void addPairs(StepWork work);
+    void addBonded(StepWork work);
     static void addBeside(SideChain /*chain*/, const std::function<void()>& work) { work(); }
 
 private:

@@ -23,14 +23,18 @@ public:
     /// Makes the main stream wait for all that was added.
     void join();
 
-    void addBonded(StepWork work);
+    /// A rank with a halo must call this first. These pairs need none, and are computed while it travels.
+    void addHomePairs(StepWork work);
+    /// Adds all other pairs.
     void addPairs(StepWork work);
+    void addBonded(StepWork work);
     /// What `work` queues on the device runs beside all the rest.
     void addBeside(SideChain chain, const std::function<void()>& work);
 
 private:
     struct Branch {
-        Priority priority = Priority::Low;
+        Priority priority;
+        int mostDomains; // With more on one GPU, its work stays on the main stream.
         Stream stream{}; // It is made when it is first needed.
         CudaEvent done = makeEvent();
         bool isOpen = false;
@@ -38,14 +42,18 @@ private:
 
     kernels::Queue open(Branch& branch);
     void close(Branch& branch);
+    bool prunesInTurns() const;
+    void addPairsOf(Span clusters, Branch& branch, StepWork work);
 
     GpuDevice& device_;
     const PairArrays<GpuDevice>& pairs_;
     const BondedArrays<GpuDevice>& bonded_;
     GlobalSums sums_;
     CudaEvent forked_ = makeEvent();
-    Branch forPairs_, forBonded_;
-    std::array<Branch, 3> forChains_{{{Priority::High}, {Priority::High}, {Priority::High}}};
+    // Domains wait for each other, and so must not have more streams than their GPU has queues.
+    Branch forPairs_{Priority::Low, 8}, forBonded_{Priority::Low, 8}, forPruning_{Priority::High, 1};
+    std::array<Branch, 3> forChains_{{{Priority::High, 1}, {Priority::High, 1}, {Priority::High, 1}}};
+    int multiprocessors_ = device_.multiprocessorCount();
 };
 
 } // namespace mdmini

@@ -79,7 +79,8 @@ double ListPlanner::costOf(const ListPlan& plan) const {
                  clusters = model_.atoms.size() / double{clusterSize};
     const double search =
         costs_.search * expectedEntries(plan.outerRadius, plan.density) + costs_.searchOverhead / clusters;
-    const double prunes = divideUp(plan.outerLifetime, plan.innerLifetime) * costs_.prune * outer;
+    const double prunes =
+        divideUp(plan.outerLifetime, plan.innerLifetime) * (costs_.prune * outer + costs_.pruneOverhead / clusters);
     return entries(plan.innerRadius, plan.innerShortfall) + (search + prunes) / plan.outerLifetime +
            memoryCost * expectedEntries(plan.outerRadius, plan.density);
 }

@@ -23,7 +23,7 @@ struct ListPlan {
 /// same length.
 struct ListCosts {
     double search, prune;
-    double searchOverhead; // the part of a search that does not grow with the system, in list entries
+    double searchOverhead, pruneOverhead; // the parts that do not grow with the system, in list entries
 };
 
 /// ListConditions is the state of the system that a plan is made for.

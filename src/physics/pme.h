@@ -28,9 +28,7 @@ struct MeshPoint {
     }
 };
 
-/// The index must be below twice the size. An atom's points are, because no mesh is smaller than its order.
-MD_HD int wrapOnce(int index, int size) { return index < size ? index : index - size; }
-
+/// An atom's points are below twice the size, because no mesh is smaller than its order.
 MD_HD int meshIndex(IVec3 point, IVec3 size) {
     return (wrapOnce(point.x, size.x) * size.y + wrapOnce(point.y, size.y)) * size.z + wrapOnce(point.z, size.z);
 }
@@ -122,6 +120,11 @@ struct PmePart {
     /// A real-to-complex transform keeps half of the modes along z.
     MD_HD int depth() const { return settings.size.z / 2 + 1; }
     MD_HD int modeCount() const { return settings.size.x * rows.size() * depth(); }
+    /// Returns a mode's place along the three axes.
+    MD_HD IVec3 modeAt(int index) const {
+        const int row = index / depth();
+        return {row / rows.size(), rows.begin + row % rows.size(), index - row * depth()};
+    }
     /// Returns the number of modes that a slab has between its transforms along y and z and that along x.
     MD_HD int planeModeCount() const { return isWhole() ? 0 : planes.size() * settings.size.y * depth(); }
 };
@@ -133,6 +136,12 @@ struct alignas(8) Complex {
 struct ModeSums {
     float energy;
     Tensor virial;
+
+    MD_HD void operator+=(const ModeSums& other) {
+        energy += other.energy;
+        MD_UNROLL
+        for (std::size_t k = 0; k < virial.size(); ++k) virial[k] += other.virial[k];
+    }
 };
 
 /// The influence function G, by which a mode of the density becomes the potential's, and -2 dG/d(h^2) for the virial.
@@ -177,11 +186,9 @@ MD_HD Influence gaussianInfluence(const PmeSettings& settings, float h2) {
 class ModeSolver {
 public:
     ModeSolver() = default;
-    MD_HD ModeSolver(const PmePart& part, const Box& box, const float* tables, int index) {
+    MD_HD ModeSolver(const PmePart& part, const Box& box, const float* tables, IVec3 m) {
         const PmeSettings& settings = part.settings;
         const IVec3 size = settings.size;
-        const int row = index / part.depth();
-        const IVec3 m{row / part.rows.size(), part.rows.begin + row % part.rows.size(), index - row * part.depth()};
         const IVec3 frequency{2 * m.x < size.x ? m.x : m.x - size.x, 2 * m.y < size.y ? m.y : m.y - size.y, m.z};
         h_ = frequency.as<float>() * transpose(box.inverse);
         const Influence influence = settings.polynomialSplit
@@ -193,10 +200,12 @@ public:
         halfCopies_ = m.z == 0 || 2 * m.z == size.z ? 0.5F : 1;
     }
 
-    /// Turns the mode of the density into the potential's, in place, and returns its energy and virial.
-    MD_HD ModeSums solve(Complex& mode) const {
+    /// The mode of the density times this is the potential's.
+    MD_HD float factor() const { return factor_; }
+
+    /// Returns the energy and virial of a mode of the density.
+    MD_HD ModeSums sumsOf(Complex mode) const {
         const float power = halfCopies_ * (square(mode.re) + square(mode.im)), energy = power * factor_;
-        mode = {mode.re * factor_, mode.im * factor_};
         ModeSums sums{energy, {-energy / 2, -energy / 2, -energy / 2, 0, 0, 0}};
         addOuter(sums.virial, (0.5F * power * strain_) * h_, h_);
         return sums;

@@ -21,7 +21,8 @@ StepWork Schedule::workAt(std::int64_t step) const {
     work.velocitiesCaughtUp = step == first_ && !velocitiesLag_;
     work.last = step == last_;
     work.search = step == first_ || step == replannedAt_ || age == 0 || followsMeeting(step);
-    work.prune = work.search || isDue(age, plan_.innerLifetime);
+    work.innerAge = age % plan_.innerLifetime;
+    work.prune = work.search || work.innerAge == 0;
     work.energy = needsEnergy(step);
     work.report = reports(step);
     work.samples = samples(step);

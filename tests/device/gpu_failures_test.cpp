@@ -12,8 +12,8 @@ INSTANTIATE_TEST_SUITE_P(On, Failures, testing::Values(Processor::Gpu), backendN
 
 TEST_P(Failures, ALaunchThatFailsNamesItsKernel) {
     GpuDevice device({.gpu = 0});
-    EXPECT_TRUE(
-        failsWith("failed to start pruneClusters", [&] { kernels::prune(device.queue(), {}, {}); })); // no blocks
+    EXPECT_TRUE(failsWith("failed to start pruneClusters",
+                          [&] { kernels::prune(device.queue(), {}, {}, {}, true); })); // no blocks
 }
 
 // Tuning tries meshes with up to 1.7 times as many points, which do not fit into what is left.

@@ -134,6 +134,25 @@ TEST_P(PolynomialSplit, OldListsGiveTheForcesOfFreshOnes) {
         }
 }
 
+// A GPU with 40 to 160 multiprocessors prunes a share of so many lists on every step. The atoms move far enough for a
+// list that is passed over to miss pairs.
+TEST_P(PolynomialSplit, EveryInnerListOfAMiddlingSystemIsRenewedInTime) {
+    Dice dice(33);
+    RunInput input = chainFluid(DMat3::diagonal({9.6, 9.6, 9.6}), 26, 1, dice);
+    Parameters& p = input.parameters;
+    usePme(p, {48, 48, 48}, 4, 1e-5);
+    for (Atom& atom : input.topology.moleculeTypes[0].atoms) atom.mass = 1e7;
+    for (Vec3& v : input.v) v = dice.inCube(3);
+    p.dt = 0.002;
+    p.nsteps = p.nstxout = p.nstfout = 14;
+    const EwaldChoice choice{0.9, {48, 48, 48}};
+    const Frame old = simulate(input, ListPlan{16, 4, 1.2, 0.97, 20}, choice).frames.at(1);
+    input.x = old.x;
+    const Frame fresh = evaluate(input, choice).frames[0];
+    for (std::size_t a = 0; a < input.x.size(); ++a)
+        ASSERT_TRUE(isNear(old.f[a], fresh.f[a].as<double>(), 0.2 + 5e-4 * norm(fresh.f[a]))) << "atom " << a;
+}
+
 /// The example with `stretch` times the box and the mesh, which leaves the rest empty.
 RunInput exampleInVacuum(IVec3 stretch) {
     RunInput input = readTpr(examplePath);

@@ -7,7 +7,7 @@
 namespace mdmini {
 namespace {
 
-constexpr ListCosts costs{2, 0.3, 0};
+constexpr ListCosts costs{2, 0.3, 0, 0};
 
 ListPlan planFor(RunInput input, int nstlist) {
     const Model model(std::move(input));

@@ -1,4 +1,6 @@
 // The criterion of replica exchange against Boltzmann's distribution, and its log against mdrun's.
+#include <algorithm>
+#include <cmath>
 #include <map>
 
 #include <gtest/gtest.h>

@@ -23,6 +23,12 @@ std::string GpuDevice::describe() const {
                        *options_.gpu);
 }
 
+int GpuDevice::multiprocessorCount() const {
+    int count = 0;
+    check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, options_.gpu.value()), "describing itself");
+    return count;
+}
+
 void GpuDevice::sumBefore(const Array<int>& values, const Array<int>& sums) {
     const auto count = static_cast<int>(values.size());
     std::size_t bytes = 0;

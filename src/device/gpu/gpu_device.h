@@ -88,9 +88,9 @@ public:
 
     /// While this holds, parts are being timed, and must all go on `stream()`.
     bool isSampling() const { return samplesLeft_ > 0 || options_.timesKernels; }
-    /// Where other simulations fill the GPU, a second stream gains nothing, and makes a graph slower to launch. Domains
-    /// wait for each other, and so must not have more streams than the GPU has queues.
-    bool usesOneStream() const { return isSampling() || options_.isShared || options_.domainsOnGpu > 8; }
+    /// Tells whether other simulations or domains of this process run on the same GPU.
+    bool sharesGpu() const { return options_.isShared || options_.domainsOnGpu > 1; }
+    int multiprocessorCount() const;
     void timed(Part part, const std::function<void()>& work);
     Timings& timings();
     void countBytesSent(std::size_t bytes) { timings_.bytesSent += static_cast<std::int64_t>(bytes); }

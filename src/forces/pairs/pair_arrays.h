@@ -56,6 +56,7 @@ public:
     }
 
     const AtomArrays<Device>& atoms() const { return atoms_; }
+    const ListPlan& plan() const { return plan_; }
 
     SearchInput searchInput() const {
         return {.particles = atoms_.particles(),

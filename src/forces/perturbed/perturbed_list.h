@@ -18,7 +18,9 @@ struct PerturbedList {
 
     const PerturbedAtom* atoms;
     const int* indexOfAtom; // among those; -1 for any other
-    int atomCount, teamSize, itemsPerLane, capacity;
+    int atomCount, teamSize;
+    int itemsPerLane; // So many threads share the pairs that one lane has listed.
+    int capacity;     // of a lane, in entries
     ListEntry* entries;
     int* sizes;
 

@@ -175,7 +175,7 @@ void CpuPme::spreadByPlanes(const PmeAtoms& source) {
     failure.rethrow();
 }
 
-void CpuPme::transformForward(const PmeAtoms& /*source*/) {
+void CpuPme::transformForward() {
     if (forward_) fftwf_execute(forward_.get());
 }
 
@@ -200,10 +200,10 @@ void CpuPme::findFactors(const Box& box, const GlobalSums* globalSums) {
         std::array<double, std::tuple_size_v<Tensor>> virial{};
 #pragma omp for schedule(static)
         for (int index = 0; index < part_.modeCount(); ++index) {
-            Complex unit{1, 0};
-            const ModeSums sums = ModeSolver(part_, box, tables_.data(), index).solve(unit);
-            factors_[index] = unit.re;
+            const ModeSolver solver(part_, box, tables_.data(), part_.modeAt(index));
+            factors_[index] = solver.factor();
             if (globalSums == nullptr) continue;
+            const ModeSums sums = solver.sumsOf({1, 0});
             const double power = square(modes_[index].re) + square(modes_[index].im);
             energy += power * sums.energy;
             for (std::size_t k = 0; k < virial.size(); ++k) virial[k] += power * sums.virial[k];
@@ -215,7 +215,7 @@ void CpuPme::findFactors(const Box& box, const GlobalSums* globalSums) {
     }
 }
 
-void CpuPme::transformBack(const PmeAtoms& /*source*/) {
+void CpuPme::transformBack() {
     if (back_) fftwf_execute(back_.get());
 }
 

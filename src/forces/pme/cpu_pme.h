@@ -24,10 +24,10 @@ public:
     /// Does the PME spreading. Each thread owns some planes and is sent their atoms, so no addition is atomic.
     void spread(const PmeAtoms& source);
     /// Transforms the density. A slab is transformed along y and z only, into `planeModes`.
-    void transformForward(const PmeAtoms& source);
+    void transformForward();
     /// Turns the density's modes into the potential's. A slab's `modes` are transformed along x before, and back after.
     void solve(const PmeAtoms& source, const GlobalSums* sums);
-    void transformBack(const PmeAtoms& source);
+    void transformBack();
     void gather(const PmeAtoms& source);
 
     float* density() { return grid_.data(); }

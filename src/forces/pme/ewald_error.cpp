@@ -84,9 +84,9 @@ EwaldGauge::Sums EwaldGauge::meshSums(const EwaldPlan& plan) const {
     const SumArrays<CpuDevice> sums{device_, sum::fixedCount, true};
     const GlobalSums view = sums.view();
     mesh.spread(all);
-    mesh.transformForward(all);
+    mesh.transformForward();
     mesh.solve(all, histogram_.empty() ? nullptr : &view);
-    mesh.transformBack(all);
+    mesh.transformBack();
     mesh.gather(some);
     CpuDevice::forEach(sum::fixedCount, TotalSums{view, 0});
     Sums result{{}, diagonalOf(expandTensor(view.totals + sum::virial))};

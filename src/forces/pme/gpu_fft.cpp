@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "kernels/pme_planes.h"
+#include "kernels/pme_small.h"
 #include "kernels/pme_solve.h"
 #include "model/ewald_plan.h"
 
@@ -26,6 +26,11 @@ cufftHandle on(cudaStream_t stream, cufftHandle plan) {
 
 /// cuFFT wants real data to be aligned as complex data is.
 bool isAligned(const PmePart& part) { return part.planes.begin * part.settings.size.y * part.settings.size.z % 2 == 0; }
+
+int modeRoom(const PmePart& part) {
+    const IVec3 size = part.settings.size;
+    return kernels::isSmallMesh(part) ? kernels::storedPlanes(size) * size.y * size.z : part.modeCount();
+}
 
 /// Returns the seconds for both transforms, replayed from a graph as they are in a run.
 double timeTransforms(GpuMemory& memory, const PmeSettings& settings) {
@@ -68,12 +73,12 @@ PmeFft::Plan PmeFft::makePlan(std::vector<int> size, cufftType type, int batch, 
 
 PmeFft::PmeFft(GpuMemory& memory, const PmePart& part)
     : density(memory, "mesh density", part.pointCount()), potential(memory, "mesh potential", part.pointCount()),
-      modes(memory, "mesh modes", part.modeCount()), planeModes(memory, "slab modes", part.planeModeCount()),
+      modes(memory, "mesh modes", modeRoom(part)), planeModes(memory, "slab modes", part.planeModeCount()),
       planes_(memory, "slab planes",
               isAligned(part) ? 0 : part.planes.size() * part.settings.size.y * part.settings.size.z),
       firstPoint_(part.planes.begin * part.settings.size.y * part.settings.size.z),
       transformed_(reinterpret_cast<cufftComplex*>((part.isWhole() ? modes : planeModes).data())) {
-    if (kernels::transformsPlanes(part) || part.modeCount() == 0) return;
+    if (kernels::isSmallMesh(part) || part.modeCount() == 0) return;
     const IVec3 n = part.settings.size;
     const bool solvesLines = kernels::solvesLines(part.settings), inOne = part.isWhole() && !solvesLines;
     const std::vector size = inOne ? std::vector{n.x, n.y, n.z} : std::vector{n.y, n.z};

@@ -1,7 +1,5 @@
 #include "forces/pme/gpu_pme.h"
 
-#include "kernels/pme_planes.h"
-
 namespace mdmini {
 
 GpuPme::GpuPme(GpuDevice& device, const PmePart& part, const EwaldPlan& plan)
@@ -40,21 +38,19 @@ void GpuPme::followSort(const PmeAtoms& source) {
     justSorted_ = true;
 }
 
-void GpuPme::transformForward(const PmeAtoms& source) const {
-    if (part_.modeCount() == 0) return;
-    if (kernels::transformsPlanes(part_)) kernels::transformPlanesForward(device_.queue(), view(source));
-    else device_.queue().run("cuFFT forward", [&] { transform_.forward(device_.queue().stream); });
+void GpuPme::transformForward() const {
+    if (needsCufft()) device_.queue().run("cuFFT forward", [&] { transform_.forward(device_.queue().stream); });
 }
 
-void GpuPme::transformBack(const PmeAtoms& source) const {
-    if (part_.modeCount() == 0) return;
-    if (kernels::transformsPlanes(part_)) kernels::transformPlanesBack(device_.queue(), view(source));
-    else device_.queue().run("cuFFT back", [&] { transform_.back(device_.queue().stream); });
+void GpuPme::transformBack() const {
+    if (needsCufft()) device_.queue().run("cuFFT back", [&] { transform_.back(device_.queue().stream); });
 }
 
 void GpuPme::solve(const PmeAtoms& source, const GlobalSums* sums) const {
     if (part_.modeCount() == 0) // Otherwise the solver clears the density.
         return check(cudaMemsetAsync(density(), 0, transform_.density.bytes(), device_.stream()), "clearing the mesh");
+    if (kernels::isSmallMesh(part_))
+        return kernels::solveSmallMesh(device_.queue(), view(source), sums, device_.sharesGpu());
     const auto alongLines = [&](int direction) {
         if (transform_.hasLines())
             device_.queue().run("cuFFT along x", [&] { transform_.alongLines(device_.queue().stream, direction); });

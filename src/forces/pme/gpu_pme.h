@@ -7,6 +7,7 @@
 #include "device/gpu/gpu_device.h"
 #include "forces/pme/gpu_fft.h"
 #include "kernels/pme_gather.h"
+#include "kernels/pme_small.h"
 #include "kernels/pme_solve.h"
 #include "kernels/pme_spread.h"
 #include "model/ewald_plan.h"
@@ -31,10 +32,10 @@ public:
         kernels::spread(device_.queue(), view(source), std::exchange(justSorted_, false));
     }
     /// Transforms the density. A slab is transformed along y and z only, into `planeModes`.
-    void transformForward(const PmeAtoms& source) const;
-    /// Turns the density's modes into the potential's, with any transforms along x that the other two calls leave out.
+    void transformForward() const;
+    /// Turns the density's modes into the potential's, with any transforms that the other two calls leave out.
     void solve(const PmeAtoms& source, const GlobalSums* sums) const;
-    void transformBack(const PmeAtoms& source) const;
+    void transformBack() const;
     void gather(const PmeAtoms& source) const { kernels::gather(device_.queue(), view(source)); }
 
     float* density() const { return transform_.density.data(); }
@@ -48,6 +49,7 @@ private:
         const Bins bins = bins_ ? bins_->view() : Bins{};
         return {brickEdge(), part_.settings.size, bins.starts, bins.members};
     }
+    bool needsCufft() const { return part_.modeCount() > 0 && !kernels::isSmallMesh(part_); }
     int brickEdge() const;
     float spreadingUnit(const PmeAtoms& source) const;
     kernels::PmeView view(const PmeAtoms& source) const;

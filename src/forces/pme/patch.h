@@ -82,7 +82,7 @@ struct CopyMeshRows {
     }
 };
 
-/// Replaces a row of a slab by the sum of what the ranks have sent for it, in their order.
+/// Adds to a row of a slab what the other ranks have sent for it, in their order.
 struct AddMeshRows {
     MeshRows rows;
     int firstRow, rankCount;
@@ -91,7 +91,7 @@ struct AddMeshRows {
     MD_HD void operator()(int item) const {
         const int row = item / rows.lanes, lane = item % rows.lanes;
         float* sums = rows.inMesh(firstRow + row);
-        for (int z = lane; z < rows.length; z += rows.lanes) sums[z] = 0;
+
         for (int rank = 0; rank < rankCount; ++rank)
             if (const int place = places[row * rankCount + rank]; place >= 0)
                 for (int z = lane; z < rows.length; z += rows.lanes) sums[z] += rows.inMessage(place)[z];

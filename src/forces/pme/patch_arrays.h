@@ -47,7 +47,7 @@ public:
         PerRank<int> rows(split_.ranks.size());
         for (int rank = 0; rank < split_.ranks.size(); ++rank)
             for (const int plane : x.touched)
-                if (slabOf(rank).contains(plane))
+                if (rank != split_.ranks.index() && slabOf(rank).contains(plane))
                     for (const int row : y.touched) rows[rank].push_back(plane * size_.y + row);
         allocate(rows, split_.ranks.swapLists(rows));
     }
@@ -113,7 +113,7 @@ private:
     ArrayOn<Device, int> clearance_{device_, "patch", size_.x + size_.y},
         crossings_{device_, "patch", size_.x + size_.y};
     ArrayOn<Device, int> fastest_{device_, "patch", 1}, places_;
-    Rows own_, others_; // this rank's patch, and the parts of all patches that lie in its slab
+    Rows own_, others_; // this rank's patch in the others' slabs, and their patches in its slab
     Route toSlabs_;
 };
 

@@ -23,6 +23,8 @@ public:
           own_(split.layout.pmePart(mesh.part().settings, split.ranks.index())), planePoints_(mesh.planePoints()) {
         std::vector<PmePart> parts(split.ranks.size());
         for (int rank = 0; rank < split.ranks.size(); ++rank) parts[rank] = split.layout.pmePart(own_.settings, rank);
+        // Two ranks send no more if each adds up the whole mesh, and that takes one exchange.
+        if (patches == nullptr && parts.size() == 2) parts[0] = parts[1] = own_ = PmePart::whole(own_.settings);
         if (patches == nullptr) planWhole(parts, split.ranks.index());
         if (hasSlabs_) planTranspose(parts);
     }
@@ -33,7 +35,7 @@ public:
         const int points = own_.planes.size() * planePoints_;
         device_.forEach(points, AddRows<float>{densities_.data(), static_cast<int>(toSlabs_.sent.size()), points,
                                                mesh.density() + own_.planes.begin * planePoints_});
-        transport_.exchange(mesh.density(), mesh.density(), toAll_);
+        if (!own_.isWhole()) transport_.exchange(mesh.density(), mesh.density(), toAll_);
     }
 
     void planesToLines(Pme& mesh) const {

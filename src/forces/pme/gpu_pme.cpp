@@ -7,8 +7,9 @@ GpuPme::GpuPme(GpuDevice& device, const PmePart& part, const EwaldPlan& plan)
       tables_(device, "mesh tables", plan.tablesFor(part.settings)) {}
 
 /// A coarse mesh has hundreds of atoms in a large brick, and a small one would have too few of those to fill the GPU.
+/// Other simulations fill it too, but with -reprod they must not change the result.
 int GpuPme::brickEdge() const {
-    constexpr int enoughBricks = 60;
+    const int enoughBricks = device_.options().isShared && !device_.options().reproducible ? 0 : 60;
     return part_.settings.prolateWindow && part_.pointCount() < enoughBricks * cube(8) ? 4 : 8;
 }
 

@@ -98,7 +98,7 @@ def test_the_log_says_what_was_loaded_and_times_each_kernel(backend, tmp_path):
     log = (tmp_path / "md.log").read_text()
     for text in (result.stderr, log):
         assert re.search(r"Loaded on GPU \d+: (native SASS sm_|JIT from PTX compute_)\d+", text)
-        assert re.search(r"^ pairForces<4, Plain, false, false> +19  ", text, re.MULTILINE)
+        assert re.search(r"^ pairForces<Gaussian, Plain, false, false> +19  ", text, re.MULTILINE)
         assert re.search(r"^ cuFFT forward +20 ", text, re.MULTILINE)
     assert re.search(r"GPU \d+ \(.*\), PCI \w{4}:\w\w:\w\w\.0, NUMA node \w+: compatible", log)
 

@@ -52,7 +52,7 @@ __device__ void keepNear(const Particles& particles, const ClusterProbe& probe, 
 /// Makes the inner lists from the outer ones.
 /// Threads: a warp per cluster, a lane per entry.
 /// Writes:  the surviving entries with no gaps, then padding up to a whole chunk. The masked ones all survive, and are
-/// written only once.
+///          written only once.
 __global__ __launch_bounds__(threads, 6) void pruneClusters(const __grid_constant__ Particles particles,
                                                             const __grid_constant__ PairLists lists,
                                                             const Span clusters, const bool followsSearch) {

@@ -27,7 +27,7 @@ def main() -> None:
     panel.margins(x=0.55)
     panel.invert_yaxis()
     panel.spines[["top", "right"]].set_visible(False)
-    panel.set_xlabel("Speed on one H200, as a multiple of tuned GROMACS 2026.3")
+    panel.set_xlabel("Speed on one H100, as a multiple of tuned GROMACS 2026.3")
     figure.savefig(DOCS / "speed.svg", metadata={"Date": None, "Creator": None})
 
 

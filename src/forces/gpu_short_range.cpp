@@ -42,7 +42,6 @@ void GpuShortRange::join() {
 }
 
 void GpuShortRange::addBeside(SideChain chain, const std::function<void()>& work) {
-
     kernels::Queue queue = open(forChains_.at(static_cast<std::size_t>(chain)));
     queue.startsEarly = device_.queue().startsEarly;
     device_.queueOn(queue, work);

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "device/global_sums.h"
@@ -110,6 +111,11 @@ public:
     /// Checkpoints know the state by its name. Every rank has a copy, and must change it alike. Each report copies it
     /// to the host, so it should be small.
     TermState addState(const std::string& name, const std::vector<double>& initial);
+    /// This is state that gathers a file's next row, and starts as zeros. It stays with the file when replicas swap.
+    TermState addTally(const std::string& name, std::size_t count) {
+        tallies.insert(name);
+        return addState(name, std::vector<double>(count));
+    }
     /// This is state that checkpoints do not keep. It starts as zeros, also in a run that continues.
     TermState addScratch(std::size_t count) {
         initialState.resize(initialState.size() + count);
@@ -149,6 +155,7 @@ public:
     TermSums groups{};    // of a run with energy groups
     std::vector<std::pair<std::string, TermEnergy>> energies;
     std::map<std::string, TermState> states;
+    std::set<std::string> tallies; // These are among the states.
     std::vector<double> initialState;
     std::vector<std::vector<std::byte>> tables;
     std::vector<Observable> observables;

@@ -81,7 +81,7 @@ private:
                                            run_.outputs.log());
         }
         heedRequests(); // All members wait for this, so it comes before the swap.
-        if (swaps) run_.backend.resume(run_.exchange->swap(takeState()));
+        if (swaps) run_.backend.resume(run_.exchange->swap(takeState(), run_.terms));
     }
 
     void drain() {

@@ -8,7 +8,7 @@ import time
 
 import numpy as np
 import pytest
-from cases import BERENDSEN, MINIMISATION, NPT, PISTON, V_RESCALE
+from cases import AVERAGED, BERENDSEN, MINIMISATION, NPT, PISTON, PULL, V_RESCALE
 from harness import (
     AS_ROOT,
     BOLTZMANN,
@@ -19,6 +19,7 @@ from harness import (
     mdmini,
     read_energies,
     read_trr,
+    read_xvg,
     run,
     shortest,
     start,
@@ -92,6 +93,20 @@ def test_a_run_in_parts_gives_the_bytes_and_statistics_of_a_whole_one(settings, 
         )
         assert whole.split("Where the time")[0] == parts.split("Where the time")[0]
     assert not re.search(r"Matrix\n.*\nRepl  1.0000", whole)  # Some swaps were accepted.
+
+
+def test_averages_of_pulling_stay_with_their_directory(mixture, backend, tmp_path):
+    def forces(name, settings):
+        folder = tmp_path / name
+        folder.mkdir()
+        flags = prepare(folder, mixture, V_RESCALE | PULL | settings | {"nsteps": 40}, kelvins=(300, 301))
+        mdmini(*flags, *backend, "-replex", 15, cwd=folder)
+        assert "Repl ex  0 x  1" in (folder / "0/md.log").read_text()
+        return read_xvg(folder / "0/pullf.xvg")[1][1:, 1]
+
+    each = forces("each", {"pull-nstfout": 1})
+    averages = forces("averages", AVERAGED | {"pull-nstfout": 20})
+    np.testing.assert_allclose(averages, each.reshape(2, 20).mean(axis=1), atol=2e-3)
 
 
 def test_kills_at_random_moments_change_no_byte(mixture, backend, tmp_path):

@@ -50,8 +50,7 @@ FileColumns forceColumns(const Pull& settings) {
 TermState addFile(TermFile file, XvgLabels labels, const FileColumns& columns, bool averages, TermState states,
                   TermRegistry& registry) {
     if (file.interval <= 0) return {};
-    const TermState sums =
-        averages ? registry.addState(file.role + " sums", std::vector<double>(1 + states.places.size())) : TermState{};
+    const TermState sums = averages ? registry.addTally(file.role + " sums", 1 + states.places.size()) : TermState{};
     for (std::size_t k = 0; columns.size() > 1 && k < columns.size(); ++k) labels.legends.push_back(columns[k].legend);
     file.header = xvgHeader(labels);
     file.row = [=](double time, const TermValues& values) {

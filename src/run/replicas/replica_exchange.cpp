@@ -19,12 +19,13 @@ double referencePressure(const Parameters& p) {
 }
 
 /// Returns the parts of a state that belong to its configuration.
-std::vector<std::span<std::byte>> movingParts(State& state) {
+std::vector<std::span<std::byte>> movingParts(State& state, const TermRegistry& terms) {
     std::vector<std::span<std::byte>> parts;
     const auto add = [&](auto... values) { (parts.push_back(std::as_writable_bytes(values)), ...); };
     add(std::span(&state.box, 1), std::span(&state.boxVelocity, 1), std::span(&state.pressure, 1),
         std::span(&state.barostatWork, 1), std::span(state.baths), std::span(state.x), std::span(state.v));
-    for (auto& [name, values] : state.terms) add(std::span(values));
+    for (auto& [name, values] : state.terms)
+        if (!terms.tallies.contains(name)) add(std::span(values));
     return parts;
 }
 
@@ -95,19 +96,20 @@ bool ReplicaExchange::attempt(std::int64_t step, double time, const DhdlSample& 
     return sources_[member_] != member_;
 }
 
-State ReplicaExchange::swap(State state) {
+State ReplicaExchange::swap(State state, const TermRegistry& terms) {
     const int source = sources_[member_];
     state.x.resize(atomCount_);
     state.v.resize(atomCount_);
+    const std::vector<std::span<std::byte>> parts = movingParts(state, terms);
     std::vector<std::byte> bytes;
     if (own_.isRoot()) {
-        for (const std::span<std::byte> part : movingParts(state)) bytes.insert(bytes.end(), part.begin(), part.end());
+        for (const std::span<std::byte> part : parts) bytes.insert(bytes.end(), part.begin(), part.end());
         const auto receiver = static_cast<int>(std::ranges::find(sources_, member_) - sources_.begin());
         all_.pass(bytes, receiver * own_.size(), source * own_.size());
     }
     if (own_.size() > 1) bytes = own_.gatherLists(bytes).front();
     std::span<const std::byte> rest = bytes;
-    for (const std::span<std::byte> part : movingParts(state)) {
+    for (const std::span<std::byte> part : parts) {
         std::ranges::copy(rest.first(part.size()), part.begin());
         rest = rest.subspan(part.size());
     }

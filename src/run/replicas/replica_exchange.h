@@ -2,6 +2,7 @@
 // directory's files belong to one temperature and one state.
 #pragma once
 
+#include "forces/term_registry.h"
 #include "io/dhdl.h"
 #include "io/log.h"
 #include "run/job.h"
@@ -25,7 +26,7 @@ public:
     bool attempt(std::int64_t step, double time, const DhdlSample& energies, const DMat3& box, Log& log);
     /// Gives this member's state away, and returns the one to go on from. Members that do not swap take no part, so
     /// they keep the GPU busy meanwhile. Only the root's state needs atoms.
-    State swap(State state);
+    State swap(State state, const TermRegistry& terms);
 
     // These two return text for the log.
     std::string describe() const;

@@ -64,7 +64,8 @@ __global__ __launch_bounds__(mostTeamThreads) void perTeam(Items items, const __
 
 /// Small blocks spread a few items over more multiprocessors, but many of them take longer to start than to run.
 inline Grid itemGrid(int count) {
-    const int threads = count > 60000 ? mostItemThreads : 64;
+    constexpr int manyItems = 60000, fewThreads = 64;
+    const int threads = count > manyItems ? mostItemThreads : fewThreads;
     return {.blocks = dim3(divideUp(count, threads)), .threads = threads, .startsEarly = true};
 }
 

@@ -3,8 +3,8 @@
 #include "atoms/migration.h"
 #include "atoms/selection.h"
 #include "comm/add_rows.h"
+#include "forces/pme/mesh_rows.h"
 #include "forces/pme/patch.h"
-#include "forces/pme/reorder_modes.h"
 #include "kernels/operations.cuh"
 
 namespace mdmini::kernels {
@@ -30,7 +30,6 @@ MD_FOR_EACH_KERNEL(ListWantedAtoms);
 
 MD_FOR_EACH_KERNEL(AddRows<double>);
 MD_FOR_EACH_KERNEL(AddRows<float>);
-MD_FOR_EACH_KERNEL(ReorderModes);
 MD_FOR_EACH_KERNEL(MeasurePatch);
 MD_FOR_EACH_KERNEL(GuardPatch);
 MD_FOR_EACH_KERNEL(CopyMeshRows);

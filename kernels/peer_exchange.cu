@@ -6,17 +6,28 @@
 namespace mdmini::kernels {
 namespace {
 
-constexpr int threads = 256, bytesPerBlock = 32 * threads;
+constexpr int threads = 128, wordsAtOnce = 8, bytesPerBlock = threads * wordsAtOnce * sizeof(uint4);
 
 __device__ std::byte* messageIn(const PeerLinks& links, int receiver, int sender, unsigned turn) {
     return reinterpret_cast<std::byte*>(links.inboxes[receiver] + 1) + (turn % 2 * links.count + sender) * links.room;
 }
 
 /// The blocks along x share the copy. Loads pass by the first cache, which knows nothing of other GPUs' writes.
+/// A thread waits for several words at once, so that few threads take room from the pairs.
 __device__ void copyMessage(std::byte* to, const std::byte* from, std::size_t size) {
     const auto copyAs = [&]<class Word>(Word) {
-        for (std::size_t k = blockIdx.x * threads + threadIdx.x; k < size / sizeof(Word); k += gridDim.x * threads)
-            reinterpret_cast<Word*>(to)[k] = __ldcg(reinterpret_cast<const Word*>(from) + k);
+        constexpr std::size_t perBlock = threads * wordsAtOnce;
+        const std::size_t count = size / sizeof(Word);
+        for (std::size_t first = blockIdx.x * perBlock + threadIdx.x; first < count; first += gridDim.x * perBlock) {
+            std::array<Word, wordsAtOnce> words{};
+            MD_UNROLL
+            for (int k = 0; k < wordsAtOnce; ++k)
+                if (const std::size_t at = first + k * threads; at < count)
+                    words[k] = __ldcg(reinterpret_cast<const Word*>(from) + at);
+            MD_UNROLL
+            for (int k = 0; k < wordsAtOnce; ++k)
+                if (const std::size_t at = first + k * threads; at < count) reinterpret_cast<Word*>(to)[at] = words[k];
+        }
     };
     if ((reinterpret_cast<std::size_t>(to) | reinterpret_cast<std::size_t>(from) | size) % sizeof(uint4) == 0)
         copyAs(uint4{});

@@ -193,8 +193,9 @@ void solveSmallMesh(Queue queue, const PmeView& mesh, const GlobalSums* globalSu
     const int planes = size.x / 2 + 1, points = size.y * size.z;
     // Spare threads keep the pair kernel off a plane's multiprocessor. With still more, the block would have to wait
     // for spreading to leave it. Energies must be added up alike on a GPU that is shared and one that is not.
-    const int threads =
-        std::clamp(roundUp(points / 2, warpLanes), sharesGpu && globalSums == nullptr ? 0 : 448, planeThreads);
+    constexpr int threadsWithSpares = 448;
+    const int leastThreads = sharesGpu && globalSums == nullptr ? 0 : threadsWithSpares;
+    const int threads = std::clamp(roundUp(points / 2, warpLanes), leastThreads, planeThreads);
     const Grid grid{dim3(planes), threads, points * (2 * sizeof(Complex) + sizeof(float)), true};
     if (globalSums != nullptr) launch<solvePlanes<true>>(queue, grid, mesh, *globalSums);
     else launch<solvePlanes<false>>(queue, grid, mesh, GlobalSums{});

@@ -114,7 +114,6 @@ template <bool Energy> void launchSolve(Queue queue, const PmeView& mesh, const 
     Grid grid =
         gridFor(mesh.part.rows.size() * mesh.part.depth(), linesPerBlock, roundUp(length * linesPerBlock, warpLanes));
     grid.sharedBytes = LineTransform::sharedBytes(length);
-
     launch<solveLines<Energy>>(queue, grid, mesh, factor, globalSums);
 }
 

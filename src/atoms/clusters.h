@@ -117,7 +117,6 @@ struct ClearSlots {
 struct FillSlots {
     Particles particles;
     ColumnGrid grid;
-
     Unsorted unsorted;
     const int* typeOfAtom;
 

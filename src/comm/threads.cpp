@@ -13,8 +13,22 @@
 namespace mdmini {
 namespace {
 
+/// Watches a condition for a while, and lets other threads run meanwhile. Waking a thread that sleeps can take a third
+/// of a millisecond, which is longer than most waits within a step, and than a swap of replicas.
+template <class Condition> bool comesSoon(Condition holds) {
+    constexpr double patience = 5e-3; // s
+    for (const Stopwatch watch; watch.seconds() < patience; std::this_thread::yield())
+        if (holds()) return true;
+    return false;
+}
+
 /// The first rank to fail raises the Alarm, which wakes all that wait for it.
 struct Alarm {
+    std::unique_lock<std::mutex> lock() {
+        if (!comesSoon([&] { return mutex.try_lock(); })) mutex.lock();
+        return {mutex, std::adopt_lock};
+    }
+
     std::mutex mutex; // It also guards every Meeting that has this alarm.
     std::condition_variable changed;
     std::optional<std::string> failure;
@@ -29,11 +43,11 @@ public:
     };
 
     Meeting(int size, std::shared_ptr<Alarm> sharedAlarm)
-        : offers(size), alarm(std::move(sharedAlarm)), letters_(size) {}
+        : offers(size), alarm(std::move(sharedAlarm)), letters_(size), hasLetter_(size) {}
 
     /// Waits for all ranks. Throws if one has failed, unless `allWillCome`.
     void attend(bool allWillCome) {
-        std::unique_lock lock(alarm->mutex);
+        std::unique_lock lock = alarm->lock();
         const auto isCalledOff = [&] { return !allWillCome && alarm->failure; };
         const std::uint64_t round = round_;
         if (!isCalledOff() && ++present_ == offers.size()) {
@@ -42,9 +56,7 @@ public:
             return alarm->changed.notify_all();
         }
         lock.unlock();
-        constexpr double wakefulness = 2e-4; // s. Waking a thread takes longer than most waits within a step.
-        for (const Stopwatch watch; watch.seconds() < wakefulness; std::this_thread::yield())
-            if (round_ != round) return;
+        if (comesSoon([&] { return round_ != round; })) return;
         lock.lock();
         alarm->changed.wait(lock, [&] { return round_ != round || isCalledOff(); });
         if (round_ == round) throw CommonError("{}", *alarm->failure);
@@ -52,19 +64,26 @@ public:
 
     /// Leaves a letter for one rank, and waits for the letter to `own`. Throws if a rank has failed instead.
     std::vector<std::byte> pass(std::vector<std::byte> letter, int to, int own) {
-        std::unique_lock lock(alarm->mutex);
+        std::unique_lock lock = alarm->lock();
         letters_[to] = std::move(letter);
+        hasLetter_[to] = true;
         alarm->changed.notify_all();
-        alarm->changed.wait(lock, [&] { return letters_[own] || alarm->failure; });
-        if (!letters_[own]) throw CommonError("{}", *alarm->failure);
-        return *std::exchange(letters_[own], {});
+        lock.unlock();
+        if (!comesSoon([&] { return hasLetter_[own].load(); })) {
+            lock.lock();
+            alarm->changed.wait(lock, [&] { return hasLetter_[own] || alarm->failure; });
+            if (!hasLetter_[own]) throw CommonError("{}", *alarm->failure);
+        }
+        hasLetter_[own] = false; // The next letter comes only after another meeting of all.
+        return std::move(letters_[own]);
     }
 
     std::vector<Offer> offers;
     std::shared_ptr<Alarm> alarm;
 
 private:
-    std::vector<std::optional<std::vector<std::byte>>> letters_;
+    std::vector<std::vector<std::byte>> letters_;
+    std::vector<std::atomic<bool>> hasLetter_;
     std::size_t present_ = 0;
     std::atomic<std::uint64_t> round_ = 0;
 };

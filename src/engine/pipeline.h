@@ -41,7 +41,7 @@ public:
 
     void resume(const State& state) override {
         stepper_.setBox(state.box);
-        if (hasDomains()) adopt(homeAtomsOf(state.x, state.v)); // This moves the atoms to their domains.
+        if (hasDomains()) adopt(homeAtomsOf(state.x, state.v)); // This moves the atoms, so the home ones change.
         stepper_.resume(state, homeAtomsOf(state.x, state.v));
     }
 

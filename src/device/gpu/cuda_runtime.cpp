@@ -68,7 +68,7 @@ public:
             realTarget = attributes.binaryVersion;
             ++kernelCount;
         }
-        if (error == cudaSuccess) loadSortKernels(id);
+        if (error == cudaSuccess) loadCubKernels(id);
         loadSeconds = watch.seconds();
         status = statusOf(error);
     }
@@ -82,14 +82,15 @@ public:
 
 private:
     /// Loads CUB's kernels by running them, since CUB keeps them to itself.
-    static void loadSortKernels(int gpu) {
+    static void loadCubKernels(int gpu) {
         GpuMemory memory(gpu);
         const DeviceArray<int> values(memory, "trial values", 2);
+        constexpr std::string_view doing = "loading CUB's kernels";
         std::size_t bytes = 0;
-        check(kernels::sumBefore({}, values.data(), values.data(), 2, nullptr, bytes), "planning a sort");
-        const DeviceArray<std::byte> scratch(memory, "sort scratch", bytes);
-        check(kernels::sumBefore({}, values.data(), values.data(), 2, scratch.data(), bytes), "sorting");
-        check(cudaDeviceSynchronize(), "sorting");
+        check(kernels::sumBefore({}, values.data(), values.data(), 2, nullptr, bytes), doing);
+        const DeviceArray<std::byte> scratch(memory, "scratch of a prefix sum", bytes);
+        check(kernels::sumBefore({}, values.data(), values.data(), 2, scratch.data(), bytes), doing);
+        check(cudaDeviceSynchronize(), doing);
     }
 
     bool isCurrent_;

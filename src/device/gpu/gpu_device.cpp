@@ -1,5 +1,6 @@
 #include "device/gpu/gpu_device.h"
 
+#include <cstring>
 #include <utility>
 
 #include <fmt/format.h>
@@ -32,12 +33,13 @@ int GpuDevice::multiprocessorCount() const {
 void GpuDevice::sumBefore(const Array<int>& values, const Array<int>& sums) {
     const auto count = static_cast<int>(values.size());
     std::size_t bytes = 0;
-    check(kernels::sumBefore(queue(), values.data(), sums.data(), count, nullptr, bytes), "planning a sort");
+    check(kernels::sumBefore(queue(), values.data(), sums.data(), count, nullptr, bytes), "planning a prefix sum");
     if (bytes > scratch_.bytes()) { // No graph is being recorded, since each has run once before.
         synchronise();
-        scratch_ = {*this, "sort scratch", bytes + bytes / 8};
+        scratch_ = {*this, "scratch of a prefix sum", bytes + bytes / 8};
     }
-    check(kernels::sumBefore(queue(), values.data(), sums.data(), count, scratch_.data(), bytes), "sorting");
+    check(kernels::sumBefore(queue(), values.data(), sums.data(), count, scratch_.data(), bytes),
+          "making a prefix sum");
 }
 
 void GpuDevice::queueOn(kernels::Queue other, const std::function<void()>& work) {
@@ -110,6 +112,16 @@ Timings& GpuDevice::timings() {
 
 void GpuDevice::queueCopy(void* to, const void* from, std::size_t bytes) const {
     if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying");
+}
+
+/// CUDA has threads take turns at copies of pageable memory, which holds up replicas that swap their states.
+void GpuDevice::transferStaged(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) {
+    constexpr std::size_t mostBytes = std::size_t{2} << 20U;
+    if (bytes == 0 || bytes > mostBytes || !options_.isShared) return transfer(to, from, bytes);
+    staging_.reserve(mostBytes);
+    if (direction == cudaMemcpyHostToDevice) return transfer(to, std::memcpy(staging_.data(), from, bytes), bytes);
+    transfer(staging_.data(), from, bytes);
+    std::memcpy(to, staging_.data(), bytes);
 }
 
 void GpuDevice::synchronise() {

@@ -46,11 +46,11 @@ public:
     }
     template <class T> void upload(const Array<T>& to, const std::vector<T>& from) {
         requireRoom(to.size(), from.size());
-        transfer(to.data(), from.data(), from.size() * sizeof(T));
+        transferStaged(to.data(), from.data(), from.size() * sizeof(T), cudaMemcpyHostToDevice);
     }
     template <class T> std::vector<T> download(const Array<T>& from) {
         std::vector<T> values(from.size());
-        transfer(values.data(), from.data(), from.bytes());
+        transferStaged(values.data(), from.data(), from.bytes(), cudaMemcpyDeviceToHost);
         return values;
     }
     template <class T> void fetch(Mirror<T>& to, const Array<T>& from, std::size_t count) {
@@ -101,8 +101,11 @@ private:
         Timings calls;
     };
 
+    void transferStaged(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction);
+
     DeviceOptions options_;
     DeviceArray<std::byte> scratch_;
+    PinnedArray<std::byte> staging_;
     bool isRecording_ = false;
     std::function<void()> meet_;
     std::map<std::vector<StepWork>, Recording> recordings_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "atoms/particles.h"
+#include "model/list_plan.h"
 #include "physics/pme.h"
 
 namespace mdmini {
@@ -45,56 +46,29 @@ struct MeasurePatch {
     }
 };
 
-/// Ends the run if the atom in a home slot has left the patch, since a part of its charge would be lost.
+/// Ends the run if an atom in a home slot has left the patch, since a part of its charge would be lost. An item takes
+/// several slots, so that a GPU waits for their positions at once.
 struct GuardPatch {
+    static constexpr int slotsPerItem = 4;
+    static_assert(clusterSize % slotsPerItem == 0);
+
     Patch patch;
     int offset; // of the step in its batch
 
-    MD_HD void operator()(int slot) const {
+    MD_HD int itemCount() const { return patch.particles.homeSlots / slotsPerItem; }
+
+    MD_HD void operator()(int item) const {
         const Particles& particles = patch.particles;
-        const std::array<int, 2> planes = patch.planesAt(Float4(particles.xq[slot]).xyz());
-        if (std::min(patch.clearance[planes[0]], patch.clearance[planes[1]]) == 0 && particles.atomOf[slot] >= 0)
-            particles.flag(Trouble::LeftPatch, offset, particles.atomOf[slot], 0);
-    }
-};
-
-/// Rows lie `stride` apart in a mesh, and without gaps in a message. An item is one of a row's `lanes`, which take
-/// turns at its points.
-struct MeshRows {
-    float *mesh, *message;
-    int length, stride, lanes;
-
-    MD_HD float* inMesh(int row) const { return mesh + std::ptrdiff_t{row} * stride; }
-    MD_HD float* inMessage(int place) const { return message + std::ptrdiff_t{place} * length; }
-};
-
-/// Copies a listed row of the mesh into a message, or out of it.
-struct CopyMeshRows {
-    MeshRows rows;
-    const int* listed;
-    bool packs;
-
-    MD_HD void operator()(int item) const {
-        const int place = item / rows.lanes;
-        float *own = rows.inMesh(listed[place]), *sent = rows.inMessage(place);
-        for (int z = item % rows.lanes; z < rows.length; z += rows.lanes)
-            (packs ? sent : own)[z] = (packs ? own : sent)[z];
-    }
-};
-
-/// Adds to a row of a slab what the other ranks have sent for it, in their order.
-struct AddMeshRows {
-    MeshRows rows;
-    int firstRow, rankCount;
-    const int* places; // in the message, for each row and rank; -1 for none
-
-    MD_HD void operator()(int item) const {
-        const int row = item / rows.lanes, lane = item % rows.lanes;
-        float* sums = rows.inMesh(firstRow + row);
-
-        for (int rank = 0; rank < rankCount; ++rank)
-            if (const int place = places[row * rankCount + rank]; place >= 0)
-                for (int z = lane; z < rows.length; z += rows.lanes) sums[z] += rows.inMessage(place)[z];
+        std::array<bool, slotsPerItem> isOutside{};
+        MD_UNROLL
+        for (int k = 0; k < slotsPerItem; ++k) {
+            const std::array<int, 2> planes = patch.planesAt(Float4(particles.xq[item + k * itemCount()]).xyz());
+            isOutside[k] = std::min(patch.clearance[planes[0]], patch.clearance[planes[1]]) == 0;
+        }
+        MD_UNROLL
+        for (int k = 0; k < slotsPerItem; ++k)
+            if (const int slot = item + k * itemCount(); isOutside[k] && particles.atomOf[slot] >= 0)
+                particles.flag(Trouble::LeftPatch, offset, particles.atomOf[slot], 0);
     }
 };
 

@@ -1,9 +1,12 @@
 // This file moves the rows of the ranks' patches (forces/pme/patch.h) to and from the ranks that have those slabs.
 #pragma once
 
+#include <set>
+
 #include "atoms/atom_arrays.h"
 #include "atoms/layout.h"
 #include "atoms/send_lists.h"
+#include "forces/pme/mesh_rows.h"
 #include "forces/pme/patch.h"
 #include "forces/pme/patch_planes.h"
 
@@ -29,7 +32,7 @@ public:
 
     /// `offset` is the step's place in its batch.
     void guard(int offset) const {
-        if (!isWhole_) device_.forEach(atoms_.homeSlots(), GuardPatch{patch(), offset});
+        if (const GuardPatch guard{patch(), offset}; !isWhole_) device_.forEach(guard.itemCount(), guard);
     }
 
     /// Makes room for the last measurement. This and the next two are collective, and graphs must have been dropped.
@@ -57,8 +60,8 @@ public:
         copy(own_, mesh, stride, true);
         transport_.exchange(own_.message.data(), others_.message.data(), toSlabs_);
         device_.forEach(
-            slab_.size() * size_.y * lanes,
-            AddMeshRows{rowsOf(others_, mesh, stride), slab_.begin * size_.y, split_.ranks.size(), places_.data()});
+            static_cast<int>(summed_.size()) * lanes,
+            AddMeshRows{rowsOf(others_, mesh, stride), summed_.data(), split_.ranks.size(), places_.data()});
     }
     /// Fills this rank's patch from the slabs.
     void sharePotential(float* mesh, int stride) const {
@@ -68,7 +71,7 @@ public:
     }
 
 private:
-    static constexpr int lanes = Device::queues ? 32 : 1;
+    static constexpr int lanes = MeshRows::lanesOn<Device>;
 
     /// These are some rows of the mesh, and room for their points.
     struct Rows {
@@ -93,10 +96,14 @@ private:
         own_ = make(joined(sent));
         others_ = make(joined(received));
         toSlabs_ = Route::packed(sizesOf(sent), sizesOf(received), size_.z * sizeof(float));
-        std::vector<int> places(received.size() * slab_.size() * size_.y, -1);
+        const std::vector<int> all = joined(received);
+        const std::set distinct(all.begin(), all.end());
+        const std::vector summed(distinct.begin(), distinct.end());
+        std::vector<int> places(summed.size() * received.size(), -1);
         for (int rank = 0, place = 0; rank < std::ssize(received); ++rank)
             for (const int row : received[rank])
-                places[(row - slab_.begin * size_.y) * received.size() + rank] = place++;
+                places[(std::ranges::lower_bound(summed, row) - summed.begin()) * received.size() + rank] = place++;
+        summed_ = {device_, "rows of patches", summed};
         places_ = {device_, "places of rows", places};
     }
 
@@ -106,13 +113,12 @@ private:
     Transport& transport_;
     PmeSettings settings_;
     IVec3 size_ = settings_.size;
-    Span slab_ = slabOf(split_.ranks.index());
     bool moves_, isWhole_ = false;
     float speedLimit_ = 3; // nm/ps; No molecule of a warm liquid is faster.
 
     ArrayOn<Device, int> clearance_{device_, "patch", size_.x + size_.y},
         crossings_{device_, "patch", size_.x + size_.y};
-    ArrayOn<Device, int> fastest_{device_, "patch", 1}, places_;
+    ArrayOn<Device, int> fastest_{device_, "patch", 1}, summed_, places_; // For the last two, see AddMeshRows.
     Rows own_, others_; // this rank's patch in the others' slabs, and their patches in its slab
     Route toSlabs_;
 };

@@ -7,7 +7,6 @@
 
 #include "comm/add_rows.h"
 #include "forces/pme/patch_arrays.h"
-#include "forces/pme/reorder_modes.h"
 
 namespace mdmini {
 
@@ -63,28 +62,32 @@ private:
         };
         toSlabs_.received = Route::toAll(static_cast<int>(parts.size()), messageOf(own_).size).received;
         for (const PmePart& part : parts) toSlabs_.sent.push_back(messageOf(part));
+        densities_ = {device_, "other ranks' densities", parts.size() * own_.planes.size() * planePoints_};
+        if (own_.isWhole()) return;
         toAll_ = {std::vector(parts.size(), messageOf(own_)), toSlabs_.sent};
         toAll_.sent[self] = toAll_.received[self] = {};
-        densities_ = {device_, "other ranks' densities", parts.size() * own_.planes.size() * planePoints_};
     }
 
+    /// Modes lie as [x][y][z] in a slab, and travel as [rank][x][y][z].
     void planTranspose(const std::vector<PmePart>& parts) {
-        std::vector<int> sent, received;
-        std::vector<Span> rowsWith;
+        std::vector<int> sent, received, rows;
         for (const PmePart& other : parts) {
-            sent.push_back(own_.planes.size() * other.rows.size() * own_.depth());
-            received.push_back(other.planes.size() * own_.rows.size() * own_.depth());
-            rowsWith.insert(rowsWith.end(), other.rows.size(), other.rows);
+            sent.push_back(own_.planes.size() * other.rows.size());
+            received.push_back(other.planes.size() * own_.rows.size());
+            for (int x = 0; x < own_.planes.size(); ++x)
+                for (int y = other.rows.begin; y < other.rows.end; ++y) rows.push_back(x * own_.settings.size.y + y);
         }
-        transpose_ = Route::packed(sent, received, sizeof(Complex));
-        rowsWith_ = {device_, "mesh rows", rowsWith};
-        packedModes_ = {device_, "modes to send", own_.planeModeCount()};
+        transpose_ = Route::packed(sent, received, own_.depth() * sizeof(Complex));
+        rowsToSend_ = {device_, "mesh rows", rows};
+        packedModes_ = {device_, "modes to send", 2 * own_.planeModeCount()};
     }
 
     void reorder(Pme& mesh, bool packs) const {
-        device_.forEach(own_.planeModeCount(),
-                        ReorderModes{mesh.planeModes(), packedModes_.data(), own_.planes.size(), own_.settings.size.y,
-                                     own_.depth(), rowsWith_.data(), packs});
+        const int length = 2 * own_.depth();
+        const MeshRows rows{reinterpret_cast<float*>(mesh.planeModes()), packedModes_.data(), length, length,
+                            MeshRows::lanesOn<Device>};
+        device_.forEach(static_cast<int>(rowsToSend_.size()) * rows.lanes,
+                        CopyMeshRows{rows, rowsToSend_.data(), packs});
     }
 
     Device& device_;
@@ -93,10 +96,9 @@ private:
     bool hasSlabs_;
     PmePart own_;
     int planePoints_;
-    ArrayOn<Device, float> densities_;
+    ArrayOn<Device, float> densities_, packedModes_;
     Route toSlabs_, toAll_, transpose_;
-    ArrayOn<Device, Span> rowsWith_;
-    ArrayOn<Device, Complex> packedModes_;
+    ArrayOn<Device, int> rowsToSend_;
 };
 
 } // namespace mdmini

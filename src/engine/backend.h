@@ -96,6 +96,8 @@ struct BackendJob {
 constexpr ListCosts cpuListCosts{3.4, 0.4, 0, 0};
 /// These were measured on an H100.
 constexpr ListCosts gpuListCosts{2.2, 0.33, 1e7, 2e5};
+/// With domains, a search also has a chain of short kernels and exchanges for migration and the halo, of 0.6 ms.
+constexpr ListCosts gpuDomainListCosts{gpuListCosts.search, gpuListCosts.prune, 6e7, gpuListCosts.pruneOverhead};
 
 std::unique_ptr<Backend> makeCpuBackend(const BackendJob& job, const DeviceOptions& options);
 /// A build without CUDA has this too, and it throws.

@@ -19,7 +19,8 @@ ListReview planLists(const Options& options, const Model& model, const std::opti
     const Parameters& p = model.input.parameters;
     if (options.files.rerun || !p.isDynamics()) return {model, planSingleUseLists(model)};
     if (!(p.bufferTolerance > 0)) return {model, planStoredLists(model)};
-    return {model, {model, onGpu ? gpuListCosts : cpuListCosts, options.nstlist}, restart, options.reproducible};
+    const ListCosts& gpuCosts = model.hasDomains ? gpuDomainListCosts : gpuListCosts;
+    return {model, {model, onGpu ? gpuCosts : cpuListCosts, options.nstlist}, restart, options.reproducible};
 }
 
 } // namespace

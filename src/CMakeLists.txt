@@ -3,7 +3,7 @@ add_library(mdmini_engine)
 
 # Every file is built, so a new one needs no line here. Its name says if it is for some builds only.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
-set(simdSources forces/pairs/cpu_pairs.cpp integrate/cpu_update.cpp)
+set(simdSources forces/bonded/cpu_bonded.cpp forces/pairs/cpu_pairs.cpp integrate/cpu_update.cpp)
 list(REMOVE_ITEM sources app/main.cpp ${simdSources})
 if(MDMINI_MPI AND MPI_FOUND)
   list(FILTER sources EXCLUDE REGEX "without_mpi")

@@ -56,7 +56,8 @@ MD_HD float quickInverse(float value) {
 #endif
 }
 
-// Formulas that also take SIMD packs use these four, which device/cpu/pack.h overloads.
+// Formulas that also take SIMD packs use these, which device/cpu/pack.h and pack_math.h overload.
+using std::atan2, std::cos, std::rint, std::sin, std::sqrt;
 MD_HD bool allOf(bool holds) { return holds; }
 MD_HD float select(bool first, float a, float b) { return first ? a : b; }
 MD_HD float keepIf(bool holds, float value) { return holds ? value : 0; }
@@ -132,7 +133,7 @@ using IVec3 = Vector<int>;
 
 template <class T> MD_HD T dot(Vector<T> a, Vector<T> b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 template <class T> MD_HD T norm2(Vector<T> a) { return dot(a, a); }
-template <class T> MD_HD T norm(Vector<T> a) { return std::sqrt(norm2(a)); }
+template <class T> MD_HD T norm(Vector<T> a) { return sqrt(norm2(a)); }
 template <class T> MD_HD Vector<T> unit(Vector<T> a) { return a / norm(a); }
 template <class T> MD_HD Vector<T> cross(Vector<T> a, Vector<T> b) {
     return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};

@@ -31,19 +31,6 @@ void searchCluster(const SearchInput& input, int cluster) {
         [&](const OuterList& list) { return listNeighbours(input, cluster, list); });
 }
 
-using BondedSums = std::array<double, sum::fixedCount>;
-
-template <class AddForce>
-MD_MULTIVERSION void addBatch(const BondedTerms& terms, int batch, AddForce addForce, BondedSums* sums) {
-    for (int index = batch * BondedTable::batchSize; index < (batch + 1) * BondedTable::batchSize; ++index) {
-        const BondedResult term = terms.evaluate(index, addForce);
-        if (sums == nullptr || !terms.countsHere(index)) continue;
-        (*sums)[sum::bonded(terms.functionOf(index))] += term.energy;
-        (*sums)[sum::coulombOf(terms.functionOf(index))] += term.coulombEnergy;
-        for (std::size_t k = 0; k < term.virial.size(); ++k) (*sums)[sum::virial + k] += term.virial[k];
-    }
-}
-
 } // namespace
 
 void CpuShortRange::search(const std::function<void()>& meanwhile) {
@@ -118,16 +105,10 @@ void CpuShortRange::addBonded(StepWork work) {
     device_.timed(Part::Bonded, [&] {
 #pragma omp parallel if (terms.batches.size() > 0)
         {
-            const auto addForce = [forces = ownWorker().forces.data(),
-                                   touches = ownWorker().touches.data()](int slot, Vec3 force) {
-                forces[slot] = pack(forces[slot].xyz() + force, 0);
-                if (touches[slot / blockSlots] == 0)
-                    touches[slot / blockSlots] = 1; // other threads keep their copy of the line
-            };
             BondedSums sums{};
+            const BondedTask task{ownWorker().forces.data(), ownWorker().touches.data(), work.energy ? &sums : nullptr};
 #pragma omp for schedule(static, 4) nowait
-            for (int k = 0; k < terms.batches.size(); ++k)
-                addBatch(terms, terms.batches[k], addForce, work.energy ? &sums : nullptr);
+            for (int k = 0; k < terms.batches.size(); ++k) addBatch_(terms, terms.batches[k], task);
             if (work.energy) postValues(sums_, 0, sums);
         }
     });

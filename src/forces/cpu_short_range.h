@@ -3,6 +3,7 @@
 
 #include "device/cpu/cpu_device.h"
 #include "forces/bonded/bonded_arrays.h"
+#include "forces/bonded/cpu_bonded.h"
 #include "forces/pairs/cpu_pairs.h"
 #include "forces/pairs/pair_arrays.h"
 
@@ -29,7 +30,7 @@ public:
     static void addBeside(SideChain /*chain*/, const std::function<void()>& work) { work(); }
 
 private:
-    static constexpr int blockSlots = 32;
+    static constexpr int blockSlots = BondedTask::blockSlots;
 
     /// Each thread adds to an array of its own, which is far cheaper than atomic additions.
     struct Worker {
@@ -48,6 +49,8 @@ private:
     const BondedArrays<CpuDevice>& bonded_;
     GlobalSums sums_;
     PairKernels kernels_ = pickForCpu([]<SimdLevel Level>() { return pairKernels<Level>(); });
+    decltype(&addBondedBatch<SimdLevel::Baseline>) addBatch_ =
+        pickForCpu([]<SimdLevel Level>() { return addBondedBatch<Level>; });
     std::vector<Worker> workers_;
 };
 

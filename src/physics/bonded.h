@@ -4,6 +4,8 @@
 // and returns the energy V in kJ/mol. model/bonded_table.cpp packs the parameters. In the formulas, x0, x1, ... are the
 // positions, r is the distance of a pair, rij that of atoms i and j, theta the angle at the middle one of three atoms,
 // and phi the dihedral of four, which is zero for cis.
+//
+// The commonest potentials are templates, so that a CPU can give them a term in each lane of a SIMD pack.
 #pragma once
 
 #include <algorithm>
@@ -13,16 +15,17 @@
 namespace mdmini::bonded {
 
 /// A Curve holds an energy and its derivative with respect to one variable.
-struct Curve {
-    float energy, slope;
-};
+template <class Real> struct CurveOf { Real energy, slope; };
+using Curve = CurveOf<float>;
 
 /// V = k/2 offset^2.
-MD_HD Curve harmonic(float offset, float k) { return {0.5F * k * offset * offset, k * offset}; }
+template <class Real> MD_HD CurveOf<Real> harmonic(Real offset, Real k) {
+    return {0.5F * k * offset * offset, k * offset};
+}
 
 /// Returns the sum of coefficients[n] x^n for n = 0 to Degree, by Horner's rule.
-template <int Degree> MD_HD Curve powerSeries(float x, const float* coefficients) {
-    Curve sum{coefficients[Degree], 0};
+template <int Degree, class Real> MD_HD CurveOf<Real> powerSeries(Real x, const Real* coefficients) {
+    CurveOf<Real> sum{coefficients[Degree], 0};
     MD_UNROLL
     for (int n = Degree - 1; n >= 0; --n) sum = {sum.energy * x + coefficients[n], sum.slope * x + sum.energy};
     return sum;
@@ -44,14 +47,15 @@ MD_HD Curve restrictedBending(float cosine, float sine, float cosine0, float k) 
 }
 
 /// Adds the forces of an energy that depends on one internal coordinate, and returns that energy.
-template <class Coordinate> MD_HD float act(const Coordinate& coordinate, Curve curve, Vec3* f) {
+template <class Coordinate, class Real>
+MD_HD Real act(const Coordinate& coordinate, CurveOf<Real> curve, Vector<Real>* f) {
     coordinate.push(curve.slope, f);
     return curve.energy;
 }
 
 /// V = k/2 (r - r0)^2, with p = {r0 in nm, k in kJ/mol/nm^2}.
-MD_HD float harmonicBond(const Vec3* r, const float* p, Vec3* f) {
-    const Distance<0, 1> d(r);
+template <class Real> MD_HD Real harmonicBond(const Vector<Real>* r, const Real* p, Vector<Real>* f) {
+    const Distance<0, 1, Real> d(r);
     return act(d, harmonic(d.value - p[0], p[1]), f);
 }
 
@@ -96,7 +100,7 @@ MD_HD float distanceRestraint(const Vec3* r, const float* p, Vec3* f) {
 }
 
 /// V = k/2 (theta - theta0)^2, with p = {theta0 in rad, k in kJ/mol/rad^2}.
-MD_HD float harmonicAngle(const Vec3* r, const float* p, Vec3* f) {
+template <class Real> MD_HD Real harmonicAngle(const Vector<Real>* r, const Real* p, Vector<Real>* f) {
     const Angle angle(r);
     return act(angle, harmonic(angle.value - p[0], p[1]), f);
 }
@@ -146,8 +150,8 @@ MD_HD float bondAngleCross(const Vec3* r, const float* p, Vec3* f) {
 
 /// V = k/2 (theta - theta0)^2 + kUB/2 (r02 - s)^2,
 /// with p = {theta0 in rad, k in kJ/mol/rad^2, s in nm, kUB in kJ/mol/nm^2}.
-MD_HD float ureyBradley(const Vec3* r, const float* p, Vec3* f) {
-    const Distance<0, 2> across(r);
+template <class Real> MD_HD Real ureyBradley(const Vector<Real>* r, const Real* p, Vector<Real>* f) {
+    const Distance<0, 2, Real> across(r);
     return harmonicAngle(r, p, f) + act(across, harmonic(across.value - p[2], p[3]), f);
 }
 
@@ -159,18 +163,18 @@ MD_HD float quarticAngle(const Vec3* r, const float* p, Vec3* f) {
 
 /// V = k (1 + cos(n phi - phi0)), with p = {phi0 in rad, k in kJ/mol, the multiplicity n}.
 /// It serves proper dihedrals and periodic impropers.
-MD_HD float periodicDihedral(const Vec3* r, const float* p, Vec3* f) {
+template <class Real> MD_HD Real periodicDihedral(const Vector<Real>* r, const Real* p, Vector<Real>* f) {
     const Dihedral phi(r);
-    const float argument = p[2] * phi.value - p[0];
-    return act(phi, {p[1] * (1 + std::cos(argument)), -p[1] * p[2] * std::sin(argument)}, f);
+    const Real argument = p[2] * phi.value - p[0];
+    return act(phi, {p[1] * (1 + cos(argument)), -p[1] * p[2] * sin(argument)}, f);
 }
 
 /// V = sum of Cn cos^n(phi - pi) for n = 0 to 5, with p = {C0 to C5 in kJ/mol}.
 /// It also serves Fourier dihedrals, which grompp stores in this form.
-MD_HD float ryckaertBellemans(const Vec3* r, const float* p, Vec3* f) {
+template <class Real> MD_HD Real ryckaertBellemans(const Vector<Real>* r, const Real* p, Vector<Real>* f) {
     const Dihedral phi(r);
-    const Curve series = powerSeries<5>(-std::cos(phi.value), p);
-    return act(phi, {series.energy, series.slope * std::sin(phi.value)}, f);
+    const CurveOf<Real> series = powerSeries<5>(-cos(phi.value), p);
+    return act(phi, {series.energy, series.slope * sin(phi.value)}, f);
 }
 
 /// V = k/2 (cos phi - cos phi0)^2 / sin^2 phi, with p = {phi0 in rad, k in kJ/mol}.
@@ -259,15 +263,15 @@ MD_HD float correctionMap(const Vec3* r, const float* p, Vec3* f) {
 
 /// A listed (1-4) pair has V = c12 / r^12 - c6 / r^6 with no cut-off,
 /// with p = {c6 in kJ/mol nm^6, c12 in kJ/mol nm^12}.
-MD_HD float listedLj(const Vec3* r, const float* p, Vec3* f) {
-    const Distance<0, 1> d(r);
-    const float r6 = 1 / cube(norm2(d.along));
+template <class Real> MD_HD Real listedLj(const Vector<Real>* r, const Real* p, Vector<Real>* f) {
+    const Distance<0, 1, Real> d(r);
+    const Real r6 = 1 / cube(norm2(d.along));
     return act(d, {(p[1] * r6 - p[0]) * r6, (6 * p[0] - 12 * p[1] * r6) * r6 / d.value}, f);
 }
 
 /// A listed pair also has V = qq / r, where qq, in kJ/mol nm, includes both charges and every prefactor.
-MD_HD float listedCoulomb(const Vec3* r, float qq, Vec3* f) {
-    const Distance<0, 1> d(r);
+template <class Real> MD_HD Real listedCoulomb(const Vector<Real>* r, Real qq, Vector<Real>* f) {
+    const Distance<0, 1, Real> d(r);
     return act(d, {qq / d.value, -qq / norm2(d.along)}, f);
 }
 

@@ -57,18 +57,19 @@ struct Box {
     }
 
     /// Returns the shortest image of a difference that is known to be under half of every edge of the brick.
-    MD_HD Vec3 nearImage(Vec3 d) const {
-        d -= std::rint(d.z * inverse.z.z) * vectors.z;
-        d -= std::rint(d.y * inverse.y.y) * vectors.y;
-        d -= std::rint(d.x * inverse.x.x) * vectors.x;
+    template <class Real> MD_HD Vector<Real> nearImage(Vector<Real> d) const {
+        d -= rint(d.z * inverse.z.z) * vectors.z.as<Real>();
+        d -= rint(d.y * inverse.y.y) * vectors.y.as<Real>();
+        d -= rint(d.x * inverse.x.x) * vectors.x.as<Real>();
         return d;
     }
+    /// Returns the square of half the brick's shortest edge. An image within that is the shortest one.
+    MD_HD float nearReach2() const { return square(std::min(std::min(vectors.x.x, vectors.y.y), vectors.z.z) / 2); }
 
     /// Returns the shortest image of any difference.
     MD_HD Vec3 nearestImage(Vec3 d) const {
         d = nearImage(d);
-        const float edge = std::min(std::min(vectors.x.x, vectors.y.y), vectors.z.z);
-        if (4 * norm2(d) <= square(edge)) return d;
+        if (norm2(d) <= nearReach2()) return d;
         Vec3 best = d;
         for (int k = 0; k < 27; ++k) {
             const Vec3 image = d + IVec3{k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1}.as<float>() * vectors;

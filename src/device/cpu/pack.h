@@ -3,6 +3,8 @@
 // together.
 #pragma once
 
+#include <bit>
+#include <cstring>
 #include <utility>
 
 #ifdef __SSE2__
@@ -64,6 +66,10 @@ template <class Function> MD_HD Pack mapLanes(Pack value, Function function) {
 
 MD_HD Pack exponential(Pack value) {
     return mapLanes(value, [](float lane) { return std::exp(lane); });
+}
+
+MD_HD Pack sqrt(Pack value) {
+    return mapLanes(value, [](float lane) { return std::sqrt(lane); });
 }
 
 /// Refines the processor's estimate by one step of Newton's method, which leaves an error of about 2 ulp.
@@ -131,6 +137,31 @@ MD_HD std::array<Floats, 4> transposeQuads(Floats a, Floats b, Floats c, Floats 
     const Floats cdLow = shuffleQuads<0, 1, 4, 5>(c, d), cdHigh = shuffleQuads<2, 3, 6, 7>(c, d);
     return {shuffleQuads<0, 2, 4, 6>(abLow, cdLow), shuffleQuads<1, 3, 5, 7>(abLow, cdLow),
             shuffleQuads<0, 2, 4, 6>(abHigh, cdHigh), shuffleQuads<1, 3, 5, 7>(abHigh, cdHigh)};
+}
+
+template <class Value> MD_HD Value load(const void* from) {
+    Value value;
+    std::memcpy(&value, from, sizeof(value));
+    return value;
+}
+
+/// Returns a register for each of the four numbers of `quadAt(lane)`.
+template <class QuadAt> MD_HD std::array<Floats, 4> gatherQuads(QuadAt quadAt) {
+    const auto everyFourth = [&](int first) MD_INLINED {
+        return joinQuads([&](int lane) MD_INLINED { return quadAt(first + lane); });
+    };
+    return transposeQuads(everyFourth(0), everyFourth(1), everyFourth(2), everyFourth(3));
+}
+
+/// Adds a vector to `total`. This and the next function leave a meaningless number in its `w`.
+MD_HD void addTo(Float4& total, Quad vector) { total = std::bit_cast<Float4>(load<Quad>(&total) + vector); }
+
+/// Adds each lane's vector to `*totalAt(lane)`.
+template <class TotalAt> MD_HD void scatterSums(Floats x, Floats y, Floats z, TotalAt totalAt) {
+    const std::array<Floats, 4> quads = transposeQuads(x, y, z, z);
+    MD_UNROLL
+    for (int first = 0; first < 4; ++first)
+        splitQuads(quads[first], [&](int lane, Quad vector) MD_INLINED { addTo(*totalAt(first + lane), vector); });
 }
 
 } // namespace mdmini::MD_SIMD_LEVEL

@@ -40,24 +40,24 @@ struct BondedTerms {
         using namespace bonded;
         switch (functionOf(index)) {
         case Function::Bond:
-        case Function::HarmonicPotential: return apply<2, harmonicBond>(term, addForce);
+        case Function::HarmonicPotential: return apply<2, harmonicBond<float>>(term, addForce);
         case Function::GromosBond: return apply<2, gromosBond>(term, addForce);
         case Function::Morse: return apply<2, morseBond>(term, addForce);
         case Function::CubicBond: return apply<2, cubicBond>(term, addForce);
         case Function::Fene: return apply<2, feneBond>(term, addForce);
         case Function::RestraintPotential: return apply<2, distanceRestraint>(term, addForce);
-        case Function::Angle: return apply<3, harmonicAngle>(term, addForce);
+        case Function::Angle: return apply<3, harmonicAngle<float>>(term, addForce);
         case Function::GromosAngle: return apply<3, gromosAngle>(term, addForce);
         case Function::RestrictedAngle: return apply<3, restrictedAngle>(term, addForce);
         case Function::LinearAngle: return apply<3, linearAngle>(term, addForce);
         case Function::BondBondCross: return apply<3, bondBondCross>(term, addForce);
         case Function::BondAngleCross: return apply<3, bondAngleCross>(term, addForce);
-        case Function::UreyBradley: return apply<3, ureyBradley>(term, addForce);
+        case Function::UreyBradley: return apply<3, ureyBradley<float>>(term, addForce);
         case Function::QuarticAngle: return apply<3, quarticAngle>(term, addForce);
         case Function::ProperDihedral:
-        case Function::PeriodicImproper: return apply<4, periodicDihedral>(term, addForce);
+        case Function::PeriodicImproper: return apply<4, periodicDihedral<float>>(term, addForce);
         case Function::RyckaertBellemans:
-        case Function::FourierDihedral: return apply<4, ryckaertBellemans>(term, addForce);
+        case Function::FourierDihedral: return apply<4, ryckaertBellemans<float>>(term, addForce);
         case Function::RestrictedDihedral: return apply<4, restrictedDihedral>(term, addForce);
         case Function::BendingTorsion: return apply<4, bendingTorsion>(term, addForce);
         case Function::ImproperDihedral: return apply<4, harmonicDihedral>(term, addForce);
@@ -79,7 +79,7 @@ struct BondedTerms {
     }
 
     template <class AddForce> MD_HD BondedResult evaluatePair(const BondedTerm& term, AddForce addForce) const {
-        return apply<2, bonded::listedLj, true>(term, addForce);
+        return apply<2, bonded::listedLj<float>, true>(term, addForce);
     }
 
 private:

@@ -1,8 +1,6 @@
 // Moves the data of a row in and out of registers. A row is as many consecutive list entries as a register has lanes.
 #pragma once
 
-#include <cstring>
-
 #include "device/cpu/pack.h"
 #include "forces/pairs/pair_terms.h"
 
@@ -13,23 +11,13 @@ static_assert(PairLists::chunk % laneCount == 0, "a list must have room for its 
 using Vectors = Vector<Floats>;
 using RowTypes = std::array<int, laneCount>;
 
-template <class Value> MD_HD Value load(const void* from) {
-    Value value;
-    std::memcpy(&value, from, sizeof(value));
-    return value;
-}
-
 MD_HD Vectors inEveryLane(Vec3 v) { return {Pack(v.x).lanes, Pack(v.y).lanes, Pack(v.z).lanes}; }
 
 /// Returns the x, y, z and charge of the row's images, in one register each.
 MD_HD std::array<Floats, 4> loadAtoms(const Particles& particles, const ListEntry* row) {
-    const auto everyFourth = [&](int first) MD_INLINED {
-        return joinQuads([&](int lane) MD_INLINED {
-            const ListEntry entry = row[first + lane];
-            return load<Quad>(particles.xq + entry.slot()) + load<Quad>(&particles.cell->shifts[entry.shift()]);
-        });
-    };
-    return transposeQuads(everyFourth(0), everyFourth(1), everyFourth(2), everyFourth(3));
+    return gatherQuads([&](int lane) MD_INLINED {
+        return load<Quad>(particles.xq + row[lane].slot()) + load<Quad>(&particles.cell->shifts[row[lane].shift()]);
+    });
 }
 
 /// Gathers the row's Lennard-Jones factors from `withType`, which is the line of the table for the cluster's atom.
@@ -62,16 +50,9 @@ struct RowMasks {
     Integers bits;
 };
 
-/// Adds a force to `total`. This and the next two functions leave a meaningless number in its `w`.
-MD_HD void addForce(Float4& total, Quad force) { total = std::bit_cast<Float4>(load<Quad>(&total) + force); }
-
 /// Adds each lane's force to that of the atom which the lane lists.
 MD_HD void addToRow(Float4* forces, const ListEntry* row, const Vectors& f) {
-    const std::array<Floats, 4> quads = transposeQuads(f.x, f.y, f.z, f.z);
-    MD_UNROLL
-    for (int first = 0; first < 4; ++first)
-        splitQuads(quads[first],
-                   [&](int lane, Quad force) MD_INLINED { addForce(forces[row[first + lane].slot()], force); });
+    scatterSums(f.x, f.y, f.z, [&](int lane) MD_INLINED { return forces + row[lane].slot(); });
 }
 
 /// Adds the sum of the forces in all lanes to `total`.
@@ -79,7 +60,7 @@ MD_HD void addAllLanes(Float4& total, const Vectors& f) {
     const auto [a, b, c, d] = transposeQuads(f.x, f.y, f.z, f.z);
     Quad sum{};
     splitQuads((a + b) + (c + d), [&](int /*lane*/, Quad part) MD_INLINED { sum += part; });
-    addForce(total, sum);
+    addTo(total, sum);
 }
 
 } // namespace mdmini::MD_SIMD_LEVEL

@@ -10,7 +10,8 @@ add_executable(mdmini_tests
   comm/threads_test.cpp device/bins_test.cpp
   run/replicas_test.cpp run/schedule_test.cpp run/simulation_test.cpp
   engine/dynamics_test.cpp engine/ensemble_test.cpp engine/forces_test.cpp engine/polynomial_split_test.cpp
-  forces/exclusions_test.cpp forces/expression_test.cpp forces/list_capacity_test.cpp forces/patch_test.cpp
+  forces/cpu_bonded_test.cpp forces/exclusions_test.cpp forces/expression_test.cpp
+  forces/list_capacity_test.cpp forces/patch_test.cpp
   support/backends.cpp support/systems.cpp
   model/list_plan_test.cpp model/networks_test.cpp input/support_test.cpp)
 target_include_directories(mdmini_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

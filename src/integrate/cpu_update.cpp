@@ -35,6 +35,13 @@ template <class Shape, bool HasSite, class Rule> Tensor moveRun(const MoveGroups
     typename Rigid::Field r{}, v{};
     std::array<Pack, Shape::atoms> inverseMass{};
     std::array<Pack, 3> lengths{};
+    // The groups' slots lie all over the memory, so all are asked for before any is waited for.
+    for (int place = run.begin; place < run.end; ++place)
+        for (int k = 0; k < Shape::atoms; ++k) {
+            const int slot = atoms.particles.slotOf[op.groups[items[place]].atoms[k]];
+            __builtin_prefetch(atoms.particles.xq + slot, 1);
+            __builtin_prefetch(atoms.particles.f + slot, 1);
+        }
     for (int lane = 0; lane < laneCount; ++lane) {
         const int g = items[std::min(run.begin + lane, run.end - 1)];
         groups[lane].load(atoms, box, op.groups[g], op.recipeOf(g));

@@ -100,20 +100,33 @@ TEST_P(Forces, MatchADirectSumWhenTheListsStartFarTooSmall) {
     expectMatchesDirectSum(input, history);
 }
 
-// A Go model has a type for each bead. Its table fits no GPU's shared memory.
-TEST_P(Forces, MatchADirectSumWithTwoThousandTypes) {
-    constexpr int typeCount = 2000;
-    Dice dice(16);
-    RunInput input = chainFluid(DMat3::diagonal({2.5, 2.5, 2.5}), 7, 1, dice);
+/// Spreads the system's three types over a table of so many. All other pairs in it would have huge forces.
+RunInput withTypeCount(RunInput input, int typeCount) {
     Topology& top = input.topology;
     std::vector<ParameterSet> table(square(typeCount), {Function::LennardJones, {1, 1}});
-    const auto renumbered = [](int type) { return 1 + 999 * type; };
+    const auto renumbered = [&](int type) { return 1 + (typeCount / 2 - 1) * type; };
     for (int k = 0; k < square(top.atomTypeCount); ++k)
         table[renumbered(k / top.atomTypeCount) * typeCount + renumbered(k % top.atomTypeCount)] = top.sets[k];
     for (Atom& atom : top.moleculeTypes[0].atoms) atom.type = renumbered(atom.type);
     top.sets = std::move(table);
     top.atomTypeCount = typeCount;
+    return input;
+}
+
+// A Go model has a type for each bead. Its table fits no GPU's shared memory.
+TEST_P(Forces, MatchADirectSumWithTwoThousandTypes) {
+    Dice dice(16);
+    const RunInput input = withTypeCount(chainFluid(DMat3::diagonal({2.5, 2.5, 2.5}), 7, 1, dice), 2000);
     expectMatchesDirectSum(input, evaluate(input));
+}
+
+// AVX-512 holds a line of such a table in registers, with 32 types in two of them.
+TEST_P(Forces, MatchADirectSumWithDozensOfTypes) {
+    Dice dice(17);
+    for (const int typeCount : {34, 66, 126}) {
+        const RunInput input = withTypeCount(chainFluid(DMat3::diagonal({2.5, 2.5, 2.5}), 7, 1, dice), typeCount);
+        expectMatchesDirectSum(input, evaluate(input));
+    }
 }
 
 // For a 1/r potential the virial's trace is minus half the energy, so one constant checks both.

@@ -57,6 +57,7 @@ MD_HD LaneMask operator&&(LaneMask a, LaneMask b) { return a.lanes & b.lanes; }
 MD_HD Pack keepIf(LaneMask holds, Pack value) { return Floats(holds.lanes & Integers(value.lanes)); }
 MD_HD Pack select(LaneMask first, Pack a, Pack b) { return first.lanes ? a.lanes : b.lanes; }
 
+MD_HD Pack lesser(Pack a, Pack b) { return a.lanes < b.lanes ? a.lanes : b.lanes; }
 MD_HD Pack positivePart(Pack value) { return keepIf(0 < value, value); }
 
 template <class Function> MD_HD Pack mapLanes(Pack value, Function function) {

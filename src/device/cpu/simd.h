@@ -18,7 +18,8 @@ using Octet = float __attribute__((vector_size(32)));
 
 enum class SimdLevel { Baseline, Avx2, Avx512 };
 
-/// Returns the level for the pair and update kernels: this CPU's widest, unless MDMINI_SIMD names a narrower one.
+/// Returns the level for the pair, bonded and update kernels: this CPU's widest, unless MDMINI_SIMD names a narrower
+/// one.
 SimdLevel simdLevel();
 const char* nameOf(SimdLevel level);
 

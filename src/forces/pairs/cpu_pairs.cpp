@@ -8,6 +8,7 @@
 #include <span>
 #include <tuple>
 
+#include "forces/pairs/lj_lookup.h"
 #include "forces/pairs/pair_rows.h"
 
 namespace mdmini::MD_SIMD_LEVEL {
@@ -26,8 +27,8 @@ MD_HD std::array<int, clusterSize> orderByType(const int* types) {
 }
 
 /// Lists outgrow the caches, and are too short for the processor to see a stream in them.
-MD_HD void prefetch(const ListEntry* entries, int count) {
-    constexpr int perLine = 64 / sizeof(ListEntry);
+template <class Entry> MD_HD void prefetch(const Entry* entries, int count) {
+    constexpr int perLine = 64 / sizeof(Entry);
     for (int k = 0; k < count; k += perLine) __builtin_prefetch(entries + k);
 }
 
@@ -40,6 +41,7 @@ public:
         const int* types = in_.particles.type + cluster * clusterSize;
         const std::array<int, clusterSize> order = orderByType(types);
         const int size = in_.lists.innerSizes[cluster].total();
+        prefetch(in_.lists.masksOf(cluster + 1), 2 * PairLists::chunk);
         for (int first = 0; first < size; first += capacity) {
             const ListEntry* entries = in_.lists.innerOf(cluster) + first;
             const ListEntry* next = first + capacity < size ? entries + capacity : in_.lists.innerOf(cluster + 1);
@@ -51,7 +53,7 @@ public:
                 if (std::exchange(type, types[i]) != types[i]) findFactors(type, ljRows);
                 addAtom(cluster * clusterSize + i, i, ljRows);
             }
-            for (int r = 0; r < rowCount_; ++r) addToRow(task_.forces, entries + r * laneCount, rows_[r].force);
+            for (int r = 0; r < rowCount_; ++r) addToRow(task_.forces, rows_[r].slots, rows_[r].force);
         }
         for (std::size_t k = 0; Energy && k < sums.size(); ++k) {
             const Floats terms = std::exchange(sums_[k], Floats{});
@@ -61,13 +63,14 @@ public:
     }
 
 private:
-    static constexpr int capacity = 384; // entries, in 18 kB: within the first cache
+    static constexpr int capacity = 384; // entries, in 21 kB: within the first cache
     static constexpr int maxRows = capacity / laneCount;
     static constexpr std::size_t virialTerms = std::tuple_size_v<Tensor>;
 
     struct Row {
         Vectors x, force;
         Floats charge;
+        RowSlots slots;
         RowMasks masks;
         RowTypes types;
         // The rest describe the pairs with the current atom of the cluster.
@@ -85,16 +88,17 @@ private:
         rowCount_ = rowsUpTo(sizes.total());
 
         const ListEntry* entries = in_.lists.innerOf(cluster) + first;
+        for (int r = 0; r < rowCount_; ++r) rows_[r].slots.set(entries + r * laneCount);
         for (int r = 0; r < rowCount_; ++r) {
             Row& row = rows_[r]; // set a register at a time, since g++ copies a struct in smaller pieces
-            const auto [x, y, z, charge] = loadAtoms(in_.particles, entries + r * laneCount);
+            const auto [x, y, z, charge] = loadAtoms(in_.particles, entries + r * laneCount, row.slots);
             std::tie(row.x.x, row.x.y, row.x.z, row.charge) = std::tie(x, y, z, charge);
             row.force.x = row.force.y = row.force.z = Floats{};
         }
         for (int r = 0; r < ljRows_; ++r) {
             MD_UNROLL
             for (int lane = 0; lane < laneCount; ++lane)
-                rows_[r].types[lane] = in_.particles.type[entries[r * laneCount + lane].slot()];
+                rows_[r].types[lane] = *rows_[r].slots.in(in_.particles.type, lane);
         }
         for (int r = 0, at = first; r < maskedRows_; ++r, at += laneCount)
             rows_[r].masks = RowMasks::of(in_.lists.masksOf(cluster) + at, sizes.masked - at);
@@ -103,7 +107,7 @@ private:
     /// Looks up the Lennard-Jones factors between `type` and the atoms of the first `rowCount` rows.
     MD_HD void findFactors(int type, int rowCount) {
         for (Row& row : std::span(rows_).first(rowCount)) {
-            const LjFactors<Floats> factors = loadFactors(in_.ljTable + type * in_.typeCount, row.types);
+            const LjFactors<Floats> factors = lj_.find(type, row.types);
             row.dispersion = factors.dispersion;
             row.repulsion = factors.repulsion;
             if (Kernel != LjKernel::General || in_.law.ljModifier != LjModifier::Ewald) continue;
@@ -151,6 +155,7 @@ private:
 
     const PairInput& in_;
     const PairTask& task_;
+    LjLookup lj_{in_};
     int maskedRows_ = 0, ljRows_ = 0, rowCount_ = 0; // where each section ends
     std::array<Row, maxRows> rows_{};
     std::array<Floats, std::tuple_size_v<PairSums>> sums_{};
@@ -172,50 +177,49 @@ PairSums addForces(const PairInput& input, const PairTask& task, bool withEnergy
     return add(input, task);
 }
 
-/// Copies to `next` those of the entries that are within `radii` of the cluster's atoms, and returns how many.
-int keepNear(const Particles particles, int cluster, const std::array<float, clusterSize> radii,
-             const ListEntry* entries, int count, ListEntry* next) {
-    const auto findNear = [&](const ListEntry* row) MD_INLINED {
-        const auto [x, y, z, charge] = loadAtoms(particles, row);
-        Integers near{};
-        MD_UNROLL
-        for (int i = 0; i < clusterSize; ++i)
-            near |=
-                norm2(inEveryLane(particles.xq[cluster * clusterSize + i].xyz()) - Vectors{x, y, z}) < square(radii[i]);
-        return std::uint64_t{bitsOf(near)};
+/// Copies to `next` those of the entries that the probe finds within `reach2`, and returns how many.
+int keepNear(const Particles particles, const ClusterProbe probe, float reach2, const ListEntry* entries, int count,
+             ListEntry* next) {
+    const auto findNear = [&](const ListEntry* row, const RowSlots& slots) MD_INLINED {
+        const auto [x, y, z, charge] = loadAtoms(particles, row, slots);
+        return bitsOf(probe.nearest2(Vector<Pack>{x, y, z}) < reach2);
     };
     // Entries are tested in runs before any is stored, or every load would wait to learn where the last store goes.
-    constexpr int run = 64;
+    constexpr int run = 128, rows = run / laneCount;
+    std::array<ListEntry, run + laneCount> some{};
+    std::array<RowSlots, rows> slots{};
+    std::array<unsigned, rows> near{};
     int kept = 0;
     for (int first = 0; first < count; first += run) {
-        const auto size = static_cast<unsigned>(std::min(run, count - first));
-        std::array<ListEntry, run> some{};
-        std::copy_n(entries + first, size, some.begin());
-        std::uint64_t near = 0;
-        for (unsigned k = 0; k < size; k += laneCount) near |= findNear(&some[k]) << k;
-        near &= ~std::uint64_t{0} >> (run - size);
-        for (; near != 0; near &= near - 1) next[kept++] = some[std::countr_zero(near)];
+        const int size = std::min(run, count - first), rowCount = divideUp(size, laneCount);
+        prefetch(entries + first + run, run);
+        std::fill_n(std::copy_n(entries + first, size, some.begin()), laneCount, entries[first]);
+        for (int r = 0; r < rowCount; ++r) slots[r].set(&some[r * laneCount]);
+        for (int r = 0; r < rowCount; ++r) near[r] = findNear(&some[r * laneCount], slots[r]);
+        near[rowCount - 1] &= (1U << static_cast<unsigned>(size - (rowCount - 1) * laneCount)) - 1;
+        for (int r = 0; r < rowCount; ++r) kept += copyChosen(&some[r * laneCount], near[r], next + kept);
     }
     return kept;
 }
 
 /// Makes each cluster's inner list from its outer list, and pads it to whole rows.
 void prune(const Particles& particles, const PairLists& lists, Span clusters) {
+    const float reach2 = square(lists.innerCoulombRadius);
     for (int cluster = clusters.begin; cluster < clusters.end; ++cluster) {
         const SectionSizes sizes = lists.outerSizes[cluster];
         const OuterList outer = lists.outerOf(cluster);
         ListEntry* inner = lists.innerOf(cluster);
         std::copy_n(outer.entries, sizes.masked, inner);
         SectionSizes kept{sizes.masked, 0, 0};
-        std::array<float, clusterSize> forLj{}, forCharges{};
-        for (int i = 0; i < clusterSize; ++i) {
-            forCharges[i] = lists.innerCoulombRadius;
-            forLj[i] =
-                lists.typeHasLj[particles.type[cluster * clusterSize + i]] != 0 ? lists.innerRadius : forCharges[i];
-        }
+        const ClusterProbe probe(particles, cluster);
+        // An entry with Lennard-Jones needs the full radius only to those of the cluster's atoms that have it too.
+        ClusterProbe forLj = probe;
+        for (unsigned i = 0; i < clusterSize; ++i)
+            if (lists.typeHasLj[particles.type[cluster * clusterSize + i]] != 0)
+                forLj.handicap(1U << i, reach2 - square(lists.innerRadius));
         kept.withLj =
-            keepNear(particles, cluster, forLj, outer.at(Section::WithLj, 0), sizes.withLj, inner + kept.total());
-        kept.chargeOnly = keepNear(particles, cluster, forCharges, outer.at(Section::ChargeOnly, sizes.chargeOnly - 1),
+            keepNear(particles, forLj, reach2, outer.at(Section::WithLj, 0), sizes.withLj, inner + kept.total());
+        kept.chargeOnly = keepNear(particles, probe, reach2, outer.at(Section::ChargeOnly, sizes.chargeOnly - 1),
                                    sizes.chargeOnly, inner + kept.total());
         std::fill(inner + kept.total(), inner + roundUp(kept.total(), laneCount), lists.padding());
         lists.innerSizes[cluster] = kept;

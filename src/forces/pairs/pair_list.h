@@ -174,17 +174,19 @@ public:
         }
     }
 
-    /// Returns the squared distance to the nearest atom.
-    MD_HD float nearest2(Vec3 point) const {
-        const Vec3 p = point - origin_;
-        float nearest = r2_[0];
-#ifdef __CUDACC__
+    /// Returns the squared distance to the nearest atom. `Real` may be a SIMD pack.
+    template <class Real> MD_HD Real nearest2(Vector<Real> point) const {
+        const Vector<Real> p = point - origin_.as<Real>();
+        Real nearest = r2_[0];
+#ifndef __CUDACC__
+        if constexpr (std::is_same_v<Real, float>) { // A single point has the atoms in the lanes.
+#pragma omp simd reduction(min : nearest)
+            for (int i = 0; i < clusterSize; ++i) nearest = lesser(nearest, excess(i, p));
+            return nearest + norm2(p);
+        }
+#endif
         MD_UNROLL
         for (int i = 1; i < clusterSize; ++i) nearest = lesser(nearest, excess(i, p));
-#else
-#pragma omp simd reduction(min : nearest)
-        for (int i = 0; i < clusterSize; ++i) nearest = lesser(nearest, excess(i, p));
-#endif
         return nearest + norm2(p);
     }
 
@@ -197,7 +199,9 @@ public:
 
 private:
     /// Returns |p - r|^2 - |p|^2 for atom i at r. Both points are relative to the cluster's first atom.
-    MD_HD float excess(int i, Vec3 p) const { return x_[i] * p.x + (y_[i] * p.y + (z_[i] * p.z + r2_[i])); }
+    template <class Real> MD_HD Real excess(int i, Vector<Real> p) const {
+        return x_[i] * p.x + (y_[i] * p.y + (z_[i] * p.z + r2_[i]));
+    }
 
     Vec3 origin_;
     std::array<float, clusterSize> x_{}, y_{}, z_{}, r2_{};

@@ -9,28 +9,49 @@ namespace mdmini::MD_SIMD_LEVEL {
 static_assert(PairLists::chunk % laneCount == 0, "a list must have room for its last row");
 
 using Vectors = Vector<Floats>;
-using RowTypes = std::array<int, laneCount>;
 
 MD_HD Vectors inEveryLane(Vec3 v) { return {Pack(v.x).lanes, Pack(v.y).lanes, Pack(v.z).lanes}; }
 
-/// Returns the x, y, z and charge of the row's images, in one register each.
-MD_HD std::array<Floats, 4> loadAtoms(const Particles& particles, const ListEntry* row) {
-    return gatherQuads([&](int lane) MD_INLINED {
-        return load<Quad>(particles.xq + row[lane].slot()) + load<Quad>(&particles.cell->shifts[row[lane].shift()]);
-    });
+/// RowSlots finds a row's atoms in arrays. It keeps four times each slot, from which a processor makes the address of
+/// an int or of a Float4 without any further instruction.
+struct RowSlots {
+    MD_HD void set(const ListEntry* row) {
+        const Integers fourfold = (load<Integers>(row) & (ListEntry::maxSlots - 1)) * 4;
+        std::memcpy(offsets.data(), &fourfold, sizeof(fourfold));
+        asm("" : "+m"(offsets)); // The compiler would pick them out of the register, which is slower than loading them.
+    }
+
+    template <class T> MD_HD T* in(T* array, int lane) const {
+        using Quarter = std::array<char, sizeof(T) / 4>;
+        return reinterpret_cast<T*>(reinterpret_cast<Quarter*>(array) + offsets[lane]);
+    }
+
+    alignas(Integers) std::array<unsigned, laneCount> offsets;
+};
+
+/// Returns the x, y, z and charge of the row's images, in one register each. Most rows have a single shift.
+MD_HD std::array<Floats, 4> loadAtoms(const Particles& particles, const ListEntry* row, const RowSlots& slots) {
+    const auto [x, y, z, charge] =
+        gatherQuads([&](int lane) MD_INLINED { return load<Quad>(slots.in(particles.xq, lane)); });
+    const auto& shifts = particles.cell->shifts;
+    if (allOf((load<Integers>(row) ^ static_cast<int>(row->bits)) >> ListEntry::slotBits == 0)) {
+        const Float4 shift = shifts[row->shift()];
+        return {x + shift.x, y + shift.y, z + shift.z, charge};
+    }
+    const auto each = gatherQuads([&](int lane) MD_INLINED { return load<Quad>(&shifts[row[lane].shift()]); });
+    return {x + each[0], y + each[1], z + each[2], charge};
 }
 
-/// Gathers the row's Lennard-Jones factors from `withType`, which is the line of the table for the cluster's atom.
-MD_HD LjFactors<Floats> loadFactors(const LjPair* withType, const RowTypes& types) {
-    using TwoPairs = double __attribute__((vector_size(2 * sizeof(LjPair))));
-    const auto twoFrom = [&](int first) MD_INLINED {
-        return joinQuads([&](int lane) MD_INLINED {
-            const int* two = &types[first + lane];
-            return Quad(TwoPairs{load<double>(withType + two[0]), load<double>(withType + two[1])});
-        });
-    };
-    const Floats low = twoFrom(0), high = twoFrom(2);
-    return {shuffleQuads<0, 2, 4, 6>(low, high), shuffleQuads<1, 3, 5, 7>(low, high)};
+/// Copies the entries of a row whose bits are set, and returns their number.
+MD_HD int copyChosen(const ListEntry* row, unsigned chosen, ListEntry* to) {
+    const int count = std::popcount(chosen);
+#ifdef __AVX512F__
+    _mm512_mask_storeu_epi32(to, (1U << static_cast<unsigned>(count)) - 1,
+                             _mm512_maskz_compress_epi32(chosen, load<__m512i>(row)));
+#else
+    for (; chosen != 0; chosen &= chosen - 1) *to++ = row[std::countr_zero(chosen)];
+#endif
+    return count;
 }
 
 /// A PairMask in each lane.
@@ -51,8 +72,8 @@ struct RowMasks {
 };
 
 /// Adds each lane's force to that of the atom which the lane lists.
-MD_HD void addToRow(Float4* forces, const ListEntry* row, const Vectors& f) {
-    scatterSums(f.x, f.y, f.z, [&](int lane) MD_INLINED { return forces + row[lane].slot(); });
+MD_HD void addToRow(Float4* forces, const RowSlots& slots, const Vectors& f) {
+    scatterSums(f.x, f.y, f.z, [&](int lane) MD_INLINED { return slots.in(forces, lane); });
 }
 
 /// Adds the sum of the forces in all lanes to `total`.

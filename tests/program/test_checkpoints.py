@@ -176,7 +176,8 @@ def test_a_second_signal_stops_sooner(mixture, tmp_path):
 
 
 def test_a_signal_to_the_users_mpirun_leaves_a_checkpoint(mixture, tmp_path):
-    grompp(tmp_path, mixture, {"nsteps": -1, "nstlist": 20000, "rlist": 1.1})
+    # The next search is out of reach, and steps are so short that the list stays good however fast the machine is.
+    grompp(tmp_path, mixture, {"nsteps": -1, "dt": 1e-5, "nstlist": 100000, "rlist": 1.1})
     if "Open MPI" not in mdmini("-version", cwd=tmp_path).stdout:
         pytest.skip("only for Open MPI")
     launcher = ("mpirun", "--allow-run-as-root", "--oversubscribe", "-np", 2)
@@ -184,7 +185,7 @@ def test_a_signal_to_the_users_mpirun_leaves_a_checkpoint(mixture, tmp_path):
         await_line(process, "without end")
         process.terminate()
         process.communicate()
-    assert 0 < step_of(tmp_path / "state.cpt") < 20000
+    assert 0 < step_of(tmp_path / "state.cpt") < 100000
 
 
 def test_maxh_stops_with_a_checkpoint_and_resets_half_way(mixture, backend, tmp_path):

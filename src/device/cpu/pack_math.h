@@ -39,8 +39,7 @@ MD_HD Pack sin(Pack angle) {
     return reduced.rest * reduced.series<13>();
 }
 
-/// Mirrors the point into the first eighth of the plane, and turns it back by as much if it is in the upper half of
-/// that.
+/// Mirrors the point until its angle is from 0 to 45 degrees, and turns it back by 45 if that brings it nearer to 0.
 MD_HD Pack atan2(Pack y, Pack x) {
     const Pack across = select(x < 0, -x, x), up = select(y < 0, -y, y);
     const LaneMask isSteep = across < up;

@@ -106,8 +106,9 @@ private:
 
     /// Looks up the Lennard-Jones factors between `type` and the atoms of the first `rowCount` rows.
     MD_HD void findFactors(int type, int rowCount) {
+        lj_.choose(type);
         for (Row& row : std::span(rows_).first(rowCount)) {
-            const LjFactors<Floats> factors = lj_.find(type, row.types);
+            const LjFactors<Floats> factors = lj_.find(row.types);
             row.dispersion = factors.dispersion;
             row.repulsion = factors.repulsion;
             if (Kernel != LjKernel::General || in_.law.ljModifier != LjModifier::Ewald) continue;

@@ -1,8 +1,6 @@
 // Brings Lennard-Jones factors from the table of types into the lanes of a register.
 #pragma once
 
-#include <vector>
-
 #include "device/cpu/pack.h"
 #include "forces/pairs/pair_terms.h"
 
@@ -13,25 +11,27 @@ using RowTypes = std::array<int, laneCount>;
 /// An LjLookup finds the Lennard-Jones factors between one type and the atoms of a row.
 class LjLookup {
 public:
-    explicit LjLookup(const PairInput& in) : table_(in.ljTable), typeCount_(in.typeCount) {
-        if (laneCount < 16 || typeCount_ > mostPicked) return;
-        lines_.resize(typeCount_);
-        for (int k = 0; k < square(typeCount_); ++k) {
-            lines_[k / typeCount_].dispersion[k % typeCount_] = table_[k].dispersion;
-            lines_[k / typeCount_].repulsion[k % typeCount_] = table_[k].repulsion;
+    MD_HD explicit LjLookup(const PairInput& in) : table_(in.ljTable), typeCount_(in.typeCount) {}
+
+    /// Sets the one type.
+    MD_HD void choose(int type) {
+        withType_ = table_ + type * typeCount_;
+        if (!picks()) return;
+        for (int k = 0; k < typeCount_; ++k) {
+            dispersion_[k] = withType_[k].dispersion;
+            repulsion_[k] = withType_[k].repulsion;
         }
     }
 
-    MD_HD LjFactors<Floats> find(int type, const RowTypes& types) const {
+    MD_HD LjFactors<Floats> find(const RowTypes& types) const {
 #ifdef __AVX512F__
-        if (!lines_.empty()) return {pick(lines_[type].dispersion, types), pick(lines_[type].repulsion, types)};
+        if (picks()) return {pick(dispersion_, types), pick(repulsion_, types)};
 #endif
         using TwoPairs = double __attribute__((vector_size(2 * sizeof(LjPair))));
-        const LjPair* withType = table_ + type * typeCount_;
         const auto twoFrom = [&](int first) MD_INLINED {
             return joinQuads([&](int lane) MD_INLINED {
                 const int* two = &types[first + lane];
-                return Quad(TwoPairs{load<double>(withType + two[0]), load<double>(withType + two[1])});
+                return Quad(TwoPairs{load<double>(withType_ + two[0]), load<double>(withType_ + two[1])});
             });
         };
         const Floats low = twoFrom(0), high = twoFrom(2);
@@ -42,9 +42,8 @@ private:
     /// AVX-512 picks among 32 numbers in one instruction. Up to so many types, that is quicker than loading each.
     static constexpr int mostPicked = 128;
     using Numbers = std::array<float, mostPicked>;
-    struct alignas(Floats) Line {
-        Numbers dispersion, repulsion;
-    };
+
+    MD_HD bool picks() const { return laneCount == 16 && typeCount_ <= mostPicked; }
 
 #ifdef __AVX512F__
     MD_HD Floats pick(const Numbers& numbers, const RowTypes& types) const {
@@ -60,9 +59,9 @@ private:
     }
 #endif
 
-    const LjPair* table_;
+    const LjPair *table_, *withType_ = nullptr;
     int typeCount_;
-    std::vector<Line> lines_;
+    alignas(Floats) Numbers dispersion_{}, repulsion_{};
 };
 
 } // namespace mdmini::MD_SIMD_LEVEL

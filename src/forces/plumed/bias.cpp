@@ -1,8 +1,8 @@
 #include "forces/plumed/bias.h"
 
 #include <numeric>
-#include <regex>
 #include <set>
+#include <sstream>
 #include <utility>
 
 #include "base/constants.h"
@@ -18,7 +18,6 @@ void requireNoReplicas(const Path& path, const Path& directory, std::set<Path>& 
     if (!std::filesystem::exists(path) || !seen.insert(std::filesystem::canonical(path)).second) return;
     const InputFile file(path);
     std::string_view text = file.bytes();
-    const std::regex include(R"(\bINCLUDE\b.{0,200}\bFILE=(\S{1,1000}))");
     for (TextReader reader(text, path.native(), ".dat"); !text.empty();) {
         const std::string_view whole = reader.nextLine();
         const std::string line(whole.substr(0, whole.find('#')));
@@ -28,8 +27,11 @@ void requireNoReplicas(const Path& path, const Path& directory, std::set<Path>& 
                     "{} has {}, but with -multidir each simulation has a PLUMED of its own. Give each directory its "
                     "own input; walkers can share their hills through WALKERS_DIR.",
                     path.string(), trimmed(word));
-        if (std::smatch match; std::regex_search(line, match, include))
-            requireNoReplicas(directory / match.str(1), directory, seen);
+        std::istringstream words(line);
+        bool includes = false;
+        for (std::string word; words >> word; includes = includes || word == "INCLUDE")
+            if (includes && word.starts_with("FILE="))
+                requireNoReplicas(directory / word.substr(word.find('=') + 1), directory, seen);
     }
 }
 

@@ -80,7 +80,7 @@ void checkNonbonded(Reasons& reasons, const Parameters& p) {
 
 /// Returns what a user would call an unsupported function type.
 std::string_view topologyName(Function function) {
-    return function == Function::OrientationRestraint ? "orire, [ orientation_restraints ]" : "polarisable shells";
+    return function == Function::OrientationRestraint ? "orire, [ orientation_restraints ]" : "polarisation";
 }
 
 void checkTopology(Reasons& reasons, const Topology& top) {

@@ -10,6 +10,8 @@ if(NOT CMAKE_CUDA_FLAGS MATCHES "(^| )(-G|--device-debug)( |$)")
     list(APPEND deviceFlags -G)
   else()
     list(APPEND deviceFlags -lineinfo)
+    # The coupling kernels are short or rare, so their line numbers are not worth their size.
+    set_property(SOURCE ${CMAKE_CURRENT_LIST_DIR}/coupling.cu PROPERTY COMPILE_OPTIONS -Xptxas=-suppress-debug-info)
   endif()
 endif()
 target_compile_options(mdmini_engine PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:${deviceFlags}>")

@@ -33,8 +33,9 @@ void requireSeparateDirectories(const Options& options) {
 void MemberDisplay::introduce(const std::string& summary) {
     const std::lock_guard lock(mutex_);
     introduction_ = summary;
-    tellUser(fmt::format("{}\nRunning {} simulations{}. Each has its details in its log.\n", summary,
-                         options_.directories.size(), options_.exchange.interval > 0 ? " with replica exchange" : ""));
+    tellUser(fmt::format("{}\nRunning {} simulation{}{}. Each has its details in its log.\n", summary,
+                         options_.directories.size(), options_.directories.size() > 1 ? "s" : "",
+                         options_.exchange.interval > 0 ? " with replica exchange" : ""));
 }
 
 void MemberDisplay::show(int member, std::string_view text) {

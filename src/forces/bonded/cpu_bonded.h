@@ -26,8 +26,8 @@ struct BondedTask {
 };
 
 template <SimdLevel> void addBondedBatch(const BondedTerms& terms, int batch, const BondedTask& task);
-template <> void addBondedBatch<SimdLevel::Baseline>(const BondedTerms&, int, const BondedTask&);
-template <> void addBondedBatch<SimdLevel::Avx2>(const BondedTerms&, int, const BondedTask&);
-template <> void addBondedBatch<SimdLevel::Avx512>(const BondedTerms&, int, const BondedTask&);
+template <> void addBondedBatch<SimdLevel::Baseline>(const BondedTerms& terms, int batch, const BondedTask& task);
+template <> void addBondedBatch<SimdLevel::Avx2>(const BondedTerms& terms, int batch, const BondedTask& task);
+template <> void addBondedBatch<SimdLevel::Avx512>(const BondedTerms& terms, int batch, const BondedTask& task);
 
 } // namespace mdmini

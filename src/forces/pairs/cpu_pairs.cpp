@@ -192,12 +192,12 @@ int keepNear(const Particles particles, const ClusterProbe probe, float reach2, 
     std::array<unsigned, rows> near{};
     int kept = 0;
     for (int first = 0; first < count; first += run) {
-        const int taken = std::min(run, count - first), rowCount = divideUp(taken, laneCount);
+        const int entryCount = std::min(run, count - first), rowCount = divideUp(entryCount, laneCount);
         prefetch(entries + first + run, run);
-        std::fill_n(std::copy_n(entries + first, taken, some.begin()), laneCount, entries[first]);
+        std::fill_n(std::copy_n(entries + first, entryCount, some.begin()), laneCount, entries[first]);
         for (int r = 0; r < rowCount; ++r) slots[r].set(&some[r * laneCount]);
         for (int r = 0; r < rowCount; ++r) near[r] = findNear(&some[r * laneCount], slots[r]);
-        near[rowCount - 1] &= (1U << static_cast<unsigned>(taken - (rowCount - 1) * laneCount)) - 1;
+        near[rowCount - 1] &= (1U << static_cast<unsigned>(entryCount - (rowCount - 1) * laneCount)) - 1;
         for (int r = 0; r < rowCount; ++r) kept += copyChosen(&some[r * laneCount], near[r], next + kept);
     }
     return kept;

@@ -13,7 +13,7 @@ add_executable(mdmini_tests
   forces/cpu_bonded_test.cpp forces/exclusions_test.cpp forces/expression_test.cpp
   forces/list_capacity_test.cpp forces/patch_test.cpp
   support/backends.cpp support/systems.cpp
-  model/list_plan_test.cpp model/networks_test.cpp input/support_test.cpp)
+  model/folded_terms_test.cpp model/list_plan_test.cpp model/networks_test.cpp input/support_test.cpp)
 target_include_directories(mdmini_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(mdmini_tests PRIVATE mdmini_engine GTest::gtest_main)
 if(MDMINI_CUDA AND CMAKE_CUDA_COMPILER)

@@ -4,7 +4,7 @@
 
 #include "atoms/boundaries.h"
 #include "atoms/send_lists.h"
-#include "model/bonded_table.h"
+#include "model/folded_terms.h"
 
 namespace mdmini {
 
@@ -59,7 +59,7 @@ struct Requests {
 /// further than a pair, as a restraint between molecules does. The home atom then also decides for the term's batch.
 struct FindPartners {
     Particles particles;
-    const BondedTerm* terms;
+    TermList terms;
     int* atomOfBatch; // It may be null.
 
     MD_HD void operator()(int index) const {

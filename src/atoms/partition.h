@@ -14,7 +14,7 @@ namespace mdmini {
 /// This is a table of bonded terms on the device; see FindPartners.
 struct TermsToComplete {
     int count;
-    const BondedTerm* terms;
+    TermList terms;
     int* atomOfBatch;
 };
 

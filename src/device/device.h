@@ -57,12 +57,14 @@ struct AnyOperation {
 };
 
 /// An `Array` owns memory of the device. It starts as zeros or as a copy of a vector, an empty one is null, its name
-/// appears in errors, and it must not outlive the device. A `Mirror` is host memory that `fetch` fills.
+/// appears in errors, and it must not outlive the device. A `Mirror` is host memory that `fetch` or an operation
+/// fills.
 template <class D>
 concept HasMemory = requires(D device, const ArrayOn<D, int> array, typename D::template Mirror<int> mirror,
                              std::vector<int> values, std::size_t count, void* bytes) {
     ArrayOn<D, int>(device, "name", count);
     ArrayOn<D, int>(device, "name", values);
+    decltype(mirror)(count);
     { array.data() } -> std::same_as<int*>;
     { array.size() } -> std::same_as<std::size_t>;
 

@@ -34,8 +34,7 @@ template <ComputeDevice Device> struct DomainArrays {
     void sortSavedAtoms() {
         if (!partition) return global.device.timed(Part::Sort, [&] { atoms.sort(atoms.saved().view().xq, nullptr); });
         const auto termsOf = [](const BondedArrays<Device>& table) {
-            return TermsToComplete{static_cast<int>(table.terms.size()), table.terms.data(),
-                                   table.batches.atomsOfItems()};
+            return TermsToComplete{table.terms.size(), table.terms.view(), table.batches.atomsOfItems()};
         };
         partition->sortSavedAtoms(global.plan.outerRadius + PerturbedList::margin,
                                   std::array{termsOf(bonded), termsOf(perturbed.terms())});

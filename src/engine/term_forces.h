@@ -40,15 +40,24 @@ public:
     }
 
     const UniformTerms* uniformTerms() const override { return global_.coupling.uniformTerms(); }
+    void mark() const override { global_.terms.mark(); }
+    void waitForMark() const override {
+        requireHost();
+        global_.terms.waitForMark();
+    }
 
 private:
     void totalColumns(Span columns) const override { global_.totalSums(columns); }
     double* stateData() const override { return global_.terms.state(); }
     void* tableData(int index) const override { return global_.terms.table(index); }
+    void* mailboxData(int index) const override { return global_.terms.mailbox(index); }
     void transfer(void* to, const void* from, std::size_t bytes) const override {
+        requireHost();
+        global_.device.transfer(to, from, bytes);
+    }
+    void requireHost() const {
         if (!work.onHost)
             throw Error("A force term has used the host on a step that it did not name with needHostEvery.");
-        global_.device.transfer(to, from, bytes);
     }
 
     const GlobalState<Device>& global_;

@@ -14,10 +14,14 @@ public:
         : device_(device), registry_(registry), totals_(totals), status_(status) {
         for (const std::vector<std::byte>& table : registry.tables)
             tables_.emplace_back(device, "force term's table", table);
+        for (const std::size_t bytes : registry.mailboxBytes) mailboxes_.emplace_back(bytes);
     }
 
     double* state() const { return state_.data(); }
     void* table(int index) const { return tables_.at(index).data(); }
+    void* mailbox(int index) const { return mailboxes_.at(index).data(); }
+    void mark() const { device_.record(mark_); }
+    void waitForMark() const { device_.wait(mark_); }
 
     /// Copies the sums and the state into the batch's report number `report`.
     void fillReport(int report) const {
@@ -65,6 +69,8 @@ private:
     ArrayOn<Device, double> saved_{device_, "force terms' saved state", registry_.initialState};
     ArrayOn<Device, double> reports_{device_, "force terms' reports", Batch::maxSteps* reportLength()};
     std::vector<ArrayOn<Device, std::byte>> tables_;
+    mutable std::vector<typename Device::template Mirror<std::byte>> mailboxes_;
+    typename Device::Event mark_;
 };
 
 } // namespace mdmini

@@ -32,6 +32,8 @@ struct TermState {
 template <class T> struct TermTable { int index; };
 /// An array for a term's own use within a step, or between steps that are never repeated. No report copies it.
 template <class T> struct TermBuffer { int index; };
+/// An array in the host's memory that operations can reach too. For a few values, that is quicker than a copy.
+template <class T> struct TermMailbox { int index; };
 
 /// Holds the registered sums and state at the end of a step, for the host.
 class TermValues {
@@ -127,6 +129,10 @@ public:
         return {static_cast<int>(tables.size()) - 1};
     }
     template <class T> TermBuffer<T> addBuffer(std::size_t count) { return {addTable(std::vector<T>(count)).index}; }
+    template <class T> TermMailbox<T> addMailbox(std::size_t count) {
+        mailboxBytes.push_back(count * sizeof(T));
+        return {static_cast<int>(mailboxBytes.size()) - 1};
+    }
     void addObservable(Observable observable) { observables.push_back(std::move(observable)); }
     void addFile(TermFile file) { files.push_back(std::move(file)); }
     void addBlock(TermBlock block) { blocks.push_back(std::move(block)); }
@@ -158,6 +164,7 @@ public:
     std::set<std::string> tallies; // These are among the states.
     std::vector<double> initialState;
     std::vector<std::vector<std::byte>> tables;
+    std::vector<std::size_t> mailboxBytes;
     std::vector<Observable> observables;
     std::vector<TermFile> files;
     std::vector<TermBlock> blocks;

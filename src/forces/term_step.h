@@ -78,6 +78,12 @@ public:
     template <class T> T* data(TermBuffer<T> buffer) const { return static_cast<T*>(tableData(buffer.index)); }
     virtual const UniformTerms* uniformTerms() const = 0;
 
+    /// Operations may use a mailbox, and so may the host once those that were queued before have ended.
+    template <class T> T* data(TermMailbox<T> mailbox) const { return static_cast<T*>(mailboxData(mailbox.index)); }
+    // On a step with `work.onHost`, the second waits only for the operations that were queued before the first.
+    virtual void mark() const = 0;
+    virtual void waitForMark() const = 0;
+
     // These wait for the device, and are only for steps with `work.onHost`.
     template <class T> std::vector<T> read(const T* from, std::size_t count) const {
         std::vector<T> values(count);
@@ -106,6 +112,7 @@ private:
     virtual void totalColumns(Span columns) const = 0;
     virtual double* stateData() const = 0;
     virtual void* tableData(int index) const = 0;
+    virtual void* mailboxData(int index) const = 0;
     virtual void transfer(void* to, const void* from, std::size_t bytes) const = 0;
 
     [[maybe_unused]] const kernels::Queue* gpu_; // null on the CPU

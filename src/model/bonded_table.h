@@ -8,6 +8,7 @@ namespace mdmini {
 struct alignas(8) BondedTerm {
     int parameters;           // where they start in the pool; -1 marks padding
     std::array<int, 5> atoms; // Spare places repeat the first.
+    auto operator<=>(const BondedTerm&) const = default;
 };
 
 /// A BondedTable holds every bonded term and restraint of the system, sorted by function type.

@@ -191,6 +191,18 @@ TEST_P(PolynomialSplit, TheChoiceIsNoLessAccurateForALatticeAndForItsMelt) {
     expectNoLessAccurate(chains);
 }
 
+TEST_P(PolynomialSplit, AnInputThatIsTooAccurateForTheShortestCutoffGetsOneBetween) {
+    RunInput input = readTpr(examplePath);
+    input.parameters.rcoulomb = input.parameters.rvdw = 1;
+    input.parameters.fourierSize = {44, 44, 44};
+    const EwaldChoice choice = chooseEwald(Model(input), 2, false, 1);
+    EXPECT_GT(choice.cutoff, 0.8);
+    EXPECT_LT(choice.cutoff, 1);
+    const std::vector<Vec3> exact = evaluate(convergedGaussian(input)).frames[0].f;
+    EXPECT_LE(rmsDifference(evaluate(input, choice).frames[0].f, exact),
+              rmsDifference(evaluate(input).frames[0].f, exact));
+}
+
 TEST_P(PolynomialSplit, ATightInputKeepsItsOwnSettings) {
     RunInput input = readTpr(examplePath);
     usePme(input.parameters, {64, 64, 64}, 6, 1e-7);

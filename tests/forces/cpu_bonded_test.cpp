@@ -30,7 +30,7 @@ struct Walk {
         particles.slotOf = slotOf.data();
         particles.cell = &cell;
         particles.status = &status;
-        return {particles, terms.data(), &function, pool.data(), 1, 100};
+        return {particles, {terms.data()}, &function, pool.data(), 1, 100};
     }
 
     Function function;

@@ -44,6 +44,9 @@ GraphExec endCapture(cudaStream_t stream);
 /// A PinnedArray is host memory that the GPU can copy to and from while the host goes on.
 template <class T> class PinnedArray {
 public:
+    PinnedArray() = default;
+    explicit PinnedArray(std::size_t size) { reserve(size); }
+
     bool holds(std::size_t size) const { return size <= size_; }
     /// Drops the contents if it has to grow.
     void reserve(std::size_t size) {

@@ -6,10 +6,30 @@
 
 namespace mdmini {
 
+/// A single rank saves its kernels the step through the folds.
+template <ComputeDevice Device> class TermListArrays {
+public:
+    TermListArrays(Device& device, const BondedTable& table, bool folds)
+        : TermListArrays(device, table, folds ? FoldedTerms(table.terms) : FoldedTerms()) {}
+
+    int size() const { return size_; }
+    TermList view() const { return {stored_.data(), batches_.data()}; }
+
+private:
+    TermListArrays(Device& device, const BondedTable& table, const FoldedTerms& folded)
+        : size_(static_cast<int>(table.terms.size())),
+          stored_(device, "bonded terms", folded.batches.empty() ? table.terms : folded.stored),
+          batches_(device, "bonded batches", folded.batches) {}
+
+    int size_;
+    ArrayOn<Device, BondedTerm> stored_;
+    ArrayOn<Device, FoldedBatch> batches_;
+};
+
 template <ComputeDevice Device> struct BondedArrays {
     BondedTerms view(const Particles& particles) const {
         return {.particles = particles,
-                .terms = terms.data(),
+                .terms = terms.view(),
                 .batchFunction = batchFunction.data(),
                 .pool = pool.data(),
                 .batches = batches.items(),
@@ -20,7 +40,7 @@ template <ComputeDevice Device> struct BondedArrays {
     const BondedTable& table;
     double tableReach; // nm
     bool selects;      // A rank takes only the batches in which it has an atom.
-    ArrayOn<Device, BondedTerm> terms{device, "bonded terms", table.terms};
+    TermListArrays<Device> terms{device, table, selects};
     ArrayOn<Device, Function> batchFunction{device, "bonded types", table.batchFunction};
     ArrayOn<Device, float> pool{device, "bonded parameters", table.pool};
     /// The partition notes a home atom of each such batch.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "atoms/particles.h"
-#include "model/bonded_table.h"
+#include "model/folded_terms.h"
 #include "physics/bonded.h"
 
 namespace mdmini {
@@ -16,7 +16,7 @@ struct BondedResult {
 /// BondedTerms is a BondedTable as kernels see it. The terms of a batch all have the same function.
 struct BondedTerms {
     Particles particles;
-    const BondedTerm* terms;
+    TermList terms;
     const Function* batchFunction;
     const float* pool;
     Items batches;

@@ -45,7 +45,7 @@ private:
         std::array<std::array<int, laneCount>, N> slots{};
         std::array<Pack, ParameterCount> p{};
         for (int lane = 0; lane < laneCount; ++lane) {
-            const BondedTerm& term = in.terms[first + lane];
+            const BondedTerm term = in.terms[first + lane];
             int lowest = Particles::absent;
             MD_UNROLL
             for (int k = 0; k < N; ++k) lowest = std::min(lowest, slots[k][lane] = particles.slotOf[term.atoms[k]]);

@@ -94,7 +94,7 @@ struct BookPerturbedPairs {
             forces.forEachPair(item, *forces.lambdas, [&](int slot, Vec3 /*r*/, const SoftPair& pair) {
                 book(forces.list.atomOf(forces.laneOf(item)).atom, particles.atomOf[slot], pair, false);
             });
-        } else if (const BondedTerm& term = forces.terms.terms[index]; term.parameters >= 0 && forces.isPair(index)) {
+        } else if (const BondedTerm& term = forces.termAt(index); term.parameters >= 0 && forces.isPair(index)) {
             book(term.atoms[0], term.atoms[1], forces.listedPair(index, *forces.lambdas),
                  forces.terms.functionOf(index) == Function::Pair);
         }

@@ -36,7 +36,7 @@ public:
     void search() const { device_.forEach(list().laneCount(), FindPerturbedPairs{pairs_.searchInput(), list()}); }
 
     /// Returns the number of items that `forces` has.
-    int itemCount() const { return list().itemCount() + static_cast<int>(terms_.terms.size()); }
+    int itemCount() const { return list().itemCount() + terms_.terms.size(); }
 
     /// The sums of sum::perturbed start at `firstColumn`.
     AddPerturbedForces forces(StepWork work, const GlobalSums& sums, int firstColumn) const {

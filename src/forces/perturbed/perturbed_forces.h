@@ -29,7 +29,7 @@ struct AddPerturbedForces {
 
     MD_HD void operator()(int item) const {
         const int term = item - list.itemCount();
-        if (term < 0 ? list.sizes[laneOf(item)] <= item / list.laneCount() : !hasHomeAtom(terms.terms[term])) return;
+        if (term < 0 ? list.sizes[laneOf(item)] <= item / list.laneCount() : !hasHomeAtom(termAt(term))) return;
         const bool counts = work.energy && countsHere(item);
         double ownEnergy = 0;
         for (int state = foreign.begin - 1; state < foreign.end; ++state) {
@@ -47,6 +47,8 @@ struct AddPerturbedForces {
         }
     }
 
+    /// The perturbed terms are few, and are never folded.
+    MD_HD const BondedTerm& termAt(int index) const { return terms.terms.stored[index]; }
     MD_HD int laneOf(int item) const { return item % list.laneCount(); }
 
     MD_HD bool countsHere(int item) const {
@@ -85,7 +87,7 @@ struct AddPerturbedForces {
         return terms.functionOf(index) == Function::Pair || terms.functionOf(index) == Function::LennardJones;
     }
     MD_HD SoftPair listedPair(int index, const Lambdas& at) const {
-        const BondedTerm& term = terms.terms[index];
+        const BondedTerm& term = termAt(index);
         const auto inState = [&](int state) {
             const float* p = terms.pool + term.parameters + state * BondedTable::endWidth;
             return PairState{{6 * p[0], 12 * p[1]}, p[2], p[0]};
@@ -156,16 +158,16 @@ private:
         const Lambda component = function == Function::RestraintPotential || function >= Function::PositionRestraint
                                      ? Lambda::Restraint
                                      : Lambda::Bonded;
-        const float* ends = terms.pool + terms.terms[index].parameters;
+        const float* ends = terms.pool + termAt(index).parameters;
         Values p{}, change{};
         for (int k = 0; k < BondedTable::endWidth; ++k) {
             p[k] = mix(ends[k], ends[BondedTable::endWidth + k], at[component]);
             change[k] = ends[BondedTable::endWidth + k] - ends[k];
         }
         // The plain formulas take it as a table of one term.
-        const BondedTerm term{0, terms.terms[index].atoms};
+        const BondedTerm term{0, termAt(index).atoms};
         const BondedResult result =
-            BondedTerms{terms.particles, &term, &function, p.data(), 1, 0}.evaluate(0, [&](int slot, Vec3 force) {
+            BondedTerms{terms.particles, {&term}, &function, p.data(), 1, 0}.evaluate(0, [&](int slot, Vec3 force) {
                 if (pushes) terms.particles.addForce(slot, force);
             });
         Outcome outcome{result.energy, 0, {}, result.virial};
@@ -175,7 +177,7 @@ private:
 
     MD_HD Outcome evaluateListedPair(int index, const Lambdas& at, bool pushes) const {
         const Particles& particles = terms.particles;
-        const BondedTerm& term = terms.terms[index];
+        const BondedTerm& term = termAt(index);
         Outcome outcome{};
         const Vec3 force = addPair(outcome, separation(term, 0, 1), listedPair(index, at));
         if (pushes) {

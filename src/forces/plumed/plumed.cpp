@@ -12,7 +12,7 @@ public:
     PlumedTerm(const Model& model, TermRegistry& registry, const PlumedJob& job, Ranks& ranks)
         : registry_(registry), ranks_(ranks), deforms_(model.input.parameters.deforms()),
           list_(registry.addBuffer<int>(model.atoms.size())),
-          rows_(registry.addBuffer<Vec3>(CopyAtoms::boxRows + model.atoms.size())) {
+          rows_(registry.addMailbox<Vec3>(CopyAtoms::boxRows + model.atoms.size())) {
         if (ranks.isRoot()) bias_.emplace(model, job);
         registry.needHostEvery(1);
         registry.addOutsider({[this] {
@@ -31,17 +31,19 @@ public:
             atoms_ = std::move(asked);
             step.write(step.data(list_), atoms_);
         }
-        if (!atoms_.empty() || step.work.search || boxHasChanged_) {
-            const std::vector<DVec3> positions = fetch(step, step.particles.xq);
-            for (std::size_t k = 0; bias_ && k < atoms_.size(); ++k) bias_->positions[atoms_[k]] = positions[k];
-        }
+        hasPosted_ = !atoms_.empty() || step.work.search || boxHasChanged_;
+        if (hasPosted_) post(step, step.particles.xq);
         boxHasChanged_ = step.work.scaleBox || step.work.accelerateBox || deforms_;
         return needsEnergy_;
     }
 
     void addForces(const TermStep& step) override {
-        const std::vector<DVec3> others =
-            needsEnergy_ ? fetch(step, step.particles.f) : std::vector<DVec3>(atoms_.size());
+        if (hasPosted_) {
+            const std::vector<DVec3> positions = collect(step);
+            for (std::size_t k = 0; bias_ && k < atoms_.size(); ++k) bias_->positions[atoms_[k]] = positions[k];
+        }
+        if (needsEnergy_) post(step, step.particles.f);
+        const std::vector<DVec3> others = needsEnergy_ ? collect(step) : std::vector<DVec3>(atoms_.size());
         const auto [energy, otherVirial] = needsEnergy_ ? potentialOf(step) : std::pair<double, DMat3>();
         std::vector<Vec3> added;
         if (bias_) {
@@ -53,16 +55,23 @@ public:
             if (step.work.energy) step.forEach(1, AddBiasVirial{step.sums, virial - otherVirial});
         }
         asksToStop_ = ranks_.all(!bias_ || bias_->asksToStop());
-        step.write(step.data(rows_), joined(ranks_.gatherLists(added)));
+        std::ranges::copy(joined(ranks_.gatherLists(added)), step.data(rows_));
         step.forEach(static_cast<int>(atoms_.size()), AddBias{step.particles, step.data(list_), step.data(rows_)});
     }
 
 private:
-    /// Returns the listed atoms' rows of a per-slot array, from whichever rank has each. It also updates the box.
-    std::vector<DVec3> fetch(const TermStep& step, const Float4* from) {
-        const int count = CopyAtoms::boxRows + static_cast<int>(atoms_.size());
-        step.forEach(count, CopyAtoms{step.particles, step.data(list_), from, step.data(rows_)});
-        const std::vector<Vec3> rows = step.read(step.data(rows_), count);
+    int rowCount() const { return CopyAtoms::boxRows + static_cast<int>(atoms_.size()); }
+
+    /// Queues a copy of the box, and of the listed atoms' rows of a per-slot array, to the host.
+    void post(const TermStep& step, const Float4* from) const {
+        step.forEach(rowCount(), CopyAtoms{step.particles, step.data(list_), from, step.data(rows_)});
+        step.mark();
+    }
+
+    /// Waits for what was posted, and returns each atom's row from whichever rank has it. It also updates the box.
+    std::vector<DVec3> collect(const TermStep& step) {
+        step.waitForMark();
+        const std::span<const Vec3> rows(step.data(rows_), rowCount());
         box_ = Mat3{rows[0], rows[1], rows[2]}.as<double>();
         std::vector<DVec3> values(atoms_.size());
         std::transform(rows.begin() + CopyAtoms::boxRows, rows.end(), values.begin(),
@@ -93,13 +102,13 @@ private:
     Ranks& ranks_;
     bool deforms_;
     TermBuffer<int> list_;
-    TermBuffer<Vec3> rows_;
+    TermMailbox<Vec3> rows_;
     std::optional<Bias> bias_; // on the root
 
     std::int64_t step_ = 0;
     std::vector<int> atoms_;
     DMat3 box_{};
-    bool needsEnergy_ = false, asksToStop_ = false, boxHasChanged_ = false;
+    bool needsEnergy_ = false, asksToStop_ = false, boxHasChanged_ = false, hasPosted_ = false;
 };
 
 } // namespace

@@ -1,7 +1,6 @@
 #include "forces/pme/ewald_choice.h"
 
 #include <random>
-#include <set>
 #include <utility>
 
 namespace mdmini {
@@ -63,11 +62,11 @@ bool canMeasure(const Model& model) {
     return pointCount(convergedPlan(model.input).meshSize) < std::min(4e6 + 100.0 * model.atoms.size(), 1e9);
 }
 
-/// A shorter Coulomb cut-off drops the far pairs of atoms without Lennard-Jones, such as the hydrogens of most waters,
-/// and needs a finer mesh. That pays unless a GPU is bound by the latency of the mesh, or many ranks have to exchange
-/// it.
-double chooseCutoff(const Model& model, bool onGpu, int rankCount) {
-    constexpr double shorter = 0.78;
+/// Returns the Coulomb cut-offs to try, the quickest first. A shorter one drops the far pairs of atoms without
+/// Lennard-Jones, such as the hydrogens of most waters, and needs a finer mesh. That pays unless a GPU is bound by the
+/// latency of the mesh, or many ranks have to exchange it. Half of that gain does not pay for two finer meshes.
+std::vector<double> cutoffsToTry(const Model& model, bool onGpu, int rankCount) {
+    const double own = model.input.parameters.rcoulomb, shortest = 0.78 * own;
     constexpr int fewestOnGpu = 15000;
     const int mostRanks = onGpu ? 8 : 3;
     const auto plain =
@@ -75,7 +74,9 @@ double chooseCutoff(const Model& model, bool onGpu, int rankCount) {
     const bool pays = 5 * plain >= 2 * std::int64_t{model.atoms.size()} &&
                       model.nonbonded.law.ljKernel != LjKernel::ForceSwitch && rankCount <= mostRanks &&
                       (!onGpu || model.atoms.size() >= fewestOnGpu);
-    return (pays ? shorter : 1) * model.input.parameters.rcoulomb;
+    if (!pays) return {own};
+    if (!model.atoms.perturbed.empty()) return {shortest, own};
+    return {shortest, (shortest + own) / 2, own};
 }
 
 /// Returns the share of the input's force error that a choice may have. dV/dlambda has the error of the potential,
@@ -124,7 +125,7 @@ EwaldChoice chooseEwald(const Model& model, int threads, bool onGpu, int rankCou
 
     // The error in the pressure swings about zero as the bandwidth changes, while that in the forces moves little.
     const auto suffices = [&](EwaldChoice& choice) {
-        for (const double detuning : {0.0, 0.8, -0.8}) {
+        for (const double detuning : {0.0, 0.8, -0.8, -1.6}) {
             choice.detuning = detuning;
             const EwaldPlan plan = choice.plan(input);
             choice.error = first.errorOf(plan);
@@ -135,7 +136,7 @@ EwaldChoice chooseEwald(const Model& model, int threads, bool onGpu, int rankCou
         }
         return false;
     };
-    for (const double cutoff : std::set<double>{chooseCutoff(model, onGpu, rankCount), input.parameters.rcoulomb}) {
+    for (const double cutoff : cutoffsToTry(model, onGpu, rankCount)) {
         EwaldChoice choice{.cutoff = cutoff, .errorOfInput = limit};
         const double last = cutoff < input.parameters.rcoulomb ? finestIfShort : finest;
         for (double resolution = coarsest; resolution < last; resolution *= growth) {

@@ -119,7 +119,9 @@ private:
         if (hasTerms && Device::queues && !work.onHost && !work.energy && !arrays_.partition &&
             !arrays_.global.sums.exact)
             return interactions_.addForces(work, offset, addTerms);
-        interactions_.addForces(work, offset);
+        // Such a step is in no batch's graph, and launching its kernels one by one would take longer than they run.
+        if (work.onHost && !arrays_.partition) device_.replay({work}, [&] { interactions_.addForces(work, offset); });
+        else interactions_.addForces(work, offset);
         atoms_.foldForces();
         if (!hasTerms) return;
         addTerms();

@@ -33,16 +33,15 @@ __device__ void keepNear(const Particles& particles, const ClusterProbe& probe, 
     };
     for (read(); count > 0; count -= depth * warpLanes) {
         const std::array<ListEntry, depth> entry = upcoming;
-        std::array<Vec3, depth> position;
+        std::array<Vec3, depth> image;
         MD_UNROLL
-        for (int d = 0; d < depth; ++d) position[d] = Float4(particles.xq[entry[d].slot()]).xyz();
+        for (int d = 0; d < depth; ++d) image[d] = entry[d].image(particles).xyz();
         outer += Step * depth * warpLanes;
         left -= depth * warpLanes;
         read();
         MD_UNROLL
         for (int d = 0; d < depth && d * warpLanes < count; ++d) {
-            const Vec3 image = position[d] + Float4(particles.cell->shifts[entry[d].shift()]).xyz();
-            const bool keep = (probe.nearest2(image) < reach2) & (left > (d - depth) * warpLanes);
+            const bool keep = (probe.nearest2(image[d]) < reach2) & (left > (d - depth) * warpLanes);
             const int place = claimPlace(keep, kept);
             if (keep) __stcs(&inner[place].bits, entry[d].bits);
         }
@@ -61,9 +60,8 @@ __global__ __launch_bounds__(threads, 6) void pruneClusters(const __grid_constan
     const SectionSizes sizes = lists.outerSizes[cluster];
     ClusterProbe probe(particles, cluster);
     const OuterList outer = lists.outerOf(cluster);
-    ListEntry* inner = lists.innerOf(cluster);
-    asm("" : "+l"(inner)); // The compiler would work this out anew for every store.
-    __builtin_assume(__isGlobal(inner));
+    ListEntry* inner = keptInRegisters(lists.innerOf(cluster));
+    const bool hasLj = lists.typeHasLj[particles.type[cluster * clusterSize + lane % clusterSize]] != 0;
     prefetch(outer.at(Section::WithLj, 0), sizes.withLj);
     prefetch(outer.at(Section::ChargeOnly, sizes.chargeOnly - 1), sizes.chargeOnly);
 #pragma unroll 1
@@ -71,8 +69,7 @@ __global__ __launch_bounds__(threads, 6) void pruneClusters(const __grid_constan
 
     // An entry with Lennard-Jones needs the full radius only to those of the cluster's atoms that have it too.
     const float forCharges = square(lists.innerCoulombRadius), gain = square(lists.innerRadius) - forCharges;
-    const unsigned withLj =
-        __ballot_sync(allLanes, lists.typeHasLj[particles.type[cluster * clusterSize + lane % clusterSize]] != 0);
+    const unsigned withLj = __ballot_sync(allLanes, hasLj);
     int kept = sizes.masked;
     probe.handicap(withLj, -gain);
     keepNear<1>(particles, probe, forCharges, outer.at(Section::WithLj, 0), sizes.withLj, inner, kept);

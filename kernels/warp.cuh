@@ -13,6 +13,13 @@ __device__ inline int laneIndex() { return threadIdx.x % warpLanes; }
 /// Returns the warp's number. The shuffle tells the compiler that it is uniform, which keeps barriers out of loops.
 __device__ inline int warpIndex() { return __shfl_sync(allLanes, threadIndex() / warpLanes, 0); }
 
+/// Returns a pointer to global memory as it is. The compiler would otherwise work it out anew for every use in a loop.
+template <class T> __device__ T* keptInRegisters(T* pointer) {
+    asm("" : "+l"(pointer));
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
+
 /// Gives each lane that has an item the next place after `count`, and advances `count` for the whole warp.
 __device__ inline int claimPlace(bool hasItem, int& count) {
     const unsigned takers = __ballot_sync(allLanes, hasItem);

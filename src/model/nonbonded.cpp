@@ -43,9 +43,12 @@ void setReactionField(PairSettings& law, const Parameters& p) {
     law.smoothEnergy.constant = static_cast<float>(shifted ? -1 / p.rcoulomb - k * square(p.rcoulomb) : 0);
 }
 
+/// This turns r^-p into r^-p - p (a s^3 / 3 + b s^4 / 4) - shift, where s = max(r - switchRadius, 0).
 struct ExactLjPower {
     double a = 0, b = 0, shift = 0;
-    LjPower rounded() const { return {static_cast<float>(a), static_cast<float>(b), static_cast<float>(shift)}; }
+    LjPower forKernels(double switchRadius) const {
+        return {static_cast<float>(a - b * switchRadius), static_cast<float>(b), static_cast<float>(shift)};
+    }
 };
 
 /// With a force switch, a and b make the force and its slope vanish at the cut-off, and the shift the potential.
@@ -62,8 +65,8 @@ ExactLjPower ljPower(const Parameters& p, int power) {
 void setLennardJones(PairSettings& law, const Parameters& p, const std::optional<DispersionSplit>& split) {
     law.ljCutoff2 = static_cast<float>(square(p.rvdw));
     law.switchRadius = static_cast<float>(p.rvdwSwitch);
-    law.power6 = ljPower(p, 6).rounded();
-    law.power12 = ljPower(p, 12).rounded();
+    law.power6 = ljPower(p, 6).forKernels(p.rvdwSwitch);
+    law.power12 = ljPower(p, 12).forKernels(p.rvdwSwitch);
     if (split) {
         law.ljModifier = LjModifier::Ewald;
         law.ljEwaldGamma2 = static_cast<float>(square(split->gamma));

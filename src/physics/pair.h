@@ -54,8 +54,11 @@ enum class LjKernel { Plain, ForceSwitch, General };
 template <class Real> struct alignas(2 * sizeof(Real)) LjFactors { Real dispersion, repulsion; };
 using LjPair = LjFactors<float>;
 
-/// An LjPower turns r^-p into r^-p - p (a s^3 / 3 + b s^4 / 4) - shift, where s = max(r - switchRadius, 0).
-/// Only a force switch has a and b; they take the force and its slope to zero at the cut-off.
+/// A force switch adds s^2 (a + b r) to a force, where s = max(r - switchRadius, 0).
+template <class Real> struct alignas(2 * sizeof(Real)) SwitchFactors { Real a, b; };
+
+/// An LjPower modifies the potential r^-p / p. Only a force switch has factors; they take the force and its slope to
+/// zero at the cut-off. `shift` is taken off r^-p.
 struct LjPower {
     float a, b, shift;
 };
@@ -81,6 +84,21 @@ struct PairSettings {
     LjPower power6, power12;
     float ljEwaldGamma2, ljEwaldShift;
 };
+
+/// LjCoefficients holds all that the Lennard-Jones term needs to know of a pair's two types.
+template <class Real> struct LjCoefficients {
+    LjFactors<Real> factors;
+    SwitchFactors<Real> ofSwitch;
+    Real pmeC6; // the product of the two atoms' coefficients on the mesh of LJ-PME, if there is one
+};
+
+template <class Real>
+MD_HD LjCoefficients<Real> ljCoefficients(const PairSettings& law, const LjFactors<Real>& c, Real pmeC6 = 0) {
+    return {c,
+            {c.repulsion * law.power12.a - c.dispersion * law.power6.a,
+             c.repulsion * law.power12.b - c.dispersion * law.power6.b},
+            pmeC6};
+}
 
 template <class Real> struct PairTerm {
     Real forceOverR; // the force on i is forceOverR * (xi - xj)
@@ -152,17 +170,14 @@ template <class Real> MD_HD Real fractionBeyond(Real a, Real b, float c) {
 #endif
 }
 
-/// Adds the force switch to `lj`: V gains -(A s^3 / 3 + B s^4 / 4), where s = max(r - switchRadius, 0),
-/// A = 12 c12 power12.a - 6 c6 power6.a, and B is made likewise from the two b.
+/// Adds the force switch to `lj`: V gains -s^3 ((a + b switchRadius) / 3 + b s / 4).
 template <LjKernel Kernel, class Real>
-MD_HD PairTerm<Real> switchForce(const PairSettings& law, const Separation<Real>& r, const LjFactors<Real>& c,
+MD_HD PairTerm<Real> switchForce(const PairSettings& law, const Separation<Real>& r, const SwitchFactors<Real>& c,
                                  PairTerm<Real> lj) {
     const Real s = Kernel == LjKernel::ForceSwitch ? fractionBeyond(r.r2, r.inverse, law.switchRadius)
                                                    : positivePart(r.r2 * r.inverse - law.switchRadius);
-    const LjPower &six = law.power6, &twelve = law.power12;
-    const Real slope = c.repulsion * (twelve.a + twelve.b * s) - c.dispersion * (six.a + six.b * s);
-    return {lj.forceOverR + slope * (s * s * r.inverse),
-            lj.energy - (slope * 0.25F + (c.repulsion * twelve.a - c.dispersion * six.a) * (1.F / 12)) * cube(s)};
+    return {lj.forceOverR + s * s * (c.a * r.inverse + c.b),
+            lj.energy - cube(s) * ((c.a + c.b * law.switchRadius) * (1.F / 3) + c.b * s * 0.25F)};
 }
 
 /// Applies the potential switch to `lj`: V is multiplied by 1 - 10 t^3 + 15 t^4 - 6 t^5, where t rises linearly from 0
@@ -192,15 +207,14 @@ MD_HD PairTerm<Real> correctLjPme(const PairSettings& law, const Separation<Real
 }
 
 /// Returns the Lennard-Jones term with its modifier. Only the General kernel applies a cut-off of its own.
-/// `pmeC6` is the product of the two atoms' coefficients on the mesh of LJ-PME, if there is one.
 template <LjKernel Kernel, class Real>
-MD_HD PairTerm<Real> ljPair(const PairSettings& law, const Separation<Real>& r, const LjFactors<Real>& c, Real pmeC6) {
-    PairTerm<Real> lj = shiftedLj(law, r, c);
-    if constexpr (Kernel == LjKernel::ForceSwitch) lj = switchForce<Kernel>(law, r, c, lj);
+MD_HD PairTerm<Real> ljPair(const PairSettings& law, const Separation<Real>& r, const LjCoefficients<Real>& c) {
+    PairTerm<Real> lj = shiftedLj(law, r, c.factors);
+    if constexpr (Kernel == LjKernel::ForceSwitch) lj = switchForce<Kernel>(law, r, c.ofSwitch, lj);
     if constexpr (Kernel == LjKernel::General) {
-        if (law.ljModifier == LjModifier::ForceSwitch) lj = switchForce<Kernel>(law, r, c, lj);
+        if (law.ljModifier == LjModifier::ForceSwitch) lj = switchForce<Kernel>(law, r, c.ofSwitch, lj);
         if (law.ljModifier == LjModifier::PotentialSwitch) lj = switchPotential(law, r, lj);
-        if (law.ljModifier == LjModifier::Ewald) lj = correctLjPme(law, r, pmeC6, lj);
+        if (law.ljModifier == LjModifier::Ewald) lj = correctLjPme(law, r, c.pmeC6, lj);
         lj = {keepIf(r.r2 < law.ljCutoff2, lj.forceOverR), keepIf(r.r2 < law.ljCutoff2, lj.energy)};
     }
     return lj;

@@ -178,8 +178,9 @@ private:
                 r2 < square(r0) ? ljParabola(r2, r0, soft.absence, own.lj) : atSoftDistance(r2, soft, [&](float soft2) {
                     constexpr float least2 = 1e-5F; // This keeps foreign energies finite.
                     const Separation<float> r(std::max(soft2, least2), true);
-                    return plain.ljModifier == LjModifier::Ewald ? shiftedLj(plain, r, own.lj)
-                                                                 : ljPair<LjKernel::General>(plain, r, own.lj, 0.F);
+                    return plain.ljModifier == LjModifier::Ewald
+                               ? shiftedLj(plain, r, own.lj)
+                               : ljPair<LjKernel::General>(plain, r, ljCoefficients(plain, own.lj));
                 });
         }
         const PairTerm<float> mesh = meshDispersion(r2, true);

@@ -46,7 +46,8 @@ TEST(PairSettings, ShiftedCoulombVanishesAtTheCutoff) {
 }
 
 PairTerm<float> ljAt(const PairSettings& law, double r, bool included = true) {
-    return ljPair<LjKernel::General, float>(law, {static_cast<float>(r * r), included}, {6 * 6e-3F, 12 * 1e-5F}, 5e-3F);
+    return ljPair<LjKernel::General, float>(law, {static_cast<float>(r * r), included},
+                                            ljCoefficients(law, LjPair{6 * 6e-3F, 12 * 1e-5F}, 5e-3F));
 }
 
 TEST(PairSettings, EveryLjModifierVanishesAtTheCutoffAndGivesItsGradient) {

@@ -48,15 +48,13 @@ private:
     MD_HD PairResult<float> evaluate(int slot, int otherSlot, float r2, PairMask mask) const {
         const Particles& particles = in.particles;
         const int a = particles.type[slot], b = particles.type[otherSlot], i = slot % clusterSize;
-        const float qq = in.law.coulombScale * particles.xq[slot].w * particles.xq[otherSlot].w,
-                    pmeC6 = in.ljPmeCoefficient[a] * in.ljPmeCoefficient[b];
-        const LjPair c = in.ljTable[a * in.typeCount + b];
+        const float qq = in.law.coulombScale * particles.xq[slot].w * particles.xq[otherSlot].w;
+        const LjCoefficients<float> c = in.ljBetween(a, b);
         // The two Gaussian kernels differ only in their forces.
         return in.law.coulombKernel == CoulombKernel::ReactionField
-                   ? interact<CoulombKernel::ReactionField, LjKernel::General, Section::Masked>(in.law, r2, qq, c,
-                                                                                                pmeC6, mask, i)
-                   : interact<CoulombKernel::Gaussian, LjKernel::General, Section::Masked>(in.law, r2, qq, c, pmeC6,
-                                                                                           mask, i);
+                   ? interact<CoulombKernel::ReactionField, LjKernel::General, Section::Masked>(in.law, r2, qq, c, mask,
+                                                                                                i)
+                   : interact<CoulombKernel::Gaussian, LjKernel::General, Section::Masked>(in.law, r2, qq, c, mask, i);
     }
 };
 

@@ -112,8 +112,7 @@ private:
             row.dispersion = factors.dispersion;
             row.repulsion = factors.repulsion;
             if (Kernel != LjKernel::General || in_.law.ljModifier != LjModifier::Ewald) continue;
-            for (int lane = 0; lane < laneCount; ++lane)
-                row.pmeC6[lane] = in_.ljPmeCoefficient[type] * in_.ljPmeCoefficient[row.types[lane]];
+            for (int lane = 0; lane < laneCount; ++lane) row.pmeC6[lane] = in_.pmeC6Between(type, row.types[lane]);
         }
     }
 
@@ -145,8 +144,9 @@ private:
     }
 
     template <Section From> MD_HD void meet(Row& row, Pack charge, int i) {
-        const PairResult<Pack> pair = interact<Coulomb, Kernel, From, Pack>(
-            in_.law, row.scalar, charge * row.charge, {row.dispersion, row.repulsion}, row.pmeC6, row.masks, i);
+        const auto lj = ljCoefficients<Pack>(in_.law, {row.dispersion, row.repulsion}, row.pmeC6);
+        const PairResult<Pack> pair =
+            interact<Coulomb, Kernel, From, Pack>(in_.law, row.scalar, charge * row.charge, lj, row.masks, i);
         row.scalar = pair.forceOverR.lanes;
         if constexpr (Energy) {
             sums_[virialTerms] += pair.ljEnergy.lanes;
@@ -214,10 +214,11 @@ void prune(const Particles& particles, const PairLists& lists, Span clusters) {
         SectionSizes kept{sizes.masked, 0, 0};
         const ClusterProbe probe(particles, cluster);
         // An entry with Lennard-Jones needs the full radius only to those of the cluster's atoms that have it too.
-        ClusterProbe forLj = probe;
+        unsigned withLj = 0;
         for (unsigned i = 0; i < clusterSize; ++i)
-            if (lists.typeHasLj[particles.type[cluster * clusterSize + i]] != 0)
-                forLj.handicap(1U << i, reach2 - square(lists.innerRadius));
+            if (lists.typeHasLj[particles.type[cluster * clusterSize + i]] != 0) withLj |= 1U << i;
+        ClusterProbe forLj = probe;
+        forLj.handicap(withLj, reach2 - square(lists.innerRadius));
         kept.withLj =
             keepNear(particles, forLj, reach2, outer.at(Section::WithLj, 0), sizes.withLj, inner + kept.total());
         kept.chargeOnly = keepNear(particles, probe, reach2, outer.at(Section::ChargeOnly, sizes.chargeOnly - 1),

@@ -14,6 +14,11 @@ struct PairInput {
     const LjPair* ljTable;
     int typeCount;
     const float* ljPmeCoefficient; // per type
+
+    MD_HD float pmeC6Between(int type, int other) const { return ljPmeCoefficient[type] * ljPmeCoefficient[other]; }
+    MD_HD LjCoefficients<float> ljBetween(int type, int other) const {
+        return ljCoefficients(law, ljTable[type * typeCount + other], pmeC6Between(type, other));
+    }
 };
 
 template <class Real> struct PairResult { Real forceOverR, ljEnergy, coulombEnergy; };
@@ -27,7 +32,7 @@ template <class Real> MD_HD Real pairDistance2(const Vector<Real>& d) {
 /// Returns the force and energies between atom `i` of a cluster and an entry of section `From`. They are zero beyond
 /// the cut-off. With SIMD packs and their masks, it handles one such pair in each lane.
 template <CoulombKernel Coulomb, LjKernel Kernel, Section From, class Real, class Exclusions>
-MD_HD PairResult<Real> interact(const PairSettings& law, Real r2, Real qq, const LjFactors<Real>& c, Real pmeC6,
+MD_HD PairResult<Real> interact(const PairSettings& law, Real r2, Real qq, const LjCoefficients<Real>& c,
                                 Exclusions mask, int i) {
     constexpr bool masked = From == Section::Masked, hasLj = From != Section::ChargeOnly;
     constexpr bool mayBeShort = Coulomb == CoulombKernel::Polynomial && Kernel != LjKernel::ForceSwitch;
@@ -48,7 +53,7 @@ MD_HD PairResult<Real> interact(const PairSettings& law, Real r2, Real qq, const
         coulomb = coulombPair<Coulomb>(law, r, mayBeShort && hasLj ? keepIf(inSplit, qq) : qq);
     }
     PairTerm<Real> lj{0, 0};
-    if constexpr (hasLj) lj = ljPair<Kernel>(law, r, c, pmeC6);
+    if constexpr (hasLj) lj = ljPair<Kernel>(law, r, c);
     const Mask<Real> counts = (r2 < limit2) && (masked ? mask.computed(i) : Mask<Real>(true));
     const Real force = hasLj ? coulomb.forceOverR + lj.forceOverR : coulomb.forceOverR;
     return {holds ? force : keepIf(counts, force), keepIf(counts, lj.energy), keepIf(counts, coulomb.energy)};

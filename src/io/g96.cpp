@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "io/atom_lines.h"
 #include "io/text_reader.h"
 
 namespace mdmini {
@@ -27,12 +28,12 @@ void readBlock(TextReader& in, std::string_view name, Frame& frame) {
 } // namespace
 
 std::string encodeG96(const Topology& top, const Frame& frame) {
+    constexpr int lineLength = 70;
     std::string text = fmt::format("TITLE\n{}\nEND\n", top.name);
-    const auto out = std::back_inserter(text);
     for (const auto& block : {std::pair{"POSITION", &frame.x}, {"VELOCITY", &frame.v}}) {
         if (block.second->empty()) continue;
-        fmt::format_to(out, "{}\n", block.first);
-        top.forEachLabel([&](const AtomLabel& label) {
+        text += fmt::format("{}\n", block.first);
+        appendAtomLines(text, top, lineLength, [&](auto out, const AtomLabel& label) {
             const Vec3 value = (*block.second)[label.index];
             fmt::format_to(out, "{:5} {:<5.5} {:<5.5}{:7}{:15.9f}{:15.9f}{:15.9f}\n", label.residueNumber % 100000,
                            label.residue, label.name, (label.index + 1) % 10000000, value.x, value.y, value.z);
@@ -40,8 +41,8 @@ std::string encodeG96(const Topology& top, const Frame& frame) {
         text += "END\n";
     }
     text += "BOX\n";
-    for (const float element : listBox(frame.box)) fmt::format_to(out, "{:15.9f}", element);
-    return text + "\nEND\n";
+    for (const float element : listBox(frame.box)) text += fmt::format("{:15.9f}", element);
+    return std::move(text) + "\nEND\n";
 }
 
 Frame decodeG96Frame(std::string_view& text, std::string_view fileName) {

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "io/atom_lines.h"
 #include "io/text_reader.h"
 
 namespace mdmini {
 
 std::string encodeGro(const Topology& top, const Frame& frame) {
-    constexpr int wrapAt = 100000;
+    constexpr int wrapAt = 100000, lineLength = 69;
     std::string text = fmt::format("{}\n{:5}\n", top.name, top.atomCount);
-    const auto out = std::back_inserter(text);
-    top.forEachLabel([&](const AtomLabel& label) {
+    appendAtomLines(text, top, lineLength, [&](auto out, const AtomLabel& label) {
         const Vec3 x = frame.x[label.index];
         fmt::format_to(out, "{:5}{:<5.5}{:>5.5}{:5}{:8.3f}{:8.3f}{:8.3f}", label.residueNumber % wrapAt, label.residue,
                        label.name, (label.index + 1) % wrapAt, x.x, x.y, x.z);
@@ -18,10 +18,10 @@ std::string encodeGro(const Topology& top, const Frame& frame) {
             const Vec3 v = frame.v[label.index];
             fmt::format_to(out, "{:8.4f}{:8.4f}{:8.4f}", v.x, v.y, v.z);
         }
-        text += '\n';
+        *out = '\n';
     });
-    for (const float element : listBox(frame.box)) fmt::format_to(out, " {:9.5f}", element);
-    return text + '\n';
+    for (const float element : listBox(frame.box)) text += fmt::format(" {:9.5f}", element);
+    return std::move(text) + '\n';
 }
 
 Frame decodeGroFrame(std::string_view& text, std::string_view fileName) {

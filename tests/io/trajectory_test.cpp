@@ -68,6 +68,23 @@ TEST(Gro, ReadsAnyPrecisionAndLineEnd) {
     }
 }
 
+TEST(Gro, HasEveryAtomOfALargeSystemInItsPlace) {
+    constexpr int count = 100003;
+    Topology top;
+    top.atomCount = count;
+    MoleculeType& argon = top.moleculeTypes.emplace_back();
+    argon.atoms.emplace_back().name = "AR";
+    argon.residues.emplace_back().name = "AR";
+    top.blocks.emplace_back().count = count;
+    Frame frame;
+    frame.box = {{2000, 0, 0}, {0, 2000, 0}, {0, 0, 2000}};
+    for (int atom = 0; atom < count; ++atom) frame.x.push_back(IVec3{atom % 1000, atom / 1000, 1}.as<float>());
+    const std::string written = encodeGro(top, frame);
+    EXPECT_NE(written.find("\n    3AR      AR    3   2.000 100.000   1.000\n 2000.00000"), std::string::npos);
+    std::string_view text = written;
+    EXPECT_EQ(decodeGroFrame(text, "argon.gro").x, frame.x);
+}
+
 TEST(Gro, QuotesTheLineThatItCannotRead) {
     std::string_view text = "water\n2\n    1SOL     OW    1   0.125   1.500   0.250\n 3.0 4.0 5.0\n";
     EXPECT_TRUE(

@@ -254,10 +254,11 @@ private:
     float ljEnergy_ = 0, coulombEnergy_ = 0;
 };
 
-/// Returns how many warps a multiprocessor should hold, which limits their registers. These were quickest on an H100.
-constexpr int residentWarps(CoulombKernel coulomb, LjKernel kernel, bool energy) {
-    if (energy) return 12;
-    return coulomb == CoulombKernel::Polynomial && kernel == LjKernel::ForceSwitch ? 20 : 16;
+/// Returns how many pairs of warps a multiprocessor should hold, which limits their registers. These were quickest on
+/// an H100. Single warps cannot be counted, since some GPUs allow only 16 blocks.
+constexpr int warpPairs(CoulombKernel coulomb, LjKernel kernel, bool energy) {
+    if (energy) return 6;
+    return coulomb == CoulombKernel::Polynomial && kernel == LjKernel::ForceSwitch ? 10 : 8;
 }
 
 /// Adds the short-range pair forces.
@@ -265,10 +266,10 @@ constexpr int residentWarps(CoulombKernel coulomb, LjKernel kernel, bool energy)
 ///          cluster's atoms in registers, and takes one list entry of each chunk. So an entry's force needs no shuffle,
 ///          only one atomic addition.
 template <CoulombKernel Coulomb, LjKernel Kernel, bool Energy, bool Exact>
-// Some GPUs allow only 16 blocks, so the bounds count in pairs of warps.
-__global__ __launch_bounds__(2 * warpLanes, residentWarps(Coulomb, Kernel, Energy) /
-                                                2) void pairForces(const __grid_constant__ PairInput in,
-                                                                   const Span clusters, const GlobalSums globalSums) {
+__global__ __launch_bounds__(2 * warpLanes,
+                             warpPairs(Coulomb, Kernel, Energy)) void pairForces(const __grid_constant__ PairInput in,
+                                                                                 const Span clusters,
+                                                                                 const GlobalSums globalSums) {
     admitNext();
     const int place = clusters.begin + blockIdx.x, lane = laneIndex();
     const int cluster = wrapOnce(place, in.lists.clusterCount);

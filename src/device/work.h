@@ -35,7 +35,7 @@ struct StepWork {
     bool scaleBox = false;           // Berendsen or C-rescale, after the move
     bool removeComMotion = false;    // remove the centre-of-mass motion
     bool slowForces = true;          // With multiple time stepping, the mesh acts only on some steps.
-    bool onHost = false;             // a force term needs the host, so the step must run just once and in no graph
+    bool onHost = false;             // a force term needs the host, so the step must run just once, in no batch's graph
     bool positions = false, velocities = false, forces = false; // send a frame with these to the host
 
     /// Tells whether the step shows the forces or their energy, and so needs the slow ones even if they do not act.

@@ -119,7 +119,7 @@ private:
         if (hasTerms && Device::queues && !work.onHost && !work.energy && !arrays_.partition &&
             !arrays_.global.sums.exact)
             return interactions_.addForces(work, offset, addTerms);
-        // Such a step is in no batch's graph, and launching its kernels one by one would take longer than they run.
+        // A step with the host gets a graph of its forces, whose kernels take longer to launch one by one than to run.
         if (work.onHost && !arrays_.partition) device_.replay({work}, [&] { interactions_.addForces(work, offset); });
         else interactions_.addForces(work, offset);
         atoms_.foldForces();

@@ -1,4 +1,4 @@
-// Formats the lines of a structure file on several threads, since a million atoms would take one of them two seconds.
+// Formats the lines of a structure file on several threads, since a million atoms would take one of them a second.
 #pragma once
 
 #include <algorithm>

@@ -4,6 +4,7 @@
 
 #include "base/constants.h"
 #include "base/text.h"
+#include "io/atom_lines.h"
 #include "io/text_reader.h"
 
 namespace mdmini {
@@ -41,22 +42,22 @@ Mat3 boxOfCell(Vec3 lengths, Vec3 degrees) {
 } // namespace
 
 std::string encodePdb(const Topology& top, const Frame& frame) {
+    constexpr int lineLength = 79;
     const DMat3 b = frame.box.as<double>();
     const auto degrees = [](DVec3 u, DVec3 v) { return std::acos(dot(u, v) / (norm(u) * norm(v))) * 180 / pi; };
     std::string text =
         fmt::format("TITLE     {}\nCRYST1{:9.3f}{:9.3f}{:9.3f}{:7.2f}{:7.2f}{:7.2f} P 1           1\nMODEL        1\n",
                     top.name, angstroms * norm(b.x), angstroms * norm(b.y), angstroms * norm(b.z), degrees(b.y, b.z),
                     degrees(b.x, b.z), degrees(b.x, b.y));
-    top.forEachLabel([&](const AtomLabel& label) {
+    appendAtomLines(text, top, lineLength, [&](auto out, const AtomLabel& label) {
         const Vec3 x = angstroms * frame.x[label.index];
         const std::string_view element = elementSymbol(label.atomicNumber);
         const std::string residue = std::string(label.residue) + (label.residue.size() < 4 ? " " : "");
-        fmt::format_to(std::back_inserter(text),
-                       "ATOM  {:5} {:<4.4} {:>4.4} {:4}    {:8.3f}{:8.3f}{:8.3f}  1.00  0.00{:>12}\n",
+        fmt::format_to(out, "ATOM  {:5} {:<4.4} {:>4.4} {:4}    {:8.3f}{:8.3f}{:8.3f}  1.00  0.00{:>12}\n",
                        (label.index + 1) % 100000, alignName(label.name, element), residue, label.residueNumber % 10000,
                        x.x, x.y, x.z, element);
     });
-    return text + "TER\nENDMDL\n";
+    return std::move(text) + "TER\nENDMDL\n";
 }
 
 Frame decodePdbFrame(std::string_view& text, std::string_view fileName, const Mat3& lastBox) {

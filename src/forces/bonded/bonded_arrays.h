@@ -6,7 +6,7 @@
 
 namespace mdmini {
 
-/// A single rank saves its kernels the step through the folds.
+/// Holds the arrays of a TermList. Folding saves memory but costs each term a further load, so it is optional.
 template <ComputeDevice Device> class TermListArrays {
 public:
     TermListArrays(Device& device, const BondedTable& table, bool folds)

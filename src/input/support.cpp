@@ -107,13 +107,11 @@ void checkTopology(Reasons& reasons, const Topology& top) {
 }
 
 void checkFreeEnergy(Reasons& reasons, const RunInput& input) {
-    const Parameters& p = input.parameters;
-    const FreeEnergy& fe = *p.freeEnergy;
+    const FreeEnergy& fe = *input.parameters.freeEnergy;
     if (fe.histogramSize > 0 && !fe.separateFile)
         reasons.push_back(fmt::format("dh-hist-size = {} (supported: 0)", fe.histogramSize));
     if (fe.scAlpha != 0 && fe.scRPower != 6)
         reasons.push_back(fmt::format("sc-r-power = {:g} (supported: 6)", fe.scRPower));
-    if (p.slabGeometry && p.usesCoulombPme()) reasons.emplace_back("ewald-geometry = 3dc with free-energy");
     for (const Function function : {Function::RestrictedAngle, Function::RestrictedDihedral, Function::BendingTorsion})
         if (input.topology.perturbs(function))
             reasons.push_back(fmt::format("a state B for the energy term \"{}\"", info(function).name));

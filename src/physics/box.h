@@ -109,12 +109,13 @@ struct Cell {
         shifts[farShift] = {-farAway, -farAway, -farAway, 0};
     }
 
+    MD_HD bool hasWalls() const { return height < box.vectors.z.z; }
     /// Returns the box without the gap.
     MD_HD Mat3 bounds() const { return {box.vectors.x, box.vectors.y, {box.vectors.z.x, box.vectors.z.y, height}}; }
 
     MD_HD Vec3 wrap(Vec3 x) const {
         const Vec3 wrapped = box.wrap(x);
-        return {wrapped.x, wrapped.y, height < box.vectors.z.z ? x.z : wrapped.z};
+        return {wrapped.x, wrapped.y, hasWalls() ? x.z : wrapped.z};
     }
 };
 

@@ -201,6 +201,11 @@ WALLS = {"pbc": "xy", "nwall": 2, "wall-atomtype": "C OW", "wall-density": "30 6
 CONFINED = {
     "9-3": WALLS | ENERGY_GROUPS | {"wall-type": "9-3", "wall-ewald-zfac": 2.5},
     "10-4": WALLS | BERENDSEN | SEMI | {"wall-type": "10-4", "wall-r-linpot": 0.3},
+    "perturbed": WALLS | IONS | {"couple-lambda0": "vdw", "delta-lambda": 0.04, "nstdhdl": 0},
+    **{
+        f"references-{scaling}": WALLS | BERENDSEN | SEMI | RESTRAINED | {"refcoord-scaling": scaling}
+        for scaling in ("no", "all", "com")
+    },
     "12-6": WALLS | {"wall-type": "12-6", "coulombtype": "reaction-field", "epsilon-rf": 0, "ewald-geometry": "3d"},
 }
 
@@ -280,7 +285,6 @@ REFUSED = {
     "free-energy = expanded": WARM
     | IONS
     | {"free-energy": "expanded", "integrator": "md-vv", "nstexpanded": 10, "tcoupl": "v-rescale"},
-    "ewald-geometry = 3dc with free-energy": DECOUPLE | {"ewald-geometry": "3dc"},
     "simulated-tempering": WARM | TEMPERING,
     "swapcoords": SWAP,
     "integrator = bd": WARM | {"integrator": "bd", "bd-fric": 100},

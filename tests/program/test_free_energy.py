@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from cases import ALCHEMY, GAPSYS, GROWTH, HYBRID, HYBRID_TERMS, IONS, NPT, PERTURBED, V_RESCALE
+from cases import ALCHEMY, GAPSYS, GROWTH, HYBRID, HYBRID_TERMS, IONS, NPT, PERTURBED, UNRESTRICTED, V_RESCALE
 from harness import (
     BOLTZMANN,
     assert_same_bytes,
@@ -74,6 +74,29 @@ def test_derivatives_and_foreign_energies_are_those_of_other_runs(settings, mixt
     assert np.abs(slopes).min() > 1
     # The foreign energies have just been shown to be the runs' own, and have less rounding.
     np.testing.assert_allclose(slopes, (foreign[1:5] - foreign[5:9]) / (2 * step), atol=0.02, rtol=1e-3)
+
+
+@pytest.mark.parametrize("ranks", [1, 4])
+def test_the_slab_correction_is_linear_between_plain_runs_of_gromacs(ranks, mixture, backend, tmp_path):
+    """GROMACS's own forces from it are wrong once charges are perturbed."""
+
+    def correction(settings, program, *flags):
+        results = []
+        for geometry in ("3dc", "3d"):
+            grompp(tmp_path, mixture, settings | {"ewald-geometry": geometry, "nsteps": 0})
+            program(*flags, cwd=tmp_path)
+            result = [read_trr(tmp_path / "traj.trr")[0]["f"], read_energies(tmp_path / "ener.edr")["Coul. recip."][0]]
+            results.append([*result, read_xvg(tmp_path / "dhdl.xvg")[1][0, 1:] if "free-energy" in settings else 0])
+        return [slab - bulk for slab, bulk in zip(*results, strict=True)]
+
+    force_a, energy_a, _ = correction({"edits": UNRESTRICTED}, oracle)
+    force_b, energy_b, _ = correction({"edits": UNRESTRICTED | {"1 NA 1 NA NA 1 1": "1 NA 1 NA NA 1 0"}}, oracle)
+    force, energy, row = correction(IONS, mdmini, "-ntmpi", ranks, *backend)
+    assert abs(energy_b - energy_a) > 100
+    np.testing.assert_allclose(force, 0.6 * force_a + 0.4 * force_b, atol=0.05)
+    np.testing.assert_allclose(energy, 0.6 * energy_a + 0.4 * energy_b, atol=0.02)
+    # The row has dH/dlambda of the charges and of Lennard-Jones, and the states with coul-lambda = 0, 0.4 and 0.9.
+    np.testing.assert_allclose(row, (energy_b - energy_a) * np.array([1, 0, -0.4, 0, 0.5]), atol=0.02)
 
 
 @pytest.mark.parametrize("integrator", ["md", "md-vv"])

@@ -126,7 +126,7 @@ private:
     }
 
     /// Evaluates a restraint to a reference position. Only the part of the reference that does not scale with the box
-    /// counts towards the virial, and only its diagonal.
+    /// counts towards the virial, and only its diagonal. As in GROMACS, none of it counts along z between walls.
     template <auto Formula, class AddForce>
     MD_HD BondedResult restrain(const BondedTerm& term, AddForce addForce) const {
         const float* p = pool + term.parameters;
@@ -138,7 +138,8 @@ private:
         Vec3 force{};
         const float energy = Formula(offset, p + 6, force);
         addForce(slot, force);
-        const Vec3 virial = -0.5F * elementwise(offset + fixed, force);
+        const Vec3 counted{fixed.x, fixed.y, particles.cell->hasWalls() ? 0 : fixed.z};
+        const Vec3 virial = -0.5F * elementwise(offset + counted, force);
         return {energy, 0, {virial.x, virial.y, virial.z, 0, 0, 0}};
     }
 };

@@ -7,7 +7,11 @@ namespace {
 
 class SlabCorrection final : public ForceTerm {
 public:
-    SlabCorrection(const Model& model, TermRegistry& registry) : model_(model), moments_(registry.addSums(4)) {
+    SlabCorrection(const Model& model, TermRegistry& registry)
+        : model_(model), moments_(registry.addSums(SumDipole::count)) {
+        std::vector<Ends<float>> charges(model.atoms.size());
+        for (int atom = 0; atom < model.atoms.size(); ++atom) charges[atom] = model.atoms.endsOf(atom).charge;
+        charges_ = registry.addTable(charges);
         for (int axis = 0; axis < 3; ++axis)
             registry.addObservable({std::string("Mu-") + "XYZ"[axis], "D", [this, axis](const TermValues& values) {
                                         return debyePerDipoleUnit * values[moments_][axis];
@@ -16,16 +20,18 @@ public:
 
     /// The energy has no name of its own: as in GROMACS, it is part of "Coul. recip.".
     void addForces(const TermStep& step) override {
-        const Particles& particles = step.slow;
-        const double* moments = step.sum(particles.home, SumDipole{particles}, moments_);
-        step.addForces(particles.home,
-                       AddSlabForce{particles, moments, model_.nonbonded.law.coulombScale, model_.atoms.totalCharge[0]},
+        const SumDipole dipole{step.slow, step.data(charges_), step.lambdas};
+        const double* moments = step.sum(step.slow.home, dipole, moments_);
+        step.addForces(step.slow.home,
+                       AddSlabForce{dipole, moments, model_.nonbonded.law.coulombScale, model_.atoms.totalCharge,
+                                    step.sums, step.slopeColumn(Lambda::Coulomb)},
                        TermEnergy{sum::coulombPme});
     }
 
 private:
     const Model& model_;
     TermSums moments_;
+    TermTable<Ends<float>> charges_{};
 };
 
 } // namespace

@@ -55,8 +55,12 @@ void checkNonbonded(Reasons& reasons, const Parameters& p) {
     checkChoice(reasons, "pbc", p.pbc, {Pbc::Xyz, Pbc::Xy});
     if (p.walls.count != (p.pbc == Pbc::Xy ? 2 : 0))
         reasons.push_back(fmt::format("nwall = {} with pbc = {} (supported: 2 with xy)", p.walls.count, nameOf(p.pbc)));
-    if (p.walls.count > 0)
+    if (p.walls.count > 0) {
         checkChoice(reasons, "wall-type", p.walls.type, {WallType::NineThree, WallType::TenFour, WallType::TwelveSix});
+        const auto tilts = [](const DMat3& rates) { return rates.z.x != 0 || rates.z.y != 0; };
+        if ((p.hasBarostat() && tilts(p.compressibility)) || (p.deforms() && tilts(p.deform)))
+            reasons.emplace_back("walls with a compressibility or deform that tilts the box (set the last two to 0)");
+    }
     checkChoice(reasons, "cutoff-scheme", p.cutoffScheme, {CutoffScheme::Verlet});
     checkChoice(reasons, "coulombtype", p.coulombType,
                 {CoulombType::Pme, CoulombType::ReactionField, CoulombType::ReactionFieldZero, CoulombType::Cutoff});

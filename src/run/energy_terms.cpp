@@ -39,10 +39,10 @@ EnergyTerms EnergyNamer::name(const Report& report) const {
     if (!rerun_) {
         if (parameters_.changesBox() && isDiagonal(parameters_.refP)) addEnthalpy(terms, report.box);
         addTensors(terms, report);
-        for (const Observable& observable : registry_.observables)
-            terms.push_back({observable.name, observable.unit, observable.value(report.terms)});
-        if (parameters_.cosAcceleration != 0) addViscosity(terms, report);
     }
+    for (const Observable& observable : registry_.observables)
+        terms.push_back({observable.name, observable.unit, observable.value(report.terms)});
+    if (!rerun_ && parameters_.cosAcceleration != 0) addViscosity(terms, report);
     addEnergyGroups(terms, report);
     if (!rerun_) addBaths(terms, report.baths);
     return terms;

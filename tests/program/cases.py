@@ -274,6 +274,7 @@ REFUSED = {
     "nh-chain-length = 17": CHAINS | {"nh-chain-length": 17},
     "epsilon-surface": {"epsilon-surface": 1},
     "pull constraints with integrator = md-vv": PULL | {"pull-coord1-type": "constraint", "integrator": "md-vv"},
+    "walls with a compressibility or deform that tilts the box": WALLS | BERENDSEN | SHEAR | {"wall-r-linpot": 0.3},
     "awh": WARM | PULL | AWH,
     "rotation": {"rotation": "yes", "rot-group0": "CHN", "rot-type0": "iso", "rot-k0": 100, "rot-rate0": 1},
     "orire": {

@@ -33,6 +33,12 @@ struct AtomTable {
     const PerturbedAtom* findPerturbed(int atom) const;
     /// Returns the atom's two states, which are equal unless it is perturbed.
     PerturbedAtom endsOf(int atom) const;
+    /// Returns the two states of one property, such as `&PerturbedAtom::charge`, for every atom.
+    template <class T> std::vector<Ends<T>> endsOfAll(Ends<T> PerturbedAtom::*property) const {
+        std::vector<Ends<T>> ends(size());
+        for (int atom = 0; atom < size(); ++atom) ends[atom] = endsOf(atom).*property;
+        return ends;
+    }
     /// These two are for the plain pair and bonded kernels, to which a perturbed atom has no charge and the type
     /// `inert`.
     std::vector<float> plainCharges() const;

@@ -8,10 +8,8 @@ namespace {
 class SlabCorrection final : public ForceTerm {
 public:
     SlabCorrection(const Model& model, TermRegistry& registry)
-        : model_(model), moments_(registry.addSums(SumDipole::count)) {
-        std::vector<Ends<float>> charges(model.atoms.size());
-        for (int atom = 0; atom < model.atoms.size(); ++atom) charges[atom] = model.atoms.endsOf(atom).charge;
-        charges_ = registry.addTable(charges);
+        : model_(model), moments_(registry.addSums(SumDipole::count)),
+          charges_(registry.addTable(model.atoms.endsOfAll(&PerturbedAtom::charge))) {
         for (int axis = 0; axis < 3; ++axis)
             registry.addObservable({std::string("Mu-") + "XYZ"[axis], "D", [this, axis](const TermValues& values) {
                                         return debyePerDipoleUnit * values[moments_][axis];
@@ -31,7 +29,7 @@ public:
 private:
     const Model& model_;
     TermSums moments_;
-    TermTable<Ends<float>> charges_{};
+    TermTable<Ends<float>> charges_;
 };
 
 } // namespace

@@ -46,11 +46,9 @@ void requireBetweenWalls(const Model& model) {
 class WallTerm final : public ForceTerm {
 public:
     WallTerm(const Model& model, TermRegistry& registry)
-        : walls_(model.input.parameters.walls), factors_(registry.addTable(wallFactors(model.input))) {
+        : walls_(model.input.parameters.walls), factors_(registry.addTable(wallFactors(model.input))),
+          types_(registry.addTable(model.atoms.endsOfAll(&PerturbedAtom::type))) {
         requireBetweenWalls(model);
-        std::vector<Ends<int>> types(model.atoms.size());
-        for (int atom = 0; atom < model.atoms.size(); ++atom) types[atom] = model.atoms.endsOf(atom).type;
-        types_ = registry.addTable(types);
     }
 
     void addForces(const TermStep& step) override {
@@ -64,7 +62,7 @@ public:
 private:
     const Walls& walls_;
     TermTable<std::array<WallFactors, 2>> factors_;
-    TermTable<Ends<int>> types_{};
+    TermTable<Ends<int>> types_;
 };
 
 } // namespace

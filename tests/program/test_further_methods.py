@@ -45,9 +45,9 @@ def test_runs_follow_gromacs_on_any_domains_and_across_restarts(name, mixture, s
     assert_restart_changes_no_byte(tmp_path, *backend)
 
 
-@pytest.mark.parametrize("settings", [ENERGY_GROUPS, CONFINED["9-3"]], ids=["energy-groups", "dipole"])
-def test_a_rerun_has_the_further_terms(settings, slab, backend, tmp_path):
-    grompp(tmp_path, slab, settings | {"nstxout": 10})
+@pytest.mark.parametrize("name", ["energy-groups", "9-3"])
+def test_a_rerun_has_the_energy_groups_and_the_dipole(name, mixture, slab, backend, tmp_path):
+    grompp(tmp_path, slab if name in CONFINED else mixture, (FURTHER | CONFINED)[name] | {"nstxout": 10})
     oracle("-o", "source.trr", cwd=tmp_path)
     run_both(tmp_path, backend, "-rerun", "source.trr")
     assert_both_wrote_the_same_energies(tmp_path)

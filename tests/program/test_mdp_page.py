@@ -82,6 +82,11 @@ def test_refusals_name_the_setting(phrase, mixture, tmp_path):
     assert_refused(tmp_path, [phrase])
 
 
+def test_a_deform_that_tilts_the_box_between_walls_is_refused(slab, tmp_path):
+    grompp(tmp_path, slab, cases.WALLS | {"deform": "0 0 0 0 0.1 0", "deform-init-flow": "yes"})
+    assert_refused(tmp_path, ["deform that tilts the box"])
+
+
 def test_refusals_come_all_at_once(mixture, tmp_path):
     phrases = ["rotation", "dh-hist-size", "swapcoords", "pme-order = 8", "orire"]
     grompp(tmp_path, mixture, {name: value for phrase in phrases for name, value in cases.REFUSED[phrase].items()})

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from cases import FIELD, MINIMISATION, NPT, PULL, PULLED, pulling
+from cases import FIELD, FOLLOWED, GROWTH, MINIMISATION, NPT, PULL, PULLED, ROD, SPRING, pulling
 from harness import (
     assert_same_bytes,
     assert_same_energies,
@@ -106,6 +106,30 @@ def test_a_rerun_takes_the_reference_at_each_frames_time(mixture, backend, tmp_p
     mdmini("-rerun", "run.trr", *backend, cwd=tmp_path)
     for role in ("pullx", "pullf"):
         assert_same_rows(tmp_path / f"{role}.xvg", tmp_path / f"run_{role}.xvg", 1e-3)
+
+
+@pytest.mark.parametrize("ranks", [1, 4])
+def test_a_rerun_keeps_groups_whole_that_are_far_from_their_previous_centre(ranks, mixture, backend, tmp_path):
+    grompp(tmp_path, mixture, pulling(SPRING | {"groups": "1 3"}) | FOLLOWED | {"nstxout": 10})
+    oracle("-s", "topol", "-deffnm", "gmx", cwd=tmp_path)
+    gmx("trjconv", "-f", "gmx.trr", "-shift", 1.1, 1.1, 1.1, "-o", "moved.trr", cwd=tmp_path)  # more with each frame
+    mdmini("-rerun", "moved.trr", "-ntmpi", ranks, *backend, cwd=tmp_path)
+    own, expected = (read_energies(tmp_path / name)["COM Pull En."] for name in ("ener.edr", "gmx.edr"))
+    np.testing.assert_allclose(own, expected, atol=1e-3)
+
+
+def test_a_constraint_on_changing_masses_is_refused(mixture, tmp_path):
+    grompp(tmp_path, mixture, GROWTH | pulling(ROD))
+    result = mdmini("-nb", "cpu", cwd=tmp_path, check=False)
+    assert result.returncode == 1
+    assert "masses that delta-lambda changes in its group 2" in result.stderr
+    assert "md.log" not in names(tmp_path)
+
+    same_mass = {" 4 C 1 CHN C4   4  0.20 14": "4 C 1 CHN C4 4 0.20 14 H -0.1 14"}
+    grompp(tmp_path, mixture, GROWTH | pulling(ROD) | {"edits": GROWTH["edits"] | same_mass})
+    mdmini("-pf", "own_pullf", "-nb", "cpu", "-notunepme", cwd=tmp_path)
+    oracle("-pf", "gmx_pullf", cwd=tmp_path)
+    assert_same_rows(tmp_path / "own_pullf.xvg", tmp_path / "gmx_pullf.xvg", 3)
 
 
 def test_a_minimisation_has_the_energy_of_gromacs(mixture, backend, tmp_path):

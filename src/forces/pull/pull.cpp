@@ -44,6 +44,7 @@ public:
     }
 
     void addForces(const TermStep& step) override {
+        if (settings_.followsPreviousCentre && step.work.motion == Motion::None) restartCentres(step);
         evaluate(step);
         step.forEach(countOf(tables_.members), PushMembers{groupsIn(step)});
     }
@@ -53,7 +54,7 @@ public:
         const bool isStart = step.work.motion == Motion::None, retraces = isStart && step.work.velocities;
         if (isStart) evaluate(step);
         const double inverseDt = leadOf(step) != 0 ? 1 / leadOf(step) : 0;
-        const double* totals = sumGroups(step, nullptr, true, retraces ? leadOf(step) : 0);
+        const double* totals = sumGroups(step, groups_, true, retraces ? leadOf(step) : 0);
         step.forEach(1, SolveConstraints{coordinatesIn(step, totals), settings_.constraintTolerance, inverseDt});
         for (int g = 0; g < countOf(tables_.groups); ++g) {
             const auto constrains = [&](const PullCoordinate& c) {
@@ -103,10 +104,13 @@ private:
                 step.sums};
     }
 
-    const double* sumGroups(const TermStep& step, const double* shared, bool keepsReferences, double drift = 0) const {
-        step.forEach(countOf(tables_.chunks),
-                     SumGroups{groupsIn(step), step.data(chunks_), shared, stateAs<DVec3>(step, previous_),
-                               keepsReferences, step.sums.from(sums_.columns.begin), drift});
+    const double* sumGroups(const TermStep& step, TermTable<Group> groups, bool keepsReferences,
+                            double drift = 0) const {
+        const double* shared = keepsReferences ? nullptr : sharePositions(step, referenceAtoms_, references_);
+        Groups in = groupsIn(step);
+        in.groups = step.data(groups);
+        step.forEach(countOf(tables_.chunks), SumGroups{in, step.data(chunks_), shared, stateAs<DVec3>(step, previous_),
+                                                        keepsReferences, step.sums.from(sums_.columns.begin), drift});
         return step.total(sums_);
     }
 
@@ -118,9 +122,17 @@ private:
         return step.total(cylinderSums_);
     }
 
+    /// A rerun's frame may lie far from the one before, so its centres start from the pbcatoms, as in a new run.
+    void restartCentres(const TermStep& step) const {
+        Coordinates onlyGroups = coordinatesIn(step, sumGroups(step, startGroups_, false));
+        onlyGroups.groupCount = countOf(settings_.groups);
+        onlyGroups.count = 0;
+        step.forEach(1, EvaluateCoordinates{onlyGroups, nullptr, stateAs<DVec3>(step, previous_), nullptr, nullptr,
+                                            step.lambdas, 0, 0, false});
+    }
+
     void evaluate(const TermStep& step) const {
-        const double* shared = sharePositions(step, referenceAtoms_, references_);
-        const Coordinates all = coordinatesIn(step, sumGroups(step, shared, false));
+        const Coordinates all = coordinatesIn(step, sumGroups(step, groups_, false));
         // With constraints, a step's row is complete only after the move.
         const bool records = step.work.motion == Motion::Integrate ? !hasConstraints_ : step.work.report;
         step.forEach(1, EvaluateCoordinates{all, sumCylinders(step, all), stateAs<DVec3>(step, previous_),
@@ -135,8 +147,9 @@ private:
     bool hasConstraints_ = std::ranges::any_of(tables_.coordinates, &PullCoordinate::isConstraint);
 
     TermTable<PullCoordinate> coordinates_ = registry_.addTable(tables_.coordinates);
-    TermTable<Group> groups_ = registry_.addTable(tables_.groups);
-    TermTable<int> referenceAtoms_ = registry_.addTable(atomsOfAll(tables_.groups, &Group::referenceAtom));
+    TermTable<Group> groups_ = registry_.addTable(tables_.groups),
+                     startGroups_ = registry_.addTable(tables_.startGroups);
+    TermTable<int> referenceAtoms_ = registry_.addTable(atomsOfAll(tables_.startGroups, &Group::referenceAtom));
     TermTable<Member> members_ = registry_.addTable(tables_.members);
     TermTable<Span> chunks_ = registry_.addTable(tables_.chunks),
                     cylinderChunks_ = registry_.addTable(tables_.cylinderChunks);

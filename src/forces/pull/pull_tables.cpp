@@ -13,13 +13,7 @@ Tables::Tables(const Model& model) : coordinates(model.input.parameters.pull->co
             addGroup(model, coordinate.groups[0], {Group::Kind::Cylinder, -1, 0, c, 0});
             coordinate.groups[0] = static_cast<int>(groups.size()) - 1;
         }
-        const Group &first = groups[coordinate.groups[0]], &second = groups[coordinate.groups[1]];
-        if (coordinate.isConstraint() && (first.inverseMass + second.inverseMass == 0 ||
-                                          first.kind != Group::Kind::Plain || second.kind != Group::Kind::Plain))
-            throw Error("Pull coordinate {} is a constraint, but its groups are both fixed, or one has cosine "
-                        "weighting or is a "
-                        "cylinder. Make it an umbrella, and rerun gmx grompp.",
-                        c + 1);
+        if (coordinate.isConstraint()) requireConstrainable(model, c);
         const auto begin = static_cast<int>(program.size());
         try {
             if (coordinate.geometry == mdp::PullGeometry::Transformation)
@@ -29,6 +23,28 @@ Tables::Tables(const Model& model) : coordinates(model.input.parameters.pull->co
         }
         expressions.push_back({begin, static_cast<int>(program.size())});
     }
+}
+
+void Tables::requireConstrainable(const Model& model, int index) const {
+    const Group &first = groups[coordinates[index].groups[0]], &second = groups[coordinates[index].groups[1]];
+    if (first.inverseMass + second.inverseMass == 0 || first.kind != Group::Kind::Plain ||
+        second.kind != Group::Kind::Plain)
+        throw Error("Pull coordinate {} is a constraint, but its groups are both fixed, or one has cosine weighting or "
+                    "is a cylinder. Make it an umbrella, and rerun gmx grompp.",
+                    index + 1);
+
+    // The tables have the masses of the first step, with which a later constraint would not conserve momentum.
+    const Parameters& p = model.input.parameters;
+    const auto changesMass = [&](int atom) {
+        const Ends<float> mass = model.atoms.endsOf(atom).mass;
+        return mass[0] != mass[1];
+    };
+    for (const int g : std::span(coordinates[index].groups).first<2>())
+        if (p.growsLambda() && std::ranges::any_of(p.pull->groups[g].atoms, changesMass))
+            throw Error("Pull coordinate {} is a constraint, which cannot follow the masses that delta-lambda changes "
+                        "in its group {}. Give these atoms the same mass in both states, or make it an umbrella, and "
+                        "rerun gmx grompp.",
+                        index + 1, g);
 }
 
 Group Tables::describeGroup(const Model& model, int index) const {
@@ -80,6 +96,7 @@ void Tables::addGroup(const Model& model, int source, Group group) {
     for (int begin = first; begin < membersOf.back().end; begin += chunkSize)
         (isCylinder ? cylinderChunks : chunks).push_back({begin, std::min(begin + chunkSize, membersOf.back().end)});
     if (!isCylinder) startCentres.insert(startCentres.end(), {centre.x, centre.y, centre.z});
+    startGroups.push_back(group);
     if (settings.followsPreviousCentre && own.atoms.size() > 1) group.referenceAtom = -1;
     groups.push_back(group);
 }

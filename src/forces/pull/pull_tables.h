@@ -13,6 +13,7 @@ struct Tables {
 
     std::vector<PullCoordinate> coordinates;
     std::vector<Group> groups;
+    std::vector<Group> startGroups; // These keep their pbcatom, where `groups` follow the previous centre.
     std::vector<Member> members;
     std::vector<Span> membersOf;              // by group
     std::vector<Span> chunks, cylinderChunks; // of members, for one thread each
@@ -22,6 +23,7 @@ struct Tables {
 
 private:
     void addGroup(const Model& model, int source, Group group);
+    void requireConstrainable(const Model& model, int index) const;
     Group describeGroup(const Model& model, int index) const;
 };
 

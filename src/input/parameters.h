@@ -156,6 +156,9 @@ struct Parameters {
     }
     bool usesCoulombPme() const { return coulombType == mdp::CoulombType::Pme; }
     bool usesLjPme() const { return vdwType == mdp::VdwType::Pme; }
+    bool correctsDispersionPressure() const {
+        return dispCorr == mdp::DispCorr::EnerPres || dispCorr == mdp::DispCorr::AllEnerPres;
+    }
     bool hasThermostat() const {
         return isDynamics() && integrator != mdp::Integrator::Sd && tcoupl != mdp::Tcoupl::No;
     }

@@ -51,7 +51,7 @@ void addPower(DispersionCorrection& sum, const Parameters& p, int power, double 
 
     sum.energyTimesVolume += mean * square(atomCount) * 2 * pi * (shift * cube(r1) / 3 + tail - kept);
     sum.energyOffset -= mean * atomCount * shift / 2; // an atom has no pair with itself
-    if (p.dispCorr == mdp::DispCorr::EnerPres || p.dispCorr == mdp::DispCorr::AllEnerPres)
+    if (p.correctsDispersionPressure())
         sum.virialTimesVolume -= mean * square(atomCount) * pi * (power * tail + keptVirial) / 3;
 }
 

@@ -108,9 +108,13 @@ void EnergyNamer::addThermodynamics(EnergyTerms& terms, const Report& report) co
         terms.push_back({"Kinetic En.", energyUnit, kinetic});
         terms.push_back({"Total Energy", energyUnit, total});
         const bool shearsBox = parameters_.pcoupl == mdp::Pcoupl::ParrinelloRahman && !isDiagonal(parameters_.refP);
+        // A dispersion correction without its pressure drives nothing. As in mdrun, only md-vv takes it out again.
+        const bool omitsDispersion =
+            parameters_.integrator == mdp::Integrator::MdVv && !parameters_.correctsDispersionPressure();
+        const double conserved = total + report.couplingEnergy - (omitsDispersion ? report.dispersionEnergy : 0);
         if (parameters_.integrator != mdp::Integrator::Sd &&
             (parameters_.hasThermostat() || parameters_.hasBarostat()) && !shearsBox)
-            terms.push_back({"Conserved En.", energyUnit, total + report.couplingEnergy});
+            terms.push_back({"Conserved En.", energyUnit, conserved});
         const double degreesOfFreedom = parameters_.degreesOfFreedom();
         terms.push_back({"Temperature", "K", degreesOfFreedom > 0 ? 2 * kinetic / (boltzmann * degreesOfFreedom) : 0});
     }

@@ -54,6 +54,7 @@ COMPARED = {
     "cold-sd": COLD_SD,
     "cold-sd-all-bonds": COLD_SD | {"constraints": "all-bonds", "continuation": "no"},
     "md-vv": {"integrator": "md-vv", "continuation": "no", "constraints": "all-bonds"},
+    "md-vv-dispersion": BERENDSEN | {"integrator": "md-vv", "continuation": "no", "dispcorr": "ener"},
 }
 
 # With free energy, GROMACS 2022 takes none of these terms.

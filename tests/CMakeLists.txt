@@ -22,7 +22,10 @@ if(MDMINI_CUDA AND CMAKE_CUDA_COMPILER)
 endif()
 # The tests wait for the engine, not for themselves, so they are compiled quickly instead.
 target_compile_options(mdmini_tests PRIVATE -O1)
-gtest_discover_tests(mdmini_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
+set(discovery WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
+set(fills_gpu "*WhenMemoryIsShort*") # Any other test on that GPU would fail meanwhile.
+gtest_discover_tests(mdmini_tests ${discovery} TEST_FILTER -${fills_gpu})
+gtest_discover_tests(mdmini_tests ${discovery} TEST_FILTER ${fills_gpu} PROPERTIES RUN_SERIAL ON)
 
 # mdmini with a force that only the tests have.
 add_executable(mdmini_trap trap/trap.cpp)

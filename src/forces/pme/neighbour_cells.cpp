@@ -12,6 +12,7 @@ NeighbourCells::NeighbourCells(const std::vector<Float4>& points, const Box& box
         reach_[axis] = static_cast<int>(std::ceil(static_cast<float>(counts_[axis]) / ranges));
     }
     std::vector<std::pair<int, Float4>> placed;
+    placed.reserve(points.size());
     start_.resize(counts_.x * counts_.y * counts_.z + 1);
     for (const Float4& point : points) {
         const Vec3 f = point.xyz() * box.inverse;

@@ -165,7 +165,7 @@ public:
         list_.start(tables_);
     }
 
-    /// Only the commonest kernels are worth the code of a second loop.
+    /// Only the commonest kernels are worth the code of further loops.
     __device__ bool isHalfLj() const {
         return Kernel == LjKernel::Plain && !Energy && tables_.ljCount <= clusterSize / 2;
     }
@@ -177,8 +177,8 @@ public:
         MD_UNROLL
         for (int i = 0; i < clusterSize; ++i) {
             const Vec3 d = xq_[i].xyz() - j.xq.xyz();
-            const PairResult<float> pair = i < LjCount ? meet<From>(i, j, pairDistance2(d), mask)
-                                                       : meet<Section::ChargeOnly>(i, j, pairDistance2(d), mask);
+            const PairResult<float> pair = i < LjCount ? meet<From, true>(i, j, pairDistance2(d), mask)
+                                                       : meet<From, false>(i, j, pairDistance2(d), mask);
             f_[i] = {fmaf(pair.forceOverR, d.x, f_[i].x), fmaf(pair.forceOverR, d.y, f_[i].y),
                      fmaf(pair.forceOverR, d.z, f_[i].z)};
             fj = {fmaf(-pair.forceOverR, d.x, fj.x), fmaf(-pair.forceOverR, d.y, fj.y),
@@ -225,9 +225,10 @@ public:
     }
 
 private:
-    template <Section From> __device__ PairResult<float> meet(int i, const Image& j, float r2, PairMask mask) const {
-        return interact<Coulomb, Kernel, From>(in_.law, r2, xq_[i].w * j.xq.w, ljBetween(i, j), MaskByBit{mask.bits},
-                                               tables_.head.maskBits[i]);
+    template <Section From, bool HasLj>
+    __device__ PairResult<float> meet(int i, const Image& j, float r2, PairMask mask) const {
+        return interact<Coulomb, Kernel, From, HasLj>(in_.law, r2, xq_[i].w * j.xq.w, ljBetween(i, j),
+                                                      MaskByBit{mask.bits}, tables_.head.maskBits[i]);
     }
 
     __device__ LjCoefficients<float> ljBetween(int i, const Image& j) const {
@@ -286,13 +287,15 @@ __global__ __launch_bounds__(2 * warpLanes,
 #pragma unroll 1
         while (list.at < end) addChunk();
     };
-    until(sizes.masked, [&] {
-        if (list.at > 0) mask = masks[list.at];
-        tile.template add<Section::Masked>(list.at + lane < sizes.masked ? mask : PairMask::none());
-    });
-    if (tile.isHalfLj())
-        until(sizes.masked + sizes.withLj, [&] { tile.template add<Section::WithLj, clusterSize / 2>(); });
-    else until(sizes.masked + sizes.withLj, [&] { tile.template add<Section::WithLj>(); });
+    const auto addWithLj = [&]<int LjCount>() {
+        until(sizes.masked, [&] {
+            if (list.at > 0) mask = masks[list.at];
+            tile.template add<Section::Masked, LjCount>(list.at + lane < sizes.masked ? mask : PairMask::none());
+        });
+        until(sizes.masked + sizes.withLj, [&] { tile.template add<Section::WithLj, LjCount>(); });
+    };
+    if (tile.isHalfLj()) addWithLj.template operator()<clusterSize / 2>();
+    else addWithLj.template operator()<clusterSize>();
     until(sizes.total(), [&] { tile.template add<Section::ChargeOnly>(); });
     tile.finish(globalSums);
 }

@@ -146,7 +146,7 @@ private:
     template <Section From> MD_HD void meet(Row& row, Pack charge, int i) {
         const auto lj = ljCoefficients<Pack>(in_.law, {row.dispersion, row.repulsion}, row.pmeC6);
         const PairResult<Pack> pair =
-            interact<Coulomb, Kernel, From, Pack>(in_.law, row.scalar, charge * row.charge, lj, row.masks, i);
+            interact<Coulomb, Kernel, From, true, Pack>(in_.law, row.scalar, charge * row.charge, lj, row.masks, i);
         row.scalar = pair.forceOverR.lanes;
         if constexpr (Energy) {
             sums_[virialTerms] += pair.ljEnergy.lanes;

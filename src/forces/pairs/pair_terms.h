@@ -30,33 +30,33 @@ template <class Real> MD_HD Real pairDistance2(const Vector<Real>& d) {
 }
 
 /// Returns the force and energies between atom `i` of a cluster and an entry of section `From`. They are zero beyond
-/// the cut-off. With SIMD packs and their masks, it handles one such pair in each lane.
-template <CoulombKernel Coulomb, LjKernel Kernel, Section From, class Real, class Exclusions>
+/// the cut-off. With SIMD packs and their masks, it handles one such pair in each lane. `AtomHasLj` is about atom `i`.
+template <CoulombKernel Coulomb, LjKernel Kernel, Section From, bool AtomHasLj = true, class Real, class Exclusions>
 MD_HD PairResult<Real> interact(const PairSettings& law, Real r2, Real qq, const LjCoefficients<Real>& c,
                                 Exclusions mask, int i) {
-    constexpr bool masked = From == Section::Masked, hasLj = From != Section::ChargeOnly;
+    constexpr bool masked = From == Section::Masked, hasLj = AtomHasLj && From != Section::ChargeOnly;
     constexpr bool mayBeShort = Coulomb == CoulombKernel::Polynomial && Kernel != LjKernel::ForceSwitch;
     // Where the whole force vanishes at the cut-off, a GPU saves an instruction by holding the distance there.
     constexpr bool holds = std::is_same_v<Real, float> && Coulomb == CoulombKernel::Polynomial && !masked &&
                            (!hasLj || Kernel == LjKernel::ForceSwitch);
-    const float limit2 = mayBeShort && !hasLj ? law.coulombCutoff2 : law.cutoff2;
+    const float limit2 = mayBeShort && !hasLj && !masked ? law.coulombCutoff2 : law.cutoff2;
     Real held2 = r2;
     if constexpr (holds) held2 = lesser(r2, limit2);
     const Separation<Real> r(held2, masked ? mask.included(i) : Mask<Real>(true));
     const Mask<Real> inSplit = r2 < law.coulombCutoff2;
-    PairTerm<Real> coulomb{};
+    PairTerm<Real> coulomb = coulombPair<Coulomb>(law, r, Real{1}), lj{0, 0}; // The first is for qq = 1.
     if constexpr (mayBeShort && masked) {
-        const PairTerm<Real> within = coulombPair<Coulomb>(law, r, Real{1}), beyond = coulombBeyondSplit(r);
-        coulomb = {qq * select(inSplit, within.forceOverR, beyond.forceOverR),
-                   qq * select(inSplit, within.energy, beyond.energy)};
-    } else { // Dropping the charges takes one choice for both force and energy.
-        coulomb = coulombPair<Coulomb>(law, r, mayBeShort && hasLj ? keepIf(inSplit, qq) : qq);
+        const PairTerm<Real> beyond = coulombBeyondSplit(r);
+        coulomb = {select(inSplit, coulomb.forceOverR, beyond.forceOverR),
+                   select(inSplit, coulomb.energy, beyond.energy)};
     }
-    PairTerm<Real> lj{0, 0};
     if constexpr (hasLj) lj = ljPair<Kernel>(law, r, c);
     const Mask<Real> counts = (r2 < limit2) && (masked ? mask.computed(i) : Mask<Real>(true));
-    const Real force = hasLj ? coulomb.forceOverR + lj.forceOverR : coulomb.forceOverR;
-    return {holds ? force : keepIf(counts, force), keepIf(counts, lj.energy), keepIf(counts, coulomb.energy)};
+    const Mask<Real> hasCoulomb = mayBeShort && hasLj && !masked ? inSplit : Mask<Real>(true);
+    Real force = qq * coulomb.forceOverR;
+    if constexpr (hasLj) force = select(hasCoulomb, force + lj.forceOverR, lj.forceOverR); // free on a GPU
+    return {holds ? force : keepIf(counts, force), keepIf(counts, lj.energy),
+            keepIf(counts && hasCoulomb, qq * coulomb.energy)};
 }
 
 } // namespace mdmini

@@ -95,7 +95,7 @@ struct BackendJob {
 /// These were measured on a solvated protein with AVX2, as the mean of a Zen 3 and an Ice Lake.
 constexpr ListCosts cpuListCosts{3.4, 0.4, 0, 0};
 /// These were measured on an H100.
-constexpr ListCosts gpuListCosts{2.2, 0.33, 1e7, 2e5};
+constexpr ListCosts gpuListCosts{2.2, 0.33, 1e7, 4e5};
 /// With domains, a search also has a chain of short kernels and exchanges for migration and the halo, of 0.6 ms.
 constexpr ListCosts gpuDomainListCosts{gpuListCosts.search, gpuListCosts.prune, 6e7, gpuListCosts.pruneOverhead};
 

@@ -19,8 +19,8 @@ __global__ __launch_bounds__(Tile::threads,
     if (atoms.size() == 0) return awaitTurn();
     const PmeSettings& settings = mesh.part.settings;
     const Box box = mesh.source.cell->box;
-    const auto slotAt = [&](int k) { return mesh.bricks.atoms[std::min(k, atoms.end - 1)]; };
-    int nextSlot = slotAt(atoms.begin + threadIdx.x), slotAfter = slotAt(atoms.begin + threadIdx.x + Tile::threads);
+    int nextSlot = tile.slotAt(atoms.begin + threadIdx.x),
+        slotAfter = tile.slotAt(atoms.begin + threadIdx.x + Tile::threads);
     Float4 next = mesh.source.at(nextSlot);
     awaitTurn(); // Only the potential is from the kernel before.
     const float* potential = mesh.potential;
@@ -39,7 +39,7 @@ __global__ __launch_bounds__(Tile::threads,
         const int slot = nextSlot;
         const Float4 atom = next;
         next = mesh.source.at(nextSlot = slotAfter);
-        slotAfter = slotAt(k + 2 * Tile::threads);
+        slotAfter = tile.slotAt(k + 2 * Tile::threads);
         const MeshPoint point(atom.xyz(), box, mesh.part.settings.size);
         const bool counts = k < atoms.end && atom.w != 0;
         const int corner = tile.find(point.cell);

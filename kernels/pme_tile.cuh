@@ -12,25 +12,32 @@ template <class WindowType, int Edge> struct PmeTile {
     using Window = WindowType;
     static constexpr bool prolate = std::is_same_v<Window, ProlateWindow>;
     static constexpr int threads = prolate && Edge == 8 ? 256 : 128;
-    static constexpr int cells = Edge + Bricks::spareCells(prolate, Window::order), width = cells + Window::order - 1;
+    static constexpr int cells = Edge + Bricks::spareCells(prolate, Window::order, Edge),
+                         width = cells + Window::order - 1;
     /// The tile moves to and from the mesh in runs of four points along z. An odd number of runs in each row spreads
     /// the rows over the banks of shared memory.
     static constexpr int runsPerRow = divideUp(width, 4), rowLength = 4 * (runsPerRow | 1),
                          runCount = width * width * rowLength / 4;
 
     IVec3 origin, meshSize;
-    Span atoms; // the block's part of `Bricks::atoms`
+    Span atoms; // the block's part of `slots`
+    const int* slots;
 
     /// The grid of blocks has z in its x dimension, so that consecutive blocks are neighbours in memory.
-    __device__ explicit PmeTile(const Bricks& bricks)
-        : origin(Edge * Vector<unsigned>{blockIdx.z, blockIdx.y, blockIdx.x}.as<int>()), meshSize(bricks.meshSize) {
-        const unsigned brick = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-        atoms = {bricks.start[brick], bricks.start[brick + 1]};
+    __device__ explicit PmeTile(const Bricks& bricks) : meshSize(bricks.meshSize), slots(bricks.atoms) {
+        const IVec3 brick{wrapOnce(bricks.used[0].begin + blockIdx.z, bricks.counts.x),
+                          wrapOnce(bricks.used[1].begin + blockIdx.y, bricks.counts.y), static_cast<int>(blockIdx.x)};
+        const int number = (brick.x * bricks.counts.y + brick.y) * bricks.counts.z + brick.z;
+        origin = Edge * brick;
+        atoms = {bricks.start[number], bricks.start[number + 1]};
     }
 
     static Grid grid(const Bricks& bricks, bool startsEarly) {
-        return {dim3(bricks.counts().z, bricks.counts().y, bricks.counts().x), threads, 0, startsEarly};
+        return {dim3(bricks.counts.z, bricks.used[1].size(), bricks.used[0].size()), threads, 0, startsEarly};
     }
+
+    /// Past the end of the atoms, the last comes again.
+    __device__ int slotAt(int k) const { return slots[std::min(k, atoms.end - 1)]; }
 
     MD_HD static constexpr int index(int x, int y, int z) { return (x * width + y) * rowLength + z; }
 

@@ -98,7 +98,8 @@ template <ComputeDevice Device> struct DomainArrays {
                 .key = model.atoms.perturbed.empty() ? particles.type : particles.atomOf,
                 .amounts = global.meshAmounts(pass),
                 .cell = particles.cell,
-                .atomCount = model.atoms.size()};
+                .atomCount = model.atoms.size(),
+                .homes = patches ? patches->homes() : std::array<Span, 2>{}};
     }
 
     const GlobalState<Device>& global;

@@ -44,6 +44,12 @@ struct Box {
 
     MD_HD static Box from(const DMat3& box) { return {box.as<float>(), invertBox(box).as<float>()}; }
 
+    /// Returns `x * inverse`, and spares a kernel the registers for the zeros.
+    MD_HD Vec3 fractionsOf(Vec3 x) const {
+        return {x.x * inverse.x.x + x.y * inverse.y.x + x.z * inverse.z.x, x.y * inverse.y.y + x.z * inverse.z.y,
+                x.z * inverse.z.z};
+    }
+
     /// Returns the image of a position in the brick [0, xx] x [0, yy] x [0, zz]. One that is outside by no more than
     /// rounding stays there, so that wrapping again changes no bit.
     MD_HD Vec3 wrap(Vec3 x) const {

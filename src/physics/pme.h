@@ -18,7 +18,7 @@ struct MeshPoint {
     Vec3 offset;
 
     MD_HD MeshPoint(Vec3 x, const Box& box, IVec3 size) : cell{}, offset{} {
-        const Vec3 fraction = x * box.inverse;
+        const Vec3 fraction = box.fractionsOf(x);
         MD_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
             const float u = (fraction[axis] - std::floor(fraction[axis])) * static_cast<float>(size[axis]);

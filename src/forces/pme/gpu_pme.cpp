@@ -9,8 +9,16 @@ GpuPme::GpuPme(GpuDevice& device, const PmePart& part, const EwaldPlan& plan)
 /// A coarse mesh has hundreds of atoms in a large brick, and a small one would have too few of those to fill the GPU.
 /// Other simulations fill it too, but with -reprod they must not change the result.
 int GpuPme::brickEdge() const {
-    const int enoughBricks = device_.options().isShared && !device_.options().reproducible ? 0 : 60;
+    const int enoughBricks = device_.options().isShared && !device_.options().reproducible ? 0 : 75;
     return part_.settings.prolateWindow && part_.pointCount() < enoughBricks * cube(8) ? 4 : 8;
+}
+
+Bricks GpuPme::bricks(const PmeAtoms& source) const {
+    Bricks result(part_.settings, brickEdge(), source.homes);
+    if (!bins_) return result;
+    result.start = bins_->view().starts;
+    result.atoms = bins_->view().members;
+    return result;
 }
 
 /// Returns the charge that 1 stands for in the fixed-point tiles of spreading. A share must stay below 2^23 of these,
@@ -24,7 +32,7 @@ float GpuPme::spreadingUnit(const PmeAtoms& source) const {
 kernels::PmeView GpuPme::view(const PmeAtoms& source) const {
     return {.part = part_,
             .source = source,
-            .bricks = bricks(),
+            .bricks = bricks(source),
             .unit = spreadingUnit(source),
             .tables = tables_.data(),
             .density = transform_.density.data(),
@@ -33,7 +41,7 @@ kernels::PmeView GpuPme::view(const PmeAtoms& source) const {
 }
 
 void GpuPme::followSort(const PmeAtoms& source) {
-    if (!bins_ || bins_->itemCount() != source.count) bins_.emplace(device_, source.count, bricks().count());
+    if (!bins_ || bins_->itemCount() != source.count) bins_.emplace(device_, source.count, bricks(source).count());
     if (source.count > 0) kernels::keyBricks(device_.queue(), view(source), bins_->view());
     bins_->fill();
     justSorted_ = true;

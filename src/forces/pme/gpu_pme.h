@@ -45,10 +45,7 @@ public:
     Complex* modes() const { return transform_.modes.data(); }
 
 private:
-    kernels::Bricks bricks() const {
-        const Bins bins = bins_ ? bins_->view() : Bins{};
-        return {brickEdge(), part_.settings.size, bins.starts, bins.members};
-    }
+    Bricks bricks(const PmeAtoms& source) const;
     bool needsCufft() const { return part_.modeCount() > 0 && !kernels::isSmallMesh(part_); }
     int brickEdge() const;
     float spreadingUnit(const PmeAtoms& source) const;

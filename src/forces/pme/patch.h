@@ -14,6 +14,8 @@ struct Patch {
     IVec3 meshSize;
     /// For each plane, this says how many an atom there would have to cross to touch the mesh outside the patch.
     const int* clearance;
+    /// At a search, the atoms are in these planes along x and y. The spans may run on round the mesh.
+    std::array<Span, 2> homes;
 
     MD_HD std::array<int, 2> planesAt(Vec3 x) const {
         const IVec3 cell = MeshPoint(x, particles.cell->box, meshSize).cell;
@@ -40,7 +42,9 @@ struct MeasurePatch {
             const float boxes = flight * norm(Vec3{inverse.x[axis], inverse.y[axis], inverse.z[axis]});
             const int size = patch.meshSize[axis], crossed = clampedIndex(boxes * static_cast<float>(size), size) + 1;
             if (crossings[planes[axis]] != crossed) crossings[planes[axis]] = crossed;
-            fits = fits && crossed < patch.clearance[planes[axis]];
+            const int plane = planes[axis] - axis * patch.meshSize.x;
+            fits = fits && crossed < patch.clearance[planes[axis]] &&
+                   (patch.homes[axis].contains(plane) || patch.homes[axis].contains(plane + size));
         }
         if (!fits) particles.status->domainOverflowed = 1;
     }

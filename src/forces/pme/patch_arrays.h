@@ -30,6 +30,8 @@ public:
                                                             crossings_.data(), fastest_.data()});
     }
 
+    std::array<Span, 2> homes() const { return homes_; }
+
     /// `offset` is the step's place in its batch.
     void guard(int offset) const {
         if (const GuardPatch guard{patch(), offset}; !isWhole_) device_.forEach(guard.itemCount(), guard);
@@ -46,6 +48,7 @@ public:
         const PatchPlanes x(all.first(size_.x), settings_.order), y(all.last(size_.y), settings_.order);
         const std::vector<int> clearance = joined(PerRank<int>{x.clearance, y.clearance});
         device_.upload(clearance_, clearance);
+        homes_ = {x.homes, y.homes};
         isWhole_ = std::ranges::min(clearance) > 0;
         PerRank<int> rows(split_.ranks.size());
         for (int rank = 0; rank < split_.ranks.size(); ++rank)
@@ -80,7 +83,7 @@ private:
     };
 
     Span slabOf(int rank) const { return split_.layout.pmePart(settings_, rank).planes; }
-    Patch patch() const { return {atoms_.particles(), size_, clearance_.data()}; }
+    Patch patch() const { return {atoms_.particles(), size_, clearance_.data(), homes_}; }
     MeshRows rowsOf(const Rows& rows, float* mesh, int stride) const {
         return {mesh, rows.message.data(), size_.z, stride, lanes};
     }
@@ -114,6 +117,7 @@ private:
     PmeSettings settings_;
     IVec3 size_ = settings_.size;
     bool moves_, isWhole_ = false;
+    std::array<Span, 2> homes_{};
     float speedLimit_ = 3; // nm/ps; No molecule of a warm liquid is faster.
 
     ArrayOn<Device, int> clearance_{device_, "patch", size_.x + size_.y},

@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "base/vec.h"
+
 namespace mdmini {
 
 struct PatchPlanes {
@@ -12,6 +14,7 @@ struct PatchPlanes {
 
     std::vector<int> clearance; // for each plane; see Patch
     std::vector<int> touched;   // in ascending order
+    Span homes{};               // see Patch
 };
 
 } // namespace mdmini

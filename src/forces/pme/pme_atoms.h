@@ -16,7 +16,9 @@ struct PmeAtoms {
     const int* key;       // into `amounts`: the type, or in a free-energy run the atom
     const float* amounts; // Without them, the charges are those in `xq`.
     const Cell* cell;
-    int atomCount = 0; // in the whole system; only a GPU needs it
+    // Only a GPU needs these two.
+    int atomCount = 0;           // in the whole system
+    std::array<Span, 2> homes{}; // those of the rank's Patch; empty if the atoms may be anywhere
 
     /// Returns the position and the amount: the charge, or for dispersion a coefficient of the type. It is 0 for
     /// padding.

@@ -1,7 +1,6 @@
 // This file has PME spreading on the GPU: it assigns the atoms to bricks of the mesh, and adds their charges to it.
 #include "kernels/pme_spread.h"
 
-#include "kernels/bank_dealer.cuh"
 #include "kernels/pme_small.h"
 #include "kernels/pme_tile.cuh"
 
@@ -105,29 +104,6 @@ template <class Tile> __device__ void fillInOrder(const Spreader<Tile>& spreader
     __syncthreads();
 }
 
-/// This pays in a brick with hundreds of atoms, where the time goes on conflicts between the additions.
-template <class Tile> __device__ void fillByBanks(const Spreader<Tile>& spreader) {
-    constexpr int room = 3 * Tile::threads;
-    __shared__ BankDealer<room> dealer;
-    const Span atoms = spreader.tile.atoms;
-    spreader.clear();
-    awaitTurn();
-    for (int first = atoms.begin; first < atoms.end; first += room) {
-        const auto load = [&](int round) {
-            return spreader.mesh.source.at(spreader.tile.slotAt(first + round * Tile::threads + threadIdx.x));
-        };
-        Float4 next = load(0), second = load(1), third = load(2);
-        const Box box = spreader.mesh.source.cell->box;
-        const int count = std::min(atoms.end - first, room);
-        dealer.start(count);
-#pragma unroll 1
-        for (int k = threadIdx.x; k - laneIndex() < count; k += Tile::threads)
-            spreader.locate(std::exchange(next, std::exchange(second, third)), k < count, box,
-                            [&](int corner, Float4 charge) { dealer.add(k, corner, charge); });
-        dealer.forEach([&](int corner, Float4 charge) { spreader.addToTile(corner, charge); });
-    }
-}
-
 /// Adds the atoms' charges to the mesh.
 /// Threads: a block per brick, a thread per atom.
 template <class Tile>
@@ -137,8 +113,7 @@ __global__ __launch_bounds__(Tile::threads,
     const Tile tile(mesh.bricks);
     if (tile.atoms.size() == 0) return awaitTurn();
     const Spreader<Tile> spreader{mesh, tile, runs};
-    if constexpr (Tile::isCrowded) fillByBanks(spreader);
-    else fillInOrder(spreader);
+    fillInOrder(spreader);
     spreader.flush();
 }
 

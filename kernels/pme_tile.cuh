@@ -11,8 +11,7 @@ namespace mdmini::kernels {
 template <class WindowType, int Edge> struct PmeTile {
     using Window = WindowType;
     static constexpr bool prolate = std::is_same_v<Window, ProlateWindow>;
-    static constexpr bool isCrowded = prolate && Edge == 8; // with hundreds of atoms
-    static constexpr int threads = isCrowded ? 256 : 128;
+    static constexpr int threads = prolate && Edge == 8 ? 256 : 128;
     static constexpr int cells = Edge + Bricks::spareCells(prolate, Window::order, Edge),
                          width = cells + Window::order - 1;
     /// The tile moves to and from the mesh in runs of four points along z. An odd number of runs in each row spreads

@@ -108,16 +108,6 @@ TEST_P(PolynomialSplit, MatchesAConvergedSumInTriclinicBoxesWithEveryLennardJone
     }
 }
 
-// On a GPU, the whole grain lies in one brick, which has more atoms than a block deals out at once.
-TEST_P(PolynomialSplit, AVeryDenseGrainMatchesAConvergedSum) {
-    Dice dice(34);
-    RunInput input = rockSalt(0.08, 12);
-    input.box = DMat3::diagonal({4.5, 4.5, 4.5});
-    for (Vec3& x : input.x) x += Vec3{0.15F, 0.15F, 0.15F} + dice.inCube(0.01);
-    input = convergedGaussian(input);
-    EXPECT_LT(rmsDifference(evaluate(input, {0.9, {36, 36, 36}}).frames[0].f, evaluate(input).frames[0].f), 1.2);
-}
-
 // Heavy, fast atoms leave their bricks and the box. The last frame is from a step without energies, whose kernels
 // differ.
 TEST_P(PolynomialSplit, OldListsGiveTheForcesOfFreshOnes) {

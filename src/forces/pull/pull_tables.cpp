@@ -91,9 +91,7 @@ void Tables::addGroup(const Model& model, int source, Group group) {
         centre += members.back().share * (reference + box.nearestImage(model.input.x[atom] - reference)).as<double>();
     }
     membersOf.push_back({first, static_cast<int>(members.size())});
-    // A GPU's step waits for a thread's members one after another, but the additions of very many threads queue up.
-    constexpr int mostAlone = 4096;
-    const int chunkSize = membersOf.back().size() > mostAlone ? 4 : 1;
+    constexpr int chunkSize = 4;
     const bool isCylinder = group.kind == Group::Kind::Cylinder;
     for (int begin = first; begin < membersOf.back().end; begin += chunkSize)
         (isCylinder ? cylinderChunks : chunks).push_back({begin, std::min(begin + chunkSize, membersOf.back().end)});

@@ -1,12 +1,16 @@
 """Runs mdmini and GROMACS in scratch folders, and reads what they write."""
 
+import contextlib
 import lzma
+import math
 import os
 import re
 import shutil
+import signal
 import struct
 import subprocess
 import textwrap
+import time
 from pathlib import Path
 
 import numpy as np
@@ -215,6 +219,23 @@ def start(*arguments, cwd, launcher=(), **environment):
 
 def await_line(process, phrase):
     assert any(phrase in line for line in process.stderr), f"mdmini ended without saying {phrase}"
+
+
+def kill_after_checkpoint(checkpoint, delay, *arguments, cwd, patience=math.inf):
+    """Kills an mdmini `delay` seconds after it has renewed the checkpoint, or has run for `patience`. So however the
+    machine's load changes, a run makes a little progress and does not finish."""
+
+    def contents():
+        with contextlib.suppress(FileNotFoundError):
+            return checkpoint.read_bytes()
+
+    before, deadline = contents(), time.monotonic() + patience
+    with start(*arguments, cwd=cwd) as process:
+        while process.poll() is None and contents() in (None, before) and time.monotonic() < deadline:
+            time.sleep(0.001)
+        time.sleep(delay)
+        process.kill()
+        assert process.wait() == -signal.SIGKILL, process.stderr.read()
 
 
 def terminate_after(phrase, *arguments, cwd):

@@ -1,5 +1,6 @@
 """Stopping and continuing runs, by mdmini and by GROMACS."""
 
+import math
 import random
 import re
 import shutil
@@ -17,6 +18,7 @@ from harness import (
     await_line,
     gmx,
     grompp,
+    kill_after_checkpoint,
     mdmini,
     names,
     read_energies,
@@ -121,20 +123,14 @@ def test_kills_at_random_moments_lose_and_repeat_nothing(ranks, reprod, mixture,
         await_line(process, " steps, ")
         start_up = time.monotonic() - began
         await_line(process, "Performance")
-        share = (time.monotonic() - began - start_up) / kills
         process.communicate()
 
     dice = random.Random(6)
     for kill in range(kills):
         count = 1 + kill % 4 if ranks > 1 and not reprod else ranks
-        with start(*command, "-ntmpi", count, cwd=tmp_path) as process:
-            if kill % 5 == 4:
-                time.sleep(dice.uniform(0, start_up / 2))
-            else:
-                await_line(process, " steps, ")
-                time.sleep(dice.uniform(0, 0.6 * share))
-            process.kill()
-        assert process.returncode == -signal.SIGKILL
+        delay, patience = (0, dice.uniform(0, start_up)) if kill % 5 == 4 else (dice.uniform(0, 0.02), math.inf)
+        arguments = (*command, "-ntmpi", count)
+        kill_after_checkpoint(tmp_path / "killed.cpt", delay, *arguments, cwd=tmp_path, patience=patience)
     assert 0 < step_of(tmp_path / "killed.cpt") < steps
     mdmini(*command, "-ntmpi", ranks, cwd=tmp_path)
     assert_every_frame_once(tmp_path, "killed", steps)

@@ -3,8 +3,6 @@
 import random
 import re
 import shutil
-import signal
-import time
 
 import numpy as np
 import pytest
@@ -16,13 +14,13 @@ from harness import (
     MPIRUN,
     assert_same_bytes,
     grompp,
+    kill_after_checkpoint,
     mdmini,
     read_energies,
     read_trr,
     read_xvg,
     run,
     shortest,
-    start,
     step_of,
     terminate_after,
 )
@@ -115,13 +113,8 @@ def test_kills_at_random_moments_change_no_byte(mixture, backend, tmp_path):
     mdmini(*flags, "-deffnm", "whole", cwd=tmp_path)
     dice, checkpoint = random.Random(6), tmp_path / "0/killed.cpt"
     for _ in range(kills):
-        before = checkpoint.read_bytes() if checkpoint.exists() else None
-        with start(*flags, "-deffnm", "killed", "-cpi", cwd=tmp_path) as process:
-            while process.poll() is None and (not checkpoint.exists() or checkpoint.read_bytes() == before):
-                time.sleep(0.001)
-            time.sleep(dice.choice([0, dice.uniform(0, 0.02)]))
-            process.kill()
-            assert process.wait() == -signal.SIGKILL, process.stderr.read()
+        delay = dice.choice([0, dice.uniform(0, 0.02)])
+        kill_after_checkpoint(checkpoint, delay, *flags, "-deffnm", "killed", "-cpi", cwd=tmp_path)
     mdmini(*flags, "-deffnm", "killed", "-cpi", cwd=tmp_path)
     for folder in tmp_path.iterdir():
         assert_same_bytes(folder, "whole", "killed")

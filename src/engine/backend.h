@@ -94,7 +94,7 @@ struct BackendJob {
 
 /// These were measured on a solvated protein with AVX2, as the mean of a Zen 3 and an Ice Lake.
 constexpr ListCosts cpuListCosts{3.4, 0.4, 0, 0};
-/// These were measured on an H100.
+/// These were measured on an H100. The last is fitted so that a small system gets the inner lifetime that was quickest.
 constexpr ListCosts gpuListCosts{2.2, 0.33, 1e7, 4e5};
 /// With domains, a search also has a chain of short kernels and exchanges for migration and the halo, of 0.6 ms.
 constexpr ListCosts gpuDomainListCosts{gpuListCosts.search, gpuListCosts.prune, 6e7, gpuListCosts.pruneOverhead};

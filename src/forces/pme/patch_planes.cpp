@@ -22,7 +22,8 @@ PatchPlanes::PatchPlanes(std::span<const int> crossings, int order) : clearance(
     const auto wrapped = [&](int plane) { return (plane % size + size) % size; };
     std::vector<bool> allowed(size), isHome(size);
     for (int plane = 0; plane < size; ++plane) {
-        const int drift = crossings[plane] / 4 + 1, room = crossings[plane] + drift; // from search to search
+        // The domain may drift by some planes from search to search, before the patch has to be made anew.
+        const int drift = crossings[plane] / 4 + 1, room = crossings[plane] + drift;
         for (int k = -room; crossings[plane] > 0 && k <= room; ++k) {
             allowed[wrapped(plane + k)] = true;
             if (std::abs(k) <= drift) isHome[wrapped(plane + k)] = true;

@@ -113,9 +113,9 @@ template <class Real> struct Separation {
     Real r2, inverse, inverse2;
     Mask<Real> included;
 
-    MD_HD Separation(Real squared, Mask<Real> isIncluded)
-        : r2(squared), inverse(keepIf(isIncluded, inverseSqrt(squared))), inverse2(inverse * inverse),
-          included(isIncluded) {}
+    MD_HD Separation(Real squared, Real overR, Mask<Real> isIncluded)
+        : r2(squared), inverse(keepIf(isIncluded, overR)), inverse2(inverse * inverse), included(isIncluded) {}
+    MD_HD Separation(Real squared, Mask<Real> isIncluded) : Separation(squared, inverseSqrt(squared), isIncluded) {}
 };
 
 /// V = qq (1/r - coulombShift + S(r)), where qq = coulombScale qi qj is in kJ/mol nm.

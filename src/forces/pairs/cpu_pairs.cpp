@@ -63,7 +63,7 @@ public:
     }
 
 private:
-    static constexpr int capacity = 384; // entries, in 21 kB: within the first cache
+    static constexpr int capacity = 320; // entries, in 22 kB: within the first cache
     static constexpr int maxRows = capacity / laneCount;
     static constexpr std::size_t virialTerms = std::tuple_size_v<Tensor>;
 
@@ -74,8 +74,9 @@ private:
         RowMasks masks;
         RowTypes types;
         // The rest describe the pairs with the current atom of the cluster.
-        Floats dispersion, repulsion, pmeC6;
-        Floats scalar; // the squared distance, and then the force over the distance
+        Floats dispersion, repulsion, switchA, switchB, pmeC6;
+        Floats scalar;  // the squared distance, and then the force over the distance
+        Floats inverse; // of the distance
     };
 
     /// Loads the list's entries from `first` on. A row that straddles sections belongs to the first of them, whose loop
@@ -111,6 +112,10 @@ private:
             const LjFactors<Floats> factors = lj_.find(row.types);
             row.dispersion = factors.dispersion;
             row.repulsion = factors.repulsion;
+            if constexpr (Kernel != LjKernel::Plain) {
+                const auto [a, b] = ljCoefficients<Pack>(in_.law, {factors.dispersion, factors.repulsion}).ofSwitch;
+                std::tie(row.switchA, row.switchB) = std::tie(a.lanes, b.lanes);
+            }
             if (Kernel != LjKernel::General || in_.law.ljModifier != LjModifier::Ewald) continue;
             for (int lane = 0; lane < laneCount; ++lane) row.pmeC6[lane] = in_.pmeC6Between(type, row.types[lane]);
         }
@@ -122,7 +127,10 @@ private:
         const Vectors x = inEveryLane(in_.particles.xq[slot].xyz());
         const Pack charge = in_.particles.xq[slot].w * in_.law.coulombScale;
         const std::span<Row> rows(rows_.data(), rowCount_);
-        for (Row& row : rows) row.scalar = pairDistance2(x - row.x);
+        for (Row& row : rows) {
+            row.scalar = pairDistance2(x - row.x);
+            row.inverse = inverseSqrt(row.scalar).lanes;
+        }
 
         int r = 0;
         for (; r < maskedRows_; ++r) meet<Section::Masked>(rows[r], charge, i);
@@ -144,9 +152,10 @@ private:
     }
 
     template <Section From> MD_HD void meet(Row& row, Pack charge, int i) {
-        const auto lj = ljCoefficients<Pack>(in_.law, {row.dispersion, row.repulsion}, row.pmeC6);
+        const LjCoefficients<Pack> lj{{row.dispersion, row.repulsion}, {row.switchA, row.switchB}, row.pmeC6};
+        const Pack qq = charge * row.charge, inverse = row.inverse;
         const PairResult<Pack> pair =
-            interact<Coulomb, Kernel, From, true, Pack>(in_.law, row.scalar, charge * row.charge, lj, row.masks, i);
+            interact<Coulomb, Kernel, From, true, Pack>(in_.law, row.scalar, qq, lj, row.masks, i, &inverse);
         row.scalar = pair.forceOverR.lanes;
         if constexpr (Energy) {
             sums_[virialTerms] += pair.ljEnergy.lanes;

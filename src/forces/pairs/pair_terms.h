@@ -31,9 +31,10 @@ template <class Real> MD_HD Real pairDistance2(const Vector<Real>& d) {
 
 /// Returns the force and energies between atom `i` of a cluster and an entry of section `From`. They are zero beyond
 /// the cut-off. With SIMD packs and their masks, it handles one such pair in each lane. `AtomHasLj` is about atom `i`.
+/// The CPU finds the `inverse` of the distance beforehand.
 template <CoulombKernel Coulomb, LjKernel Kernel, Section From, bool AtomHasLj = true, class Real, class Exclusions>
 MD_HD PairResult<Real> interact(const PairSettings& law, Real r2, Real qq, const LjCoefficients<Real>& c,
-                                Exclusions mask, int i) {
+                                Exclusions mask, int i, const Real* inverse = nullptr) {
     constexpr bool masked = From == Section::Masked, hasLj = AtomHasLj && From != Section::ChargeOnly;
     constexpr bool mayBeShort = Coulomb == CoulombKernel::Polynomial && Kernel != LjKernel::ForceSwitch;
     // Where the whole force vanishes at the cut-off, a GPU saves an instruction by holding the distance there.
@@ -42,7 +43,8 @@ MD_HD PairResult<Real> interact(const PairSettings& law, Real r2, Real qq, const
     const float limit2 = mayBeShort && !hasLj && !masked ? law.coulombCutoff2 : law.cutoff2;
     Real held2 = r2;
     if constexpr (holds) held2 = lesser(r2, limit2);
-    const Separation<Real> r(held2, masked ? mask.included(i) : Mask<Real>(true));
+    const Mask<Real> included = masked ? mask.included(i) : Mask<Real>(true);
+    const Separation<Real> r(held2, inverse != nullptr ? *inverse : inverseSqrt(held2), included);
     const Mask<Real> inSplit = r2 < law.coulombCutoff2;
     PairTerm<Real> coulomb = coulombPair<Coulomb>(law, r, Real{1}), lj{0, 0}; // The first is for qq = 1.
     if constexpr (mayBeShort && masked) {

@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "base/thread_failure.h"
-#include "forces/pme/cpu_stencil.h"
 
 namespace mdmini {
 namespace {
@@ -14,52 +13,51 @@ namespace {
 /// FFTW has one planner for the whole process, and only running a plan is safe in several threads.
 std::mutex plannerMutex;
 
+/// Returns the function that places an atom of `source` on the mesh.
+MD_HD auto chargesOf(const PmeAtoms& source, IVec3 size) {
+    return [source, size, box = source.cell->box](int index) MD_INLINED {
+        const Float4 atom = source.at(index);
+        return MeshCharge{{atom.xyz(), box, size}, atom.w};
+    };
+}
+
 template <class Window>
 MD_MULTIVERSION void gatherAtoms(const PmeAtoms& source, const PmePart part, Span own, const float* grid) {
     const Box box = source.cell->box;
-    for (int index = own.begin; index < own.end; ++index) {
-        const Float4 atom = source.at(index);
-        const MeshPoint point(atom.xyz(), box, part.settings.size);
-        if (atom.w == 0) continue;
-        const Vec3 gradient = Stencil<Window>(point, part.settings.size, part.settings.window).gradient(grid);
-        source.f[index] = pack(source.f[index].xyz() + meshForce(gradient, atom.w, box, part.settings.size), 0);
-    }
+    const IVec3 size = part.settings.size;
+    forEachStencil<Window>(own, part.settings, chargesOf(source, size), [&](int index, const auto& stencil) {
+        source.f[index] = pack(source.f[index].xyz() + meshForce(stencil.gradient(grid), stencil.amount, box, size), 0);
+    });
 }
 
 /// Posts these atoms to the owners of the planes that they touch.
 MD_MULTIVERSION void sendCharges(const PmeAtoms& source, const PmePart part, Span own, const int* ownerOfPlane,
                                  CpuPme::Mailbox* outboxes) {
-    const Box box = source.cell->box;
-
+    const auto chargeAt = chargesOf(source, part.settings.size);
     for (int index = own.begin; index < own.end; ++index) {
-        const Float4 atom = source.at(index);
-        const MeshPoint point(atom.xyz(), box, part.settings.size);
-        if (atom.w == 0) continue;
-        const int* owners = ownerOfPlane + point.cell.x;
-        outboxes[owners[0]].charges.push_back({point, atom.w});
+        const MeshCharge charge = chargeAt(index);
+        if (charge.amount == 0) continue;
+        const int* owners = ownerOfPlane + charge.point.cell.x;
+        outboxes[owners[0]].charges.push_back(charge);
         for (int i = 1; i < part.settings.order; ++i)
-            if (owners[i] != owners[i - 1] && owners[i] != owners[0])
-                outboxes[owners[i]].charges.push_back({point, atom.w});
+            if (owners[i] != owners[i - 1] && owners[i] != owners[0]) outboxes[owners[i]].charges.push_back(charge);
     }
 }
 
 template <class Window>
-MD_MULTIVERSION void spreadCharges(const std::vector<CpuPme::Charge>& charges, const PmePart part, Span planes,
+MD_MULTIVERSION void spreadCharges(const std::vector<MeshCharge>& charges, const PmePart part, Span planes,
                                    float* grid) {
-    for (const CpuPme::Charge& charge : charges)
-        Stencil<Window>(charge.point, part.settings.size, part.settings.window).spread(charge.amount, planes, grid);
+    forEachStencil<Window>(
+        {0, static_cast<int>(charges.size())}, part.settings, [&](int index) { return charges[index]; },
+        [&](int /*index*/, const auto& stencil) { stencil.spread(planes, grid); });
 }
 
 template <class Window>
 MD_MULTIVERSION void spreadAtoms(const PmeAtoms& source, const PmePart part, Span own, float* grid) {
-    const Box box = source.cell->box;
-    for (int index = own.begin; index < own.end; ++index) {
-        const Float4 atom = source.at(index);
-        const MeshPoint point(atom.xyz(), box, part.settings.size);
-        if (atom.w != 0)
-            Stencil<Window>(point, part.settings.size, part.settings.window)
-                .spread(atom.w, {0, part.settings.size.x}, grid);
-    }
+    const IVec3 size = part.settings.size;
+    forEachStencil<Window>(own, part.settings, chargesOf(source, size), [&](int /*index*/, const auto& stencil) {
+        stencil.spread({0, size.x}, grid);
+    });
 }
 
 /// Returns the slots up to the last with an atom, so that the threads' shares do not depend on a domain's spare room.

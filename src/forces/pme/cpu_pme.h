@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "device/cpu/cpu_device.h"
+#include "forces/pme/cpu_stencil.h"
 #include "forces/pme/pme_atoms.h"
 #include "model/ewald_plan.h"
 
@@ -36,14 +37,10 @@ public:
     Complex* planeModes() { return planeModes_.data(); }
     Complex* modes() { return modes_.data(); }
 
-    /// A Charge is an atom on its way to a thread whose planes it touches.
-    struct Charge {
-        MeshPoint point;
-        float amount;
-    };
-    /// A Mailbox has a cache line of its own, since neighbouring ones may have different writers.
+    /// A Mailbox holds atoms on their way to a thread whose planes they touch. It has a cache line of its own, since
+    /// neighbouring ones may have different writers.
     struct alignas(64) Mailbox {
-        std::vector<Charge> charges;
+        std::vector<MeshCharge> charges;
     };
 
 private:

@@ -84,7 +84,8 @@ MD_HD Pack inverseSqrt(Pack value) {
 #else
     const Pack guess = mapLanes(value, [](float lane) { return 1 / std::sqrt(lane); });
 #endif
-    return guess + (0.5F * guess) * (1 - (value * guess) * guess);
+    const Pack half = Floats(Integers(guess.lanes) - (1 << 23)); // Lowering the exponent spares the busy multipliers.
+    return guess + half * (1 - (value * guess) * guess);
 }
 
 /// The divider has nothing else to do, so this costs less than an estimate and its refinement.

@@ -95,11 +95,9 @@ private:
             const auto [x, y, z, charge] = loadAtoms(in_.particles, entries + r * laneCount, row.slots);
             std::tie(row.x.x, row.x.y, row.x.z, row.charge) = std::tie(x, y, z, charge);
             row.force.x = row.force.y = row.force.z = Floats{};
-        }
-        for (int r = 0; r < ljRows_; ++r) {
+            if (r >= ljRows_) continue;
             MD_UNROLL
-            for (int lane = 0; lane < laneCount; ++lane)
-                rows_[r].types[lane] = *rows_[r].slots.in(in_.particles.type, lane);
+            for (int lane = 0; lane < laneCount; ++lane) row.types[lane] = *row.slots.in(in_.particles.type, lane);
         }
         for (int r = 0, at = first; r < maskedRows_; ++r, at += laneCount)
             rows_[r].masks = RowMasks::of(in_.lists.masksOf(cluster) + at, sizes.masked - at);
@@ -207,7 +205,10 @@ int keepNear(const Particles particles, const ClusterProbe probe, float reach2, 
         for (int r = 0; r < rowCount; ++r) slots[r].set(&some[r * laneCount]);
         for (int r = 0; r < rowCount; ++r) near[r] = findNear(&some[r * laneCount], slots[r]);
         near[rowCount - 1] &= (1U << static_cast<unsigned>(entryCount - (rowCount - 1) * laneCount)) - 1;
-        for (int r = 0; r < rowCount; ++r) kept += copyChosen(&some[r * laneCount], near[r], next + kept);
+        int chosen = 0;
+        for (int r = 0; r < rowCount; ++r) chosen += moveChosen(&some[r * laneCount], near[r], &some[chosen]);
+        std::copy_n(some.begin(), chosen, next + kept);
+        kept += chosen;
     }
     return kept;
 }

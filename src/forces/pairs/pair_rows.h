@@ -42,12 +42,20 @@ MD_HD std::array<Floats, 4> loadAtoms(const Particles& particles, const ListEntr
     return {x + each[0], y + each[1], z + each[2], charge};
 }
 
-/// Copies the entries of a row whose bits are set, and returns their number.
-MD_HD int copyChosen(const ListEntry* row, unsigned chosen, ListEntry* to) {
+/// Moves the entries of a row whose bits are set to `to`, and returns their number. It may overwrite a whole row there.
+MD_HD int moveChosen(const ListEntry* row, unsigned chosen, ListEntry* to) {
     const int count = std::popcount(chosen);
-#ifdef __AVX512F__
-    _mm512_mask_storeu_epi32(to, (1U << static_cast<unsigned>(count)) - 1,
-                             _mm512_maskz_compress_epi32(chosen, load<__m512i>(row)));
+#if defined(__AVX512F__)
+    _mm512_storeu_si512(to, _mm512_maskz_compress_epi32(chosen, load<__m512i>(row)));
+#elif defined(__AVX2__)
+    static constexpr auto places = [] { // of the set bits of every byte
+        std::array<std::array<std::uint8_t, laneCount>, 256> table{};
+        for (unsigned byte = 0; byte < table.size(); ++byte)
+            for (unsigned rest = byte, k = 0; rest != 0; rest &= rest - 1) table[byte][k++] = std::countr_zero(rest);
+        return table;
+    }();
+    const __m256i picks = _mm256_cvtepu8_epi32(_mm_loadu_si64(&places[chosen]));
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_permutevar8x32_epi32(load<__m256i>(row), picks));
 #else
     for (; chosen != 0; chosen &= chosen - 1) *to++ = row[std::countr_zero(chosen)];
 #endif

@@ -20,8 +20,9 @@ double rmsDifference(const std::vector<Vec3>& a, const std::vector<Vec3>& b) {
 /// A tight Gaussian split on a fine mesh shares neither split nor window with what is tested.
 RunInput convergedGaussian(RunInput input) {
     const double spacing = input.parameters.rcoulomb / 18;
+    const DMat3 cell = input.cell(); // Between walls, it is higher than the box.
     IVec3 size{};
-    for (int axis = 0; axis < 3; ++axis) size[axis] = nextSmoothSize(static_cast<int>(norm(input.box[axis]) / spacing));
+    for (int axis = 0; axis < 3; ++axis) size[axis] = nextSmoothSize(static_cast<int>(norm(cell[axis]) / spacing));
     usePme(input.parameters, size, 6, 3e-8);
     return input;
 }
@@ -218,6 +219,11 @@ TEST_P(PolynomialSplit, TheChoiceIsNoLessAccurateForFurtherInputs) {
         RunInput input = readTpr(file.path());
         input.parameters.continuation = true;
         input.parameters.initStep = 0;
+        // Tables are not in the .tpr, and their terms have no part in the error.
+        for (MoleculeType& molecule : input.topology.moleculeTypes)
+            for (const Function function : {Function::TabulatedBond, Function::TabulatedPotential,
+                                            Function::TabulatedAngle, Function::TabulatedDihedral})
+                molecule.lists.at(static_cast<int>(function)).clear();
         if (input.parameters.isDynamics() && expectNoLessAccurate(input)) ++chosen;
     }
     EXPECT_GT(chosen, 0);

@@ -221,9 +221,7 @@ TEST_P(PolynomialSplit, TheChoiceIsNoLessAccurateForFurtherInputs) {
         input.parameters.initStep = 0;
         // Tables are not in the .tpr, and their terms have no part in the error.
         for (MoleculeType& molecule : input.topology.moleculeTypes)
-            for (const Function function : {Function::TabulatedBond, Function::TabulatedPotential,
-                                            Function::TabulatedAngle, Function::TabulatedDihedral})
-                molecule.lists.at(static_cast<int>(function)).clear();
+            for (const Function function : tabulatedFunctions) molecule.lists.at(static_cast<int>(function)).clear();
         if (input.parameters.isDynamics() && expectNoLessAccurate(input)) ++chosen;
     }
     EXPECT_GT(chosen, 0);

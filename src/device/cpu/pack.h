@@ -84,7 +84,8 @@ MD_HD Pack inverseSqrt(Pack value) {
 #else
     const Pack guess = mapLanes(value, [](float lane) { return 1 / std::sqrt(lane); });
 #endif
-    const Pack half = Floats(Integers(guess.lanes) - (1 << 23)); // Lowering the exponent spares the busy multipliers.
+    // Taking 1 off the exponent halves the guess without a multiplication, of which the pair loop has too many.
+    const Pack half = Floats(Integers(guess.lanes) - (1 << 23));
     return guess + half * (1 - (value * guess) * guess);
 }
 
